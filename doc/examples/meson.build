@@ -1,0 +1,32 @@
+# One row an example: 'NAME': {...}, built from NAME.c. Every key is optional.
+#   'sources'  other files than NAME.c
+#   'deps'     libraries; the example is left out if one was not found
+#   'args'     what the tests run it with (they expect exit status 0)
+#   'run'      false if a test elsewhere runs it, through example_programs['NAME']
+examples = {
+}
+
+foreach name, example : examples
+  example_deps = example.get('deps', [])
+  found = true
+  foreach dep : example_deps
+    found = found and dep.found()
+  endforeach
+  if not found
+    continue
+  endif
+
+  program = executable(name, example.get('sources', name + '.c'),
+    dependencies: [gcogen_dep, example_deps],
+  )
+  example_programs += {name: program}
+
+  if build_tests and example.get('run', true)
+    test(name, program,
+      args: example.get('args', []),
+      suite: ['examples', 'c'],
+      env: test_env,
+      depends: plugin_modules,
+    )
+  endif
+endforeach

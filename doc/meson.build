@@ -1,0 +1,4 @@
+example_programs = {}
+if build_examples
+  subdir('examples')
+endif

@@ -1,0 +1,124 @@
+# Lowest first. A folder appends to gcogen_sources, and its public headers to gcogen_headers.
+library_folders = [
+  'base',
+  'buffer',
+  'scheduler',
+  'coroutine',
+  'generator',
+  'io',
+  'sources',
+  'operators',
+  'model',
+]
+
+include_subdir = api_name / 'gcogen'
+include_dir = get_option('includedir') / include_subdir
+
+gcogen_sources = []
+public_headers = []
+public_includes = []
+enum_headers = []
+enum_sources = []
+
+foreach folder : library_folders
+  gcogen_headers = []
+  subdir(folder)
+  if gcogen_headers.length() == 0
+    continue
+  endif
+
+  install_headers(gcogen_headers, subdir: include_subdir / folder)
+  public_headers += gcogen_headers
+  foreach header : gcogen_headers
+    public_includes += 'gcogen' / folder / fs.name(header)
+  endforeach
+
+  # One header of enum GTypes a folder, so that a folder never includes those of one above it.
+  enums = 'gcogen-@0@-enums'.format(folder)
+  public_includes += 'gcogen' / enums + '.h'
+  enum_headers += gnome.mkenums(enums + '.h',
+    sources: gcogen_headers,
+    fhead: '#pragma once\n\n#include <gcogen/base/gcogen-version.h>\n#include <glib-object.h>\n\nG_BEGIN_DECLS\n',
+    vhead: 'GCOGEN_API\nGType @enum_name@_get_type (void);\n#define GCOGEN_TYPE_@ENUMSHORT@ (@enum_name@_get_type ())\n',
+    ftail: 'G_END_DECLS',
+    install_header: true,
+    install_dir: include_dir,
+  )
+  enum_sources += gnome.mkenums(enums + '.c',
+    sources: gcogen_headers,
+    fhead: '#include <gcogen/@0@.h>\n'.format(enums),
+    fprod: '#include <gcogen/' + folder + '/@basename@>\n',
+    vhead: 'G_DEFINE_@TYPE@_TYPE (@EnumName@, @enum_name@',
+    vprod: '  , G_DEFINE_ENUM_VALUE (@VALUENAME@, "@valuenick@")',
+    vtail: ')\n',
+  )
+endforeach
+
+include_lines = []
+foreach include : public_includes
+  include_lines += '#include <@0@>'.format(include)
+endforeach
+umbrella_header = configure_file(
+  input: 'gcogen.h.in',
+  output: 'gcogen.h',
+  configuration: {'INCLUDES': '\n'.join(include_lines)},
+  install_dir: include_dir,
+)
+
+gcogen_headers_dep = declare_dependency(
+  sources: enum_headers,
+  include_directories: root_include,
+  dependencies: glib_deps,
+)
+
+gcogen_objects = static_library('gcogen-objects', gcogen_sources, enum_sources,
+  c_args: library_c_args,
+  dependencies: [gcogen_headers_dep, gcogen_private_deps],
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
+if build_shared
+  gcogen_shared = shared_library(api_name,
+    objects: gcogen_objects.extract_all_objects(recursive: false),
+    link_args: library_link_args,
+    dependencies: [glib_deps, gcogen_private_deps],
+    soversion: soversion,
+    version: '@0@.@1@.@2@'.format(soversion, version_parts[1], version_parts[2]),
+    install: true,
+  )
+  gcogen_shared_dep = declare_dependency(link_with: gcogen_shared, dependencies: gcogen_headers_dep)
+
+  # Tells the library beside it that its plugins are in the build tree. It is never installed.
+  configure_file(output: 'gcogen-uninstalled', configuration: configuration_data())
+endif
+
+introspection = get_option('introspection').require(build_shared,
+  error_message: 'introspection needs the shared library',
+).disable_auto_if(get_option('b_sanitize') != 'none' or meson.is_cross_build())
+build_gir = (find_program('g-ir-scanner', required: introspection).found()
+             and dependency('gobject-introspection-1.0', required: introspection).found())
+
+if build_gir
+  gir_sources = []
+  foreach source : gcogen_sources
+    if fs.name(source).endswith('.c')
+      gir_sources += source
+    endif
+  endforeach
+
+  gcogen_gir = gnome.generate_gir(gcogen_shared,
+    sources: [public_headers, enum_headers, gir_sources],
+    namespace: 'Gcogen',
+    nsversion: api_version,
+    identifier_prefix: 'Gcogen',
+    symbol_prefix: 'gcogen',
+    header: 'gcogen/gcogen.h',
+    export_packages: api_name,
+    includes: 'Gio-2.0',
+    include_directories: root_include,
+    extra_args: ['--quiet', '--warn-all'],
+    fatal_warnings: true,
+    install: true,
+  )
+endif

@@ -1,0 +1,5 @@
+gcogen_sources += files(
+)
+
+gcogen_headers += files(
+)

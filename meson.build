@@ -1,0 +1,174 @@
+project('gcogen', 'c',
+  version: '1.0.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+fs = import('fs')
+gnome = import('gnome')
+cc = meson.get_compiler('c')
+
+api_version = '1'
+api_name = 'gcogen-' + api_version
+soversion = 0
+plugin_subdir = api_name / 'plugins'
+plugin_dir = get_option('libdir') / plugin_subdir
+build_shared = get_option('default_library') != 'static'
+build_static = get_option('default_library') != 'shared'
+
+glib_deps = []
+foreach name : ['glib-2.0', 'gobject-2.0', 'gio-2.0']
+  glib_deps += dependency(name, version: '>= 2.74')
+endforeach
+
+# A folder's meson.build may add to these.
+gcogen_private_deps = [
+  dependency('gmodule-no-export-2.0'),
+  dependency('threads'),
+  dependency('dl'),
+]
+
+switch = get_option('switch')
+have_assembly = (host_machine.cpu_family() in ['x86_64', 'aarch64']
+                 and cc.sizeof('void *') == 8
+                 and cc.get_define('__ELF__') != '')
+if switch == 'auto'
+  switch = have_assembly ? 'assembly' : 'ucontext'
+endif
+assert(switch == 'ucontext' or have_assembly,
+       'The assembly switch needs x86_64 or aarch64; use -Dswitch=ucontext')
+
+have_io_uring = cc.has_header('linux/io_uring.h', required: get_option('io_uring'))
+
+config = configuration_data()
+config.set_quoted('PACKAGE_VERSION', meson.project_version())
+config.set_quoted('GETTEXT_PACKAGE', api_name)
+config.set_quoted('GCOGEN_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('GCOGEN_PLUGIN_SUBDIR', plugin_subdir)
+config.set('GCOGEN_SWITCH_UCONTEXT', switch == 'ucontext' ? 1 : false)
+config.set('HAVE_IO_URING', have_io_uring ? 1 : false)
+config.set('HAVE_VALGRIND', cc.has_header('valgrind/valgrind.h') ? 1 : false)
+configure_file(output: 'config.h', configuration: config)
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  cc.get_supported_arguments(
+    '-Wformat=2',
+    '-Wimplicit-fallthrough',
+    '-Winit-self',
+    '-Wlogical-op',
+    '-Wmissing-declarations',
+    '-Wmissing-prototypes',
+    '-Wold-style-definition',
+    '-Wpointer-arith',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+    # Callbacks have fixed signatures, and GLib's tables are left partly zero by design.
+    '-Wno-missing-field-initializers',
+    '-Wno-unused-parameter',
+    '-Wno-cast-function-type',
+  ),
+  language: 'c',
+)
+
+# For the library and its plugins: calls within one binary are direct, and skip the PLT between two.
+library_c_args = ['-DG_LOG_DOMAIN="Gcogen"'] + cc.get_supported_arguments(
+  '-fno-semantic-interposition',
+  '-fno-plt',
+)
+library_link_args = cc.get_supported_link_arguments(
+  '-Wl,-Bsymbolic-functions',
+  '-Wl,-z,noexecstack',
+  '-Wl,-z,relro',
+  '-Wl,-z,now',
+  # Registered GTypes and running threads point into the code for good.
+  '-Wl,-z,nodelete',
+)
+
+# With no name this is the Python that runs meson: the system's, which has PyGObject.
+python = import('python').find_installation()
+
+root_include = include_directories('.')
+
+subdir('gcogen')
+subdir('plugins')
+
+# The static library is the shared one's objects, with the plugins linked in.
+gcogen_static = static_library(api_name, builtin_table,
+  objects: [gcogen_objects.extract_all_objects(recursive: false), builtin_objects],
+  dependencies: [gcogen_headers_dep, gcogen_private_deps, builtin_deps],
+  gnu_symbol_visibility: 'hidden',
+  build_by_default: build_static,
+  install: build_static,
+)
+# Nothing calls this constructor, so a static link has to ask for it.
+static_link_args = ['-Wl,--undefined=gcogen_bind_text_domain']
+gcogen_static_dep = declare_dependency(
+  link_with: gcogen_static,
+  link_args: static_link_args,
+  dependencies: [gcogen_headers_dep, gcogen_private_deps],
+  variables: {'plugindir': get_option('prefix') / plugin_dir},
+)
+
+if build_shared
+  gcogen_dep = declare_dependency(
+    sources: plugins_stamp,
+    dependencies: gcogen_shared_dep,
+    variables: {'plugindir': get_option('prefix') / plugin_dir},
+  )
+else
+  gcogen_dep = gcogen_static_dep
+endif
+meson.override_dependency(api_name, gcogen_dep)
+
+import('pkgconfig').generate(build_shared ? gcogen_shared : gcogen_static,
+  name: 'gcogen',
+  filebase: api_name,
+  description: 'Asynchronous generators for GLib',
+  subdirs: api_name,
+  requires: glib_deps,
+  libraries: build_shared ? [] : static_link_args,
+  libraries_private: static_link_args,
+  variables: {'plugindir': '${libdir}' / plugin_subdir},
+)
+
+subdir('gcogen/bindings')
+subdir('gcogen/tools')
+subdir('po')
+
+build_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+build_examples = get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
+
+test_env = environment({
+  'G_DEBUG': 'fatal-warnings,gc-friendly',
+  'G_SLICE': 'always-malloc',
+  'GIO_USE_VFS': 'local',
+  'GCOGEN_PLUGIN_PATH': '',
+  'LC_ALL': 'C.UTF-8',
+  'LANGUAGE': '',
+  'PYTHONDONTWRITEBYTECODE': '1',
+})
+test_env.prepend('GI_TYPELIB_PATH', meson.current_build_dir() / 'gcogen')
+test_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir() / 'gcogen')
+
+subdir('doc')
+if build_tests
+  subdir('tests')
+endif
+if get_option('bench').allowed() and fs.exists('bench/meson.build')
+  subdir('bench')
+endif
+
+summary({
+  'Stack switch': switch,
+  'io_uring': have_io_uring,
+  'Introspection': build_gir,
+  'Tests': build_tests,
+  'Examples': build_examples,
+}, bool_yn: true)

@@ -1,0 +1,6 @@
+tests += [
+  'version',
+]
+
+static_tests += [
+]

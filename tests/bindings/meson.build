@@ -1,0 +1,5 @@
+tests += [
+]
+
+static_tests += [
+]

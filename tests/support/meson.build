@@ -1,0 +1,3 @@
+# Linked into every test, and included as "support/NAME.h".
+test_support_sources += files(
+)
