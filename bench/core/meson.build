@@ -1,0 +1,1 @@
+# gcogen's sides for frames, fibers and buffers.

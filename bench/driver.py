@@ -1,0 +1,188 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Time gcogen beside its peers. README.md describes the method."""
+
+import argparse
+import csv
+import os
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+SOURCE_DIR = Path(__file__).parent
+MIN_ROUNDS = 5
+MAX_ROUNDS = 7
+# Rounds past the least number are begun only this early in a case.
+EXTRA_ROUNDS_SECONDS = 5
+TIMEOUT_SECONDS = 120
+TABLE_ROW = "{:<18} {:>10} {:>10} {:>8} {:>6} {:<6} {}"
+
+Row = dict[str, str]
+
+
+class BenchError(Exception):
+    """A case or a probe gave no result that can be trusted."""
+
+
+class NotBuiltError(BenchError):
+    """This build lacks a program."""
+
+
+class Programs:
+    """The programs that meson built, and the environment that they need."""
+
+    def __init__(self, listing: Path) -> None:
+        self._commands: dict[str, list[str]] = {}
+        self._environment = dict(os.environ)
+        for line in listing.read_text(encoding="utf-8").splitlines():
+            kind, name, *values = line.split("\t")
+            if kind == "program":
+                self._commands[name] = values
+            else:
+                self._environment[name] = values[0]
+
+    def require(self, name: str) -> None:
+        if name not in self._commands:
+            raise NotBuiltError(f"this build has no program '{name}'")
+
+    def run(self, words: list[str], fixture: str = "") -> str:
+        """Run a program to its end and return its standard output."""
+        self.require(words[0])
+        try:
+            return subprocess.run(
+                self._commands[words[0]] + words[1:],
+                env={**self._environment, "BENCH_FIXTURE": fixture},
+                stdout=subprocess.PIPE,
+                text=True,
+                timeout=TIMEOUT_SECONDS,
+                check=True,
+            ).stdout
+        except (OSError, subprocess.SubprocessError) as error:
+            raise BenchError(str(error)) from error
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a case, with the checksum that its workload calls for."""
+
+    words: list[str]
+    checksum: int
+    fixture: str
+
+    @classmethod
+    def prepare(cls, programs: Programs, workload: str, cell: str) -> "Side":
+        program, name, *size = cell.split()
+        programs.require(program)
+        facts = programs.run(["describe-workload", workload, *size])
+        n, checksum, fixture = facts.rstrip("\n").split("\t")
+        return cls([program, name, n], int(checksum), fixture)
+
+    def measure(self, programs: Programs) -> float:
+        """Return the nanoseconds an element of one process."""
+        output = programs.run(self.words, self.fixture)
+        label = " ".join(self.words)
+        try:
+            first, second = output.split()
+            nanoseconds, checksum = float(first), int(second)
+        except ValueError:
+            raise BenchError(
+                f"'{label}' printed {output!r}, not a time and a checksum"
+            ) from None
+        if checksum != self.checksum:
+            raise BenchError(
+                f"'{label}' gave the checksum {checksum}, not {self.checksum}"
+            )
+        if not nanoseconds > 0:
+            raise BenchError(f"'{label}' claims to take {first} ns")
+        return nanoseconds
+
+
+def read_table(name: str, key: str) -> dict[str, Row]:
+    with open(SOURCE_DIR / name, encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return {row[key]: row for row in rows}
+
+
+def measure_case(programs: Programs, case: Row) -> tuple[float, float]:
+    """Return gcogen's median time and the peer's."""
+    ours = Side.prepare(programs, case["workload"], case["gcogen_side"])
+    peer = Side.prepare(programs, case["workload"], case["peer_side"])
+    our_times: list[float] = []
+    peer_times: list[float] = []
+    deadline = time.monotonic() + EXTRA_ROUNDS_SECONDS
+    for done in range(MAX_ROUNDS):
+        if done >= MIN_ROUNDS and time.monotonic() > deadline:
+            break
+        our_times.append(ours.measure(programs))
+        peer_times.append(peer.measure(programs))
+    return statistics.median(our_times), statistics.median(peer_times)
+
+
+def report_case(programs: Programs, case: Row, tsv: bool) -> None:
+    ours, peer = measure_case(programs, case)
+    ratio = peer / ours
+    cells = [case["case"], f"{ours:.3f}", f"{peer:.3f}", f"{ratio:.3f}"]
+    if tsv:
+        line = "\t".join(cells)
+    else:
+        verdict = "met" if ratio >= float(case["floor"]) else "MISSED"
+        line = TABLE_ROW.format(*cells, case["floor"], verdict, case["peer"])
+    print(line, flush=True)
+
+
+def report_probe(programs: Programs, probe: Row, file: TextIO) -> None:
+    figures = programs.run(probe["command"].split()).splitlines()
+    if not figures:
+        raise BenchError("it printed no figure")
+    print(f"\n{probe['probe']}: {probe['description']}", file=file)
+    for figure in figures:
+        print(f"  {figure}", file=file, flush=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="gcogen-bench", description="Time gcogen beside its peers."
+    )
+    parser.add_argument("--programs", type=Path, required=True,
+                        help=argparse.SUPPRESS)
+    parser.add_argument("--tsv", action="store_true",
+                        help="print only case, gcogen_ns, peer_ns and ratio")
+    parser.add_argument("names", nargs="*", metavar="CASE",
+                        help="a case or a probe (default: all)")
+    args = parser.parse_intermixed_args()
+
+    cases = read_table("cases.tsv", "case")
+    probes = read_table("probes.tsv", "probe")
+    known = [*cases, *probes]
+    for name in args.names:
+        if name not in known:
+            parser.error(f"unknown case '{name}'; "
+                         f"choose from {', '.join(known)}")
+    names = sorted(args.names or known, key=lambda name: name in probes)
+
+    programs = Programs(args.programs)
+    if not args.tsv and names[0] in cases:
+        print(TABLE_ROW.format("case", "gcogen ns", "peer ns", "ratio",
+                               "floor", "", "peer"), flush=True)
+    status = 0
+    for name in names:
+        try:
+            if name in cases:
+                report_case(programs, cases[name], args.tsv)
+            else:
+                report_probe(programs, probes[name],
+                             sys.stderr if args.tsv else sys.stdout)
+        except BenchError as error:
+            skipped = isinstance(error, NotBuiltError) and not args.names
+            outcome = "skipped" if skipped else "failed"
+            print(f"gcogen-bench: {name} {outcome}: {error}", file=sys.stderr)
+            if not skipped:
+                status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

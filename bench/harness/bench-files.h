@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Workloads that read the file or folder at bench_fixture(). */
+#pragma once
+
+#include "bench.h"
+
+G_BEGIN_DECLS
+
+/* A file of n lines of 60 bytes, the newline included. The checksum adds up
+ * bench_line_checksum() of each line, taken without its newline. */
+extern const BenchWorkload bench_lines;
+
+static inline guint64
+bench_line_checksum (const char *line, gsize length)
+{
+  return length + (guchar) line[0];
+}
+
+/* A folder with n entries below it, in subfolders of a few hundred empty files. The checksum adds
+ * up bench_entry_checksum() of each entry's base name and type; the top folder is not an entry. */
+extern const BenchWorkload bench_walk;
+guint64 bench_entry_checksum (const char *name, gboolean is_directory);
+
+G_END_DECLS

@@ -1,0 +1,1 @@
+# gcogen's sides for files, sockets and timers.

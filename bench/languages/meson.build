@@ -1,0 +1,1 @@
+# Both sides of the Python and GJS cases.

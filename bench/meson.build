@@ -1,0 +1,37 @@
+bench_options = ['optimization=2', 'b_lto=false']
+
+# Each folder adds to these two. A program's name, as cases.tsv and probes.tsv use it, maps to its
+# command: a list of strings. The variables are set for every program.
+bench_programs = {}
+bench_environment = {}
+
+subdir('harness')
+subdir('peers')
+subdir('core')
+subdir('threads')
+subdir('io')
+subdir('operators')
+subdir('languages')
+
+bench_rows = []
+foreach name, command : bench_programs
+  bench_rows += '\t'.join(['program', name] + command)
+endforeach
+foreach name, value : bench_environment
+  bench_rows += '\t'.join(['variable', name, value])
+endforeach
+
+configure_file(
+  input: 'programs.tsv.in',
+  output: 'programs.tsv',
+  configuration: {'ROWS': '\n'.join(bench_rows)},
+)
+configure_file(
+  input: 'gcogen-bench.in',
+  output: 'gcogen-bench',
+  configuration: {
+    'PYTHON': python.full_path(),
+    'SOURCE_DIR': meson.current_source_dir(),
+    'BUILD_DIR': meson.current_build_dir(),
+  },
+)

@@ -1,0 +1,1 @@
+# gcogen's sides for operators and the list model.

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "coroutine2-producers.hpp"
+
+void
+push_ints (IntCoroutine::push_type &sink, int n)
+{
+  for (int i = 0; i < n; i++)
+    sink (i);
+}
+
+void
+push_tree (IntCoroutine::push_type &sink, const BenchNode *node)
+{
+  if (node->left != nullptr)
+    push_tree (sink, node->left);
+  sink (node->value);
+  if (node->right != nullptr)
+    push_tree (sink, node->right);
+}
