@@ -79,10 +79,12 @@ gcogen_objects = static_library('gcogen-objects', gcogen_sources, enum_sources,
 )
 
 if build_shared
-  gcogen_shared = shared_library(api_name,
+  gcogen_shared = shared_library(api_name, 'base/gcogen-plugin-shared.c',
+    c_args: library_c_args,
+    gnu_symbol_visibility: 'hidden',
     objects: gcogen_objects.extract_all_objects(recursive: false),
     link_args: library_link_args,
-    dependencies: [glib_deps, gcogen_private_deps],
+    dependencies: [gcogen_headers_dep, gcogen_private_deps],
     soversion: soversion,
     version: '@0@.@1@.@2@'.format(soversion, version_parts[1], version_parts[2]),
     install: true,

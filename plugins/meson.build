@@ -40,7 +40,11 @@ foreach name, plugin : plugins
   builtin_entries += 'PLUGIN (@0@)'.format(name.underscorify())
 endforeach
 
-builtin_table = []
+builtin_table = configure_file(
+  input: 'builtin-plugins.c.in',
+  output: 'builtin-plugins.c',
+  configuration: {'PLUGINS': ' '.join(builtin_entries)},
+)
 
 # Whatever links the library depends on this, so building a program builds the plugins it loads.
 plugins_stamp = custom_target('plugins-stamp',

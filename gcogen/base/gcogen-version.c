@@ -37,5 +37,7 @@ gcogen_get_version (void)
 gboolean
 gcogen_check_version (guint major, guint minor, guint micro)
 {
-  return GCOGEN_CHECK_VERSION ((gint64) major, (gint64) minor, (gint64) micro);
+  const gint64 wanted[] = { major, minor, micro };
+
+  return GCOGEN_CHECK_VERSION (wanted[0], wanted[1], wanted[2]);
 }

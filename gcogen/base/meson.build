@@ -7,8 +7,11 @@ gcogen_headers += configure_file(
 
 gcogen_sources += files(
   'gcogen-i18n.c',
+  'gcogen-plugin-module.c',
+  'gcogen-plugin.c',
   'gcogen-version.c',
 )
 
 gcogen_headers += files(
+  'gcogen-plugin.h',
 )

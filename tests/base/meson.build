@@ -1,6 +1,10 @@
+subdir('fixtures')
+
 tests += [
+  'plugin-shipped',
   'version',
 ]
 
 static_tests += [
+  'plugin',
 ]
