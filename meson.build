@@ -99,14 +99,6 @@ root_include = include_directories('.')
 subdir('gcogen')
 subdir('plugins')
 
-# The static library is the shared one's objects, with the plugins linked in.
-gcogen_static = static_library(api_name, builtin_table,
-  objects: [gcogen_objects.extract_all_objects(recursive: false), builtin_objects],
-  dependencies: [gcogen_headers_dep, gcogen_private_deps, builtin_deps],
-  gnu_symbol_visibility: 'hidden',
-  build_by_default: build_static,
-  install: build_static,
-)
 # Nothing calls this constructor, so a static link has to ask for it.
 static_link_args = ['-Wl,--undefined=gcogen_bind_text_domain']
 gcogen_static_dep = declare_dependency(

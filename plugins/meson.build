@@ -53,3 +53,13 @@ plugins_stamp = custom_target('plugins-stamp',
   capture: true,
   depends: plugin_modules,
 )
+
+# The static library is the shared one's objects, with the plugins linked in. It stays out of the
+# top build folder, where the introspection scanner would link it in place of the shared one.
+gcogen_static = static_library(api_name, builtin_table,
+  objects: [gcogen_objects.extract_all_objects(recursive: false), builtin_objects],
+  dependencies: [gcogen_headers_dep, gcogen_private_deps, builtin_deps],
+  gnu_symbol_visibility: 'hidden',
+  build_by_default: build_static,
+  install: build_static,
+)
