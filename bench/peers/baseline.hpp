@@ -8,7 +8,6 @@
 #include <coroutine>
 #include <deque>
 #include <exception>
-#include <optional>
 #include <span>
 #include <utility>
 
@@ -185,46 +184,46 @@ template <typename T> struct UnbufferedPromise : ProducerPromise<UnbufferedPromi
     return false;
   }
 
-  std::optional<T>
+  const T *
   take (bool ended)
   {
     if (!ended) [[likely]]
-      return *value;
+      return value;
     this->rethrow ();
-    return std::nullopt;
+    return nullptr;
   }
 };
 
-/* Lets the producer run on until an inline ring is full. */
+/* Lets the producer run on until an inline ring is full. The ring is always drained before it is
+ * filled again, so both cursors go back to its start then, and neither has to wrap. */
 template <typename T, unsigned Capacity>
 struct RingPromise : ProducerPromise<RingPromise<T, Capacity>>
 {
   std::array<T, Capacity> ring;
-  std::size_t head = 0;
-  std::size_t tail = 0;
+  T *head = ring.data ();
+  T *tail = ring.data ();
   /* What did not fit of a yielded span. The consumer refills from it without a transfer. */
   std::span<const T> rest;
 
   bool
   can_go_on () const noexcept
   {
-    return tail - head < Capacity && !need_preempt ();
+    return tail != ring.end () && !need_preempt ();
   }
 
   void
   fill_from_rest () noexcept
   {
-    std::size_t count = std::min (rest.size (), Capacity - (tail - head));
+    std::size_t count = std::min (rest.size (), std::size_t (ring.end () - tail));
 
-    for (const T &element : rest.first (count))
-      ring[tail++ % Capacity] = element;
+    tail = std::copy_n (rest.begin (), count, tail);
     rest = rest.subspan (count);
   }
 
   HandOverUnless
   yield_value (T element) noexcept
   {
-    ring[tail++ % Capacity] = std::move (element);
+    *tail++ = std::move (element);
     return { {}, can_go_on () };
   }
 
@@ -241,23 +240,24 @@ struct RingPromise : ProducerPromise<RingPromise<T, Capacity>>
   {
     if (head != tail) [[likely]]
       return true;
+    head = tail = ring.data ();
     if (rest.empty ())
       return false;
     fill_from_rest ();
     return true;
   }
 
-  std::optional<T>
+  const T *
   take (bool /* ended */)
   {
     if (head != tail) [[likely]]
-      return std::move (ring[head++ % Capacity]);
+      return head++;
     this->rethrow ();
-    return std::nullopt;
+    return nullptr;
   }
 };
 
-/* `co_await generator ()` gives the next element, or nothing at the end. */
+/* `co_await generator ()` lends the next element, or gives null at the end. */
 template <typename Promise> struct Generator : Frame<Promise>
 {
   using Frame<Promise>::Frame;

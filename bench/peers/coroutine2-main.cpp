@@ -5,7 +5,7 @@ namespace
 {
 
 template <typename Producer>
-guint64
+[[gnu::flatten]] guint64
 sum (Producer producer)
 {
   IntCoroutine::pull_type source (std::move (producer));
