@@ -130,10 +130,6 @@ import('pkgconfig').generate(build_shared ? gcogen_shared : gcogen_static,
   variables: {'plugindir': '${libdir}' / plugin_subdir},
 )
 
-subdir('gcogen/bindings')
-subdir('gcogen/tools')
-subdir('po')
-
 build_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
 build_examples = get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
 
@@ -149,6 +145,18 @@ test_env = environment({
 test_env.prepend('GI_TYPELIB_PATH', meson.current_build_dir() / 'gcogen')
 test_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir() / 'gcogen')
 
+# Every program that the tests run links this.
+sanitizer_dep = declare_dependency()
+if get_option('b_sanitize') == 'thread'
+  sanitizer_dep = declare_dependency(
+    link_whole: static_library('tsan-glib', 'tests/support/tsan-glib.c', dependencies: glib_deps),
+    link_args: '-Wl,--export-dynamic',
+  )
+endif
+
+subdir('gcogen/bindings')
+subdir('gcogen/tools')
+subdir('po')
 subdir('doc')
 if build_tests
   subdir('tests')

@@ -35,6 +35,7 @@ foreach folder : test_folders
         test_support_dep,
         name in static_tests ? gcogen_static_dep : gcogen_dep,
         dependency('threads'),
+        sanitizer_dep,
         test_deps,
       ],
     )

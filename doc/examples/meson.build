@@ -17,7 +17,7 @@ foreach name, example : examples
   endif
 
   program = executable(name, example.get('sources', name + '.c'),
-    dependencies: [gcogen_dep, example_deps],
+    dependencies: [gcogen_dep, sanitizer_dep, example_deps],
   )
   example_programs += {name: program}
 

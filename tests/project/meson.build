@@ -1,5 +1,38 @@
-tests += [
-]
+# Checks of the project's own rules. Each prints what breaks its rule, and fails if anything does.
+checks = ['layers', 'potfiles']
+if build_shared
+  checks += ['exports', 'headers']
+endif
 
-static_tests += [
-]
+# The manual shows every optional part, so its samples can only be checked in a build with all.
+complete = build_examples
+foreach option : ['introspection', 'vapi', 'gtk_example', 'sqlite_example']
+  complete = complete and get_option(option).enabled()
+endforeach
+if complete
+  checks += 'samples'
+endif
+
+check_depends = [gcogen_objects, plugin_modules]
+if build_shared
+  check_depends += gcogen_shared
+endif
+if build_gir
+  check_depends += gcogen_gir
+endif
+
+check_env = test_env
+check_env.set('GCOGEN_SOURCE_DIR', meson.project_source_root())
+check_env.set('GCOGEN_BUILD_DIR', meson.project_build_root())
+check_env.set('CC', ' '.join(cc.cmd_array()))
+check_env.prepend('PKG_CONFIG_PATH', meson.global_build_root() / 'meson-uninstalled')
+
+foreach name : checks
+  test(name, python,
+    args: files('test-@0@.py'.format(name)),
+    suite: 'project',
+    env: check_env,
+    depends: check_depends,
+    timeout: 2 * test_timeout,
+  )
+endforeach

@@ -1,0 +1,224 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Build the HTML manual: the Markdown pages as chapters, then gtk-doc's API reference.
+
+The chapters come in the order in which README.md links to them, and the reference follows the
+umbrella header, so that neither has a list to keep.
+"""
+
+import argparse
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import xml.etree.ElementTree as ET
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+MODULE = "--module=gcogen"
+
+FOLDER_TITLES = {
+    "generator": "Generators",
+    "sources": "Ready-made generators",
+    "operators": "Operators",
+    "model": "List models",
+    "io": "Input and output",
+    "coroutine": "Coroutines",
+    "buffer": "Buffers",
+    "scheduler": "Schedulers",
+    "base": "Elements, errors and plugins",
+}
+
+BOOK = """<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE book PUBLIC "-//OASIS//DTD DocBook XML V4.3//EN"
+  "http://www.oasis-open.org/docbook/xml/4.3/docbookx.dtd" [
+  <!ENTITY % local.common.attrib "xmlns:xi CDATA #FIXED 'http://www.w3.org/2003/XInclude'">
+]>
+<book id="index">
+<bookinfo><title>gcogen Manual</title><releaseinfo>For gcogen {version}</releaseinfo></bookinfo>
+<part id="guide"><title>Guide</title>
+{guide}
+</part>
+<part id="reference"><title>API Reference</title>
+{reference}
+<chapter id="object-tree"><title>Object Hierarchy</title>
+<xi:include href="xml/tree_index.sgml"/>
+</chapter>
+</part>
+<index id="api-index-full"><title>API Index</title>
+<xi:include href="xml/api-index-full.xml"/>
+</index>
+<index id="api-index-deprecated" role="deprecated"><title>Deprecated API</title>
+<xi:include href="xml/api-index-deprecated.xml"><xi:fallback/></xi:include>
+</index>
+<xi:include href="xml/annotation-glossary.xml"><xi:fallback/></xi:include>
+</book>
+"""
+
+
+def read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
+
+
+def run(folder: Path, *command: str) -> str:
+    result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+    if result.returncode != 0:
+        sys.exit(f"{command[0]} failed:\n{result.stdout}{result.stderr}")
+    return result.stdout
+
+
+def list_pages(source: Path) -> list[Path]:
+    readme = source / "README.md"
+    linked = re.findall(r"\(doc/([\w-]+\.md)", read(readme)) if readme.exists() else []
+    pages = sorted((source / "doc").glob("*.md"))
+    return sorted(pages, key=lambda page: (linked + [page.name]).index(page.name))
+
+
+def convert_page(page: Path, html: Path) -> ET.Element:
+    docbook = run(
+        page.parent, "pandoc", "--from=gfm", "--to=docbook4", "--strip-comments",
+        "--top-level-division=chapter", "--wrap=none", page.name,
+    )
+    root = ET.fromstring(f"<root>{docbook}</root>")
+    if [element.tag for element in root] != ["chapter"]:
+        sys.exit(f"{page}: a page must start with its only top-level heading")
+    chapter = root[0]
+
+    for element in chapter.iter():
+        if "id" in element.attrib:
+            element.set("id", f"{page.stem}.{element.get('id')}")
+        if element.tag == "link":
+            element.set("linkend", f"{page.stem}.{element.get('linkend')}")
+        elif element.tag == "ulink":
+            convert_link(page, element)
+        elif element.tag == "imagedata":
+            image = page.parent / unquote(element.attrib["fileref"])
+            shutil.copy(image, html)
+            element.attrib = {"fileref": image.name}
+
+    # A link to the first heading is a link to the page.
+    chapter[0].append(ET.Element("anchor", id=chapter.attrib["id"]))
+    chapter.set("id", page.stem)
+
+    # gtk-doc colours a listing, and links its symbols, only inside this element.
+    for listing in chapter.findall(".//programlisting[@language='c']"):
+        code, tail = listing.text, listing.tail
+        listing.clear()
+        listing.tag, listing.tail = "informalexample", tail
+        ET.SubElement(listing, "programlisting").text = code
+    return chapter
+
+
+def convert_link(page: Path, link: ET.Element) -> None:
+    url = urlsplit(link.attrib["url"])
+    if url.scheme:
+        return
+
+    target = (page.parent / unquote(url.path)).resolve()
+    if not target.exists():
+        sys.exit(f"{page}: the link to {url.path} leads nowhere")
+    if target.suffix == ".md" and target.parent == page.parent.resolve():
+        link.tag = "link"
+        link.attrib = {"linkend": ".".join(filter(None, [target.stem, url.fragment]))}
+    else:
+        # The other files of the source tree are not installed.
+        link.tag, link.attrib = "phrase", {}
+
+
+def convert_pages(pages: list[Path], html: Path) -> str:
+    chapters = [convert_page(page, html) for page in pages]
+    anchors = {element.get("id") for chapter in chapters for element in chapter.iter()}
+    for page, chapter in zip(pages, chapters):
+        for link in chapter.iter("link"):
+            if link.get("linkend") not in anchors:
+                sys.exit(f"{page}: the link to {link.get('linkend')} leads to no heading")
+    return "\n".join(ET.tostring(chapter, encoding="unicode") for chapter in chapters)
+
+
+def gather_sources(source: Path, build: Path, headers: list[str], into: Path) -> None:
+    """gtk-doc reads whole folders, so it gets one with the public headers and the sources."""
+    into.mkdir()
+    for header in headers:
+        shutil.copy(source / header if (source / header).exists() else build / header, into)
+    for folder in FOLDER_TITLES:
+        for path in (source / "gcogen" / folder).rglob("*.c"):
+            shutil.copy(path, into)
+
+
+def hide_helpers(sections: Path) -> None:
+    """A name that ends in an underscore only serves the macros and inline functions."""
+    def hide(section: re.Match[str]) -> str:
+        helper = re.compile(r"^\w+_\n", re.MULTILINE)
+        helpers = "".join(helper.findall(section[0]))
+        return helper.sub("", section[0]) + "<SUBSECTION Private>\n" + helpers
+
+    text = re.sub(r"<SECTION>.*?(?=</SECTION>)", hide, read(sections), flags=re.DOTALL)
+    sections.write_text(text, encoding="utf-8")
+
+
+def build_reference(build: Path, work: Path, headers: list[str], cc: str) -> str:
+    run(work, "gtkdoc-scan", MODULE, "--source-dir=src", "--rebuild-sections", "--rebuild-types",
+        "--ignore-decorators=GCOGEN_API|G_GNUC_WARN_UNUSED_RESULT|G_ALWAYS_INLINE")
+    hide_helpers(work / "gcogen-sections.txt")
+
+    library = shlex.quote(str(build / "gcogen"))
+    gio = run(work, "pkg-config", "--cflags", "--libs", "gio-2.0").strip()
+    run(work, "gtkdoc-scangobj", MODULE, f"--cc={cc}", f"--ld={cc}", f"--cflags={gio}",
+        f"--ldflags=-L{library} -Wl,-rpath,{library} -lgcogen-1 {gio}")
+
+    # Its warnings say where to look when gtkdoc-check fails.
+    subprocess.run(
+        ["gtkdoc-mkdb", MODULE, "--source-dir=src", "--output-format=xml", "--xml-mode",
+         "--name-space=gcogen", "--default-includes=gcogen/gcogen.h",
+         "--main-sgml-file=gcogen-docs.xml"],
+        cwd=work, check=True,
+    )
+
+    chapters = []
+    for folder, title in FOLDER_TITLES.items():
+        names = [f"xml/{Path(h).stem}.xml" for h in headers if Path(h).parent.name == folder]
+        includes = [f'<xi:include href="{name}"/>' for name in names if (work / name).exists()]
+        if includes:
+            chapters += [f'<chapter id="api-{folder}"><title>{title}</title>', *includes]
+            chapters += ["</chapter>"]
+    return "\n".join(chapters)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("--source-dir", "--build-dir", "--target", "--depfile"):
+        parser.add_argument(name, type=Path, required=True)
+    for name in ("--version", "--cc"):
+        parser.add_argument(name, required=True)
+    options = parser.parse_args()
+    source, build, html = options.source_dir, options.build_dir, options.target.resolve()
+
+    work = html.parent / "gtk-doc"
+    for folder in (work, html):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+
+    pages = list_pages(source)
+    headers = re.findall(r"#include <(gcogen/\w+/.+)>", read(build / "gcogen/gcogen.h"))
+    gather_sources(source, build, headers, work / "src")
+    book = BOOK.format(
+        version=options.version,
+        guide=convert_pages(pages, html),
+        reference=build_reference(build, work, headers, options.cc),
+    )
+    (work / "gcogen-docs.xml").write_text(book, encoding="utf-8")
+
+    run(html, "gtkdoc-mkhtml", "gcogen", str(work / "gcogen-docs.xml"), "--",
+        "--stringparam", "chunk.section.depth", "0")
+    run(work, "gtkdoc-fixxref", MODULE, f"--module-dir={html}")
+    os.utime(html)
+
+    inputs = [*source.glob("README.md"), source / "doc", *(source / "doc").rglob("*")]
+    inputs += (source / "gcogen").rglob("*.[ch]")
+    escaped = " ".join(str(path).replace(" ", "\\ ") for path in inputs)
+    options.depfile.write_text(f"{options.target}: {escaped}\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

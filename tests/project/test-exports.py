@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The library exports exactly what its headers declare with GCOGEN_API."""
+
+import re
+
+from project import BUILD, CC, SOURCE, c_files, finish, output, pkg_config, read
+
+DECLARATION = re.compile(
+    r'__attribute__ \(\(visibility \("default"\)\)\) extern\b[^;{]*?\b(_?gcogen_\w+)'
+)
+
+headers = ["gcogen/gcogen.h"] + [
+    path.relative_to(SOURCE)
+    for path in c_files("gcogen")
+    if path.suffix == ".h" and "GCOGEN_API" in read(path)
+]
+text = output(
+    *CC, "-E", "-P", "-D_GNU_SOURCE", *pkg_config("--cflags", "gcogen-1"), "-xc", "-",
+    stdin="".join(f"#include <{header}>\n" for header in headers),
+)
+declared = set(DECLARATION.findall(text))
+assert "gcogen_get_version" in declared
+
+symbols = output("nm", "-DP", "--defined-only", BUILD / "gcogen/libgcogen-1.so")
+# Names with two underscores belong to the toolchain.
+exported = {line.split()[0] for line in symbols.splitlines() if not line.startswith("__")}
+
+finish(
+    [f"{name} is declared, but not exported" for name in sorted(declared - exported)]
+    + [f"{name} is exported, but not declared" for name in sorted(exported - declared)]
+)

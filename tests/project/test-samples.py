@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Every code sample in the documents is an excerpt of an example that the tests run, or a whole
+program, which is run here."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import textwrap
+from pathlib import Path
+
+from project import BUILD, CC, SOURCE, finish, pkg_config, read
+
+BLOCK = re.compile(
+    r"(?:^ *<!-- from: (?P<origin>\S+) -->\s*\n)?"
+    r"^ *(?P<fence>```+|~~~+) *(?P<language>\S*).*\n(?P<code>(?:.*\n)*?) *(?P=fence) *$",
+    re.MULTILINE,
+)
+SUFFIX = {
+    "c": "c", "python": "py", "py": "py", "js": "js", "javascript": "js", "vala": "vala",
+}
+
+
+def files_that_tests_run():
+    """The files on a test's command line, and the sources of the programs it runs or depends on."""
+    tests = json.loads(read(BUILD / "meson-info/intro-tests.json"))
+    words = {word for test in tests for word in test["cmd"] + test["depends"]}
+    for target in json.loads(read(BUILD / "meson-info/intro-targets.json")):
+        if words & {target["id"], *target["filename"]}:
+            words.update(name for group in target["target_sources"] for name in group["sources"])
+    return {(BUILD / word).resolve() for word in words if "examples" in word}
+
+
+def check_excerpt(origin, code, run):
+    path = (SOURCE / origin).resolve()
+    if not origin.startswith("doc/examples/") or not path.is_file():
+        return f"{origin} is not a file in doc/examples/"
+    if path not in run:
+        return f"no test has {origin}, or its program, as an argument or in its depends"
+
+    lines = read(path).splitlines(keepends=True)
+    count = code.count("\n")
+    if not any(textwrap.dedent("".join(lines[i:i + count])) == code for i in range(len(lines))):
+        return f"this is not an excerpt of {origin}"
+    return None
+
+
+def check_program(suffix, code):
+    name = f"sample.{suffix}"
+    flags = pkg_config("--cflags", "--libs", "gcogen-1")
+    commands = {
+        "c": [[*CC, "-Wall", "-Werror", name, "-o", "sample", *flags], ["./sample"]],
+        "py": [[sys.executable, name]],
+        "js": [["gjs", *(["-m"] if re.search(r"^import ", code, re.MULTILINE) else []), name]],
+        "vala": [
+            ["valac", "--fatal-warnings", "-X", "-w", f"--vapidir={BUILD}/gcogen/bindings",
+             "--pkg=gio-2.0", "--pkg=gcogen-1", name],
+            ["./sample"],
+        ],
+    }[suffix]
+
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, name).write_text(code, encoding="utf-8")
+        shutil.copy(SOURCE / "COPYING", folder)
+        for command in commands:
+            result = subprocess.run(
+                command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True,
+                encoding="utf-8", errors="replace", timeout=30,
+            )
+            if result.returncode != 0:
+                return (
+                    "this has no <!-- from: doc/examples/FILE --> line, and fails as a whole "
+                    f"program:\n{result.stdout}{result.stderr}"
+                )
+    return None
+
+
+def check_documents():
+    run = files_that_tests_run()
+    for page in [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("doc/*.md"))]:
+        text = read(page)
+        for block in BLOCK.finditer(text):
+            code = textwrap.dedent(block["code"])
+            suffix = SUFFIX.get(block["language"].lower())
+            if block["origin"]:
+                problem = check_excerpt(block["origin"], code, run)
+            elif not block["language"]:
+                problem = "this block names no language; use `text` if it is not code"
+            else:
+                problem = suffix and check_program(suffix, code)
+            if problem:
+                line = text.count("\n", 0, block.start("fence")) + 1
+                yield f"{page}:{line}: {problem}"
+
+
+finish(check_documents())
