@@ -147,9 +147,9 @@ def gather_sources(source: Path, build: Path, headers: list[str], into: Path) ->
 
 
 def hide_helpers(sections: Path) -> None:
-    """A name that ends in an underscore only serves the macros and inline functions."""
+    """Leave out GType boilerplate, and the names that end in an underscore: they serve macros."""
     def hide(section: re.Match[str]) -> str:
-        helper = re.compile(r"^\w+_\n", re.MULTILINE)
+        helper = re.compile(r"^(?:\w+_|GCOGEN_TYPE_\w+|\w+_get_type)\n", re.MULTILINE)
         helpers = "".join(helper.findall(section[0]))
         return helper.sub("", section[0]) + "<SUBSECTION Private>\n" + helpers
 

@@ -3,6 +3,7 @@
 plugins = {
 }
 
+plugin_names = []
 plugin_modules = []
 builtin_objects = []
 builtin_deps = []
@@ -13,6 +14,7 @@ foreach name, plugin : plugins
     continue
   endif
 
+  plugin_names += name
   plugin_sources = []
   foreach source : plugin['sources']
     plugin_sources += files(name / source)

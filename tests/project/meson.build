@@ -1,7 +1,7 @@
 # Checks of the project's own rules. Each prints what breaks its rule, and fails if anything does.
 checks = ['layers', 'potfiles']
 if build_shared
-  checks += ['exports', 'headers']
+  checks += ['exports', 'headers', 'installation']
 endif
 
 # The manual shows every optional part, so its samples can only be checked in a build with all.
@@ -25,6 +25,8 @@ check_env = test_env
 check_env.set('GCOGEN_SOURCE_DIR', meson.project_source_root())
 check_env.set('GCOGEN_BUILD_DIR', meson.project_build_root())
 check_env.set('CC', ' '.join(cc.cmd_array()))
+check_env.set('MESON', find_program('meson').full_path())
+check_env.set('GCOGEN_PLUGIN_NAMES', ' '.join(plugin_names))
 check_env.prepend('PKG_CONFIG_PATH', meson.global_build_root() / 'meson-uninstalled')
 
 foreach name : checks
@@ -33,6 +35,6 @@ foreach name : checks
     suite: 'project',
     env: check_env,
     depends: check_depends,
-    timeout: 2 * test_timeout,
+    timeout: 4 * test_timeout,
   )
 endforeach

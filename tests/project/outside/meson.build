@@ -1,0 +1,3 @@
+project('outside', 'c')
+
+executable('outside', 'outside.c', dependencies: dependency('gcogen-1', fallback: 'gcogen'))
