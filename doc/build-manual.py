@@ -80,7 +80,10 @@ def convert_page(page: Path, html: Path) -> ET.Element:
         page.parent, "pandoc", "--from=gfm", "--to=docbook4", "--strip-comments",
         "--top-level-division=chapter", "--wrap=none", page.name,
     )
-    root = ET.fromstring(f"<root>{docbook}</root>")
+    try:
+        root = ET.fromstring(f"<root>{docbook}</root>")
+    except ET.ParseError as error:
+        sys.exit(f"{page}: a page may have no HTML but comments ({error})")
     if [element.tag for element in root] != ["chapter"]:
         sys.exit(f"{page}: a page must start with its only top-level heading")
     chapter = root[0]

@@ -29,7 +29,9 @@ if gtkdoc_check.found() and find_program('pandoc', required: gtk_doc).found()
   )
 
   if build_tests
-    test('gtk-doc', gtkdoc_check,
+    # The check only counts the symbols; the files name them.
+    test('gtk-doc', find_program('sh'),
+      args: ['-c', '"$0" || { tail -n +1 gcogen-un*.txt; exit 1; }', gtkdoc_check.full_path()],
       suite: 'project',
       env: {'DOC_MODULE': 'gcogen', 'DOC_MAIN_SGML_FILE': 'gcogen-docs.xml'},
       workdir: meson.current_build_dir() / 'gtk-doc',
