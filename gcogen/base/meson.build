@@ -6,12 +6,26 @@ gcogen_headers += configure_file(
 )
 
 gcogen_sources += files(
+  'gcogen-debug.c',
+  'gcogen-element-type.c',
+  'gcogen-element-value.c',
+  'gcogen-fiber.c',
+  'gcogen-hop.c',
   'gcogen-i18n.c',
   'gcogen-plugin-module.c',
   'gcogen-plugin.c',
+  'gcogen-pool.c',
+  'gcogen-stack.c',
+  'gcogen-thread.c',
   'gcogen-version.c',
+  'gcogen-view.c',
+  switch == 'ucontext' ? 'gcogen-switch-ucontext.c'
+                       : 'gcogen-switch-@0@.S'.format(host_machine.cpu_family()),
 )
 
 gcogen_headers += files(
+  'gcogen-element-type.h',
+  'gcogen-hop.h',
   'gcogen-plugin.h',
+  'gcogen-view.h',
 )

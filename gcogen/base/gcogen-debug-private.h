@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <glib.h>
+
+/* The words of the GCOGEN_DEBUG environment variable. */
+typedef enum
+{
+  GCOGEN_DEBUG_YIELDS = 1 << 0, /* no yield is inline, so that each one is checked */
+} GcogenDebugFlags;
+
+extern guint gcogen_debug_flags;

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/base/gcogen-element-type.h>
+#include <string.h>
+
+/* A struct type has no fundamental of its own: its GType is a boxed one. */
+#define GCOGEN_FUNDAMENTAL_STRUCT G_TYPE_NONE
+
+/* The common sizes become one move, where a call to memcpy() would cost more than the element. */
+static inline void
+gcogen_element_move (const GcogenElementType *type, gpointer to, gconstpointer from)
+{
+  if (type->size == 8)
+    memcpy (to, from, 8);
+  else if (type->size == 4)
+    memcpy (to, from, 4);
+  else
+    memcpy (to, from, type->size);
+}
+
+/* Moves the elements out and zeroes them if they are @owned, and copies them otherwise. */
+void gcogen_element_type_keep (const GcogenElementType *self, gpointer kept, gpointer elements,
+                               gsize n_elements, gboolean owned);
+
+void gcogen_element_type_set_mismatch (GError **error, GType expected, GType found);

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/base/gcogen-fiber-private.h>
+#include <gcogen/base/gcogen-hop.h>
+
+/**
+ * SECTION:gcogen-hop
+ * @title: Hops
+ * @short_description: Running foreign code on the thread's own stack
+ *
+ * Python and JavaScript misbehave on a fiber's stack: GJS reports "too much recursion", and Python
+ * mixes up its frames. The library runs all code that a binding can supply on the thread's own
+ * stack. A fiber does the same with gcogen_hop() when it emits a signal or calls a callback itself.
+ */
+
+#if GCOGEN_ASAN
+
+typedef struct
+{
+  GcogenHopFunc func;
+  gpointer data;
+} Hop;
+
+static void
+run_announced (gpointer data)
+{
+  const Hop *hop = data;
+  gconstpointer bottom;
+  gsize size;
+
+  __sanitizer_finish_switch_fiber (NULL, &bottom, &size);
+  hop->func (hop->data);
+  __sanitizer_start_switch_fiber (NULL, bottom, size);
+}
+
+static void
+call_below (GcogenFiber *outermost, GcogenHopFunc func, gpointer data)
+{
+  Hop hop = { func, data };
+  gpointer fake_stack;
+
+  __sanitizer_start_switch_fiber (&fake_stack, outermost->caller_bottom, outermost->caller_size);
+  gcogen_switch_call (&hop, run_announced, outermost);
+  __sanitizer_finish_switch_fiber (fake_stack, NULL, NULL);
+}
+
+#else
+
+static void
+call_below (GcogenFiber *outermost, GcogenHopFunc func, gpointer data)
+{
+  gcogen_switch_call (data, func, outermost);
+}
+
+#endif
+
+/**
+ * gcogen_hop: (skip)
+ * @func: what to call
+ * @user_data: its argument
+ *
+ * Calls @func on the thread's own stack, and returns when it has. Outside a fiber this is a plain
+ * call. It also suits a call that needs more stack than a fiber has.
+ *
+ * Hops nest. Inside one there is no current coroutine, so a pull that is made there blocks.
+ */
+void
+gcogen_hop (GcogenHopFunc func, gpointer user_data)
+{
+  GcogenThread *thread = gcogen_this_thread;
+  GcogenFiber *fiber = thread != NULL ? thread->fiber : NULL;
+  GcogenFiber *outermost = fiber;
+
+  if (fiber == NULL)
+    {
+      func (user_data);
+      return;
+    }
+
+  while (outermost->caller != NULL)
+    outermost = outermost->caller;
+
+  thread->fiber = NULL;
+  call_below (outermost, func, user_data);
+  thread->fiber = fiber;
+}

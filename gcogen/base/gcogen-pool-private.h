@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/base/gcogen-sanitizers-private.h>
+#include <gcogen/base/gcogen-thread-private.h>
+
+/* Memory for frames and other small state: from the thread's list, then a shared one, then the
+ * system. Any thread may free a block. Classes go up by 16 bytes to 512, then by powers of two to
+ * 128 KiB; larger blocks are not pooled. */
+
+#define GCOGEN_POOL_MAX_SMALL 512
+#define GCOGEN_POOL_SMALL_PER_THREAD 128
+
+gpointer gcogen_pool_alloc_slow (gsize size);
+void gcogen_pool_free_slow (gpointer block, gsize size);
+
+static inline gpointer
+gcogen_pool_alloc (gsize size)
+{
+  gpointer block = NULL;
+
+  if (G_LIKELY (size <= GCOGEN_POOL_MAX_SMALL))
+    block = gcogen_free_list_pop (&gcogen_thread_get ()->blocks[(size - 1) / 16]);
+  if (G_UNLIKELY (block == NULL))
+    block = gcogen_pool_alloc_slow (size);
+  ASAN_UNPOISON_MEMORY_REGION (block, size);
+  return block;
+}
+
+static inline void
+gcogen_pool_free (gpointer block, gsize size)
+{
+  GcogenFreeList *lists = gcogen_thread_get ()->blocks;
+
+  ASAN_POISON_MEMORY_REGION ((gpointer *) block + 1, size - sizeof (gpointer));
+  if (G_LIKELY (size <= GCOGEN_POOL_MAX_SMALL
+                && lists[(size - 1) / 16].length < GCOGEN_POOL_SMALL_PER_THREAD))
+    gcogen_free_list_push (&lists[(size - 1) / 16], block);
+  else
+    gcogen_pool_free_slow (block, size);
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/base/gcogen-free-list-private.h>
+
+#define GCOGEN_N_SIZE_CLASSES 40
+
+typedef struct _GcogenFiber GcogenFiber;
+typedef struct _GcogenThread GcogenThread;
+
+/* A stretch of time that a thread may compute for. Inline code reads @over, and nothing else. */
+typedef struct
+{
+  gsize over; /* 0, or all ones, so that a cursor ORed with it is past any limit */
+  gint64 deadline;
+  GcogenThread *thread;
+  gboolean is_blocking;
+  int main_depth; /* g_main_depth() where the slice began, or -1 */
+} GcogenSlice;
+
+typedef void (*GcogenThreadExitFunc) (GcogenThread *thread);
+
+/* All that the library keeps for one thread. Records are reused and never freed, so another thread
+ * may keep a pointer to one; @serial tells whether it is still the same thread. */
+struct _GcogenThread
+{
+  GcogenFiber *fiber; /* whose stack the thread is on, if not its own; the switch writes this */
+
+  GcogenSlice scheduled; /* for work that a scheduler runs */
+  GcogenSlice blocking;  /* for a blocking pull, which only looks up to notice cancellation */
+
+  gpointer scheduler; /* the GcogenScheduler that is running work */
+  gpointer orphans;   /* private schedulers that still have cleanup to run */
+  guint dispatch_depth;
+  guint nesting;   /* generators inside one another's pull or close */
+  guint disposing; /* closes that an unref started */
+
+  /* The last scheduler class used here, since GLib's look-up of an interface costs as much as a post. */
+  gconstpointer scheduler_class;
+  gpointer scheduler_interface;
+
+  GcogenFreeList blocks[GCOGEN_N_SIZE_CLASSES];
+  GcogenFreeList stacks;
+
+  guint serial;
+  gboolean in_use;
+  GcogenThread *next;
+};
+
+#ifdef __GLIBC__
+#define GCOGEN_THREAD_LOCAL __thread __attribute__ ((tls_model ("initial-exec")))
+#else
+#define GCOGEN_THREAD_LOCAL __thread
+#endif
+
+extern GCOGEN_THREAD_LOCAL GcogenThread *gcogen_this_thread;
+
+GcogenThread *gcogen_thread_attach (void);
+
+static inline GcogenThread *
+gcogen_thread_get (void)
+{
+  GcogenThread *thread = gcogen_this_thread;
+
+  return G_LIKELY (thread != NULL) ? thread : gcogen_thread_attach ();
+}
+
+/* Every record, linked by @next. */
+GcogenThread *gcogen_thread_list (void);
+
+/* Has @func called on each thread as it exits. Adding the same function again does nothing. */
+void gcogen_thread_add_exit_func (GcogenThreadExitFunc func);
