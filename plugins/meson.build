@@ -1,6 +1,7 @@
 # One row a plugin: 'NAME': {'sources': [files in plugins/NAME/], 'deps': [...], 'enabled': bool}.
 # Only 'sources' is needed. The C name given to GCOGEN_DEFINE_PLUGIN is NAME with '_' for '-'.
 plugins = {
+  'ring': {'sources': ['gcogen-ring.c']},
 }
 
 plugin_names = []

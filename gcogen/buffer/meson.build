@@ -1,5 +1,10 @@
 gcogen_sources += files(
+  'gcogen-buffer.c',
+  'gcogen-policy-buffer.c',
+  'gcogen-port.c',
 )
 
 gcogen_headers += files(
+  'gcogen-buffer.h',
+  'gcogen-policy-buffer.h',
 )

@@ -1,5 +1,19 @@
 gcogen_sources += files(
+  'gcogen-blocking.c',
+  'gcogen-context-source.c',
+  'gcogen-main-scheduler.c',
+  'gcogen-main-source.c',
+  'gcogen-scheduler-func.c',
+  'gcogen-scheduler.c',
+  'gcogen-ticker.c',
+  'gcogen-timer.c',
+  'gcogen-waiter.c',
 )
 
 gcogen_headers += files(
+  'gcogen-main-scheduler.h',
+  'gcogen-scheduler.h',
+  'gcogen-timer.h',
+  'gcogen-waiter.h',
+  'gcogen-work.h',
 )

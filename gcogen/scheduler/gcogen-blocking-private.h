@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/scheduler/gcogen-waiter-private.h>
+
+/* How plain code waits: by iterating a private context, so that no application source runs. */
+
+/* For gcogen_waiter_retire(). */
+GcogenWaiter *gcogen_blocking_waiter_new (void);
+
+/* Returns once the waiter has been woken; or FALSE, with G_IO_ERROR_WOULD_BLOCK, if it is stuck. */
+gboolean gcogen_blocking_wait (GcogenWaiter *waiter, GError **error);
+
+/* A blocking pull is not preempted. At the end of each slice it calls this, which starts the next
+ * and gives the tasks on the private scheduler of @waiter (nullable) a turn. */
+void gcogen_blocking_renew (GcogenSlice *slice, GcogenWaiter *waiter);
+
+/* Runs what is ready on the private scheduler of @waiter until the waiter is retired. What is still
+ * to come is left to the thread-default context and to later blocking calls on this thread. */
+void gcogen_blocking_leave_behind (GcogenWaiter *waiter);
+
+/* Wakes @waiter when @cancellable (nullable) is cancelled. The result is for
+ * g_cancellable_disconnect(). */
+gulong gcogen_waiter_watch (GcogenWaiter *waiter, GCancellable *cancellable);

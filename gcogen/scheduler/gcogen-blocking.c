@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/base/gcogen-hop.h>
+#include <gcogen/scheduler/gcogen-blocking-private.h>
+#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <glib/gi18n-lib.h>
+
+typedef struct
+{
+  GcogenWaiter waiter;
+  gboolean is_woken;
+} BlockingWaiter;
+
+static void
+note_wake (GcogenWaiter *waiter)
+{
+  ((BlockingWaiter *) waiter)->is_woken = TRUE;
+}
+
+GcogenWaiter *
+gcogen_blocking_waiter_new (void)
+{
+  GcogenWaiter *waiter = gcogen_waiter_alloc (sizeof (BlockingWaiter), NULL, note_wake);
+
+  waiter->is_blocking = TRUE;
+  return waiter;
+}
+
+/* Callbacks that start further I/O must find the private context as the thread default. */
+static gboolean
+iterate (GcogenWaiter *waiter, gboolean may_block)
+{
+  g_autoptr (GcogenScheduler) scheduler = g_object_ref (gcogen_waiter_get_scheduler (waiter));
+  GMainContext *context = gcogen_scheduler_get_context (scheduler);
+  GMainContext *entered = gcogen_context_enter (context);
+  gboolean dispatched = g_main_context_iteration (context, may_block);
+
+  gcogen_context_leave (entered);
+  return dispatched;
+}
+
+/* Cleanup that keeps busy for longer than a slice is left for later, as if it had waited. */
+static void
+run_ready (GcogenWaiter *waiter)
+{
+  gint64 deadline = g_get_monotonic_time () + (gint64) 20 * GCOGEN_DEFAULT_TIME_SLICE;
+
+  while (waiter->func != NULL && iterate (waiter, FALSE) && g_get_monotonic_time () < deadline)
+    ;
+}
+
+static void
+visit_orphans (GcogenThread *thread)
+{
+  GSList *orphans = g_steal_pointer (&thread->orphans);
+
+  while (orphans != NULL)
+    {
+      GcogenWaiter *waiter = orphans->data;
+
+      orphans = g_slist_delete_link (orphans, orphans);
+      run_ready (waiter);
+      if (waiter->func == NULL)
+        gcogen_waiter_unref (waiter);
+      else
+        thread->orphans = g_slist_prepend (thread->orphans, waiter);
+    }
+}
+
+/* The record goes to another thread next, which must not run these. */
+static void
+forget_orphans (GcogenThread *thread)
+{
+  g_slist_free_full (g_steal_pointer (&thread->orphans), (GDestroyNotify) gcogen_waiter_unref);
+}
+
+static void
+wait_for_wake (gpointer data)
+{
+  BlockingWaiter *self = data;
+
+  visit_orphans (gcogen_thread_get ());
+  while (!self->is_woken)
+    iterate (&self->waiter, TRUE);
+  self->is_woken = FALSE;
+}
+
+gboolean
+gcogen_blocking_wait (GcogenWaiter *waiter, GError **error)
+{
+  if (waiter->is_stuck)
+    {
+      waiter->is_stuck = FALSE;
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK,
+                           _("A blocking call cannot wait for a main context of its own thread"));
+      return FALSE;
+    }
+
+  gcogen_hop (wait_for_wake, waiter);
+  return TRUE;
+}
+
+static void
+iterate_once (gpointer waiter)
+{
+  iterate (waiter, FALSE);
+}
+
+void
+gcogen_blocking_renew (GcogenSlice *slice, GcogenWaiter *waiter)
+{
+  if (waiter != NULL && waiter->scheduler != NULL)
+    gcogen_hop (iterate_once, waiter);
+  gcogen_slice_renew (slice, GCOGEN_DEFAULT_TIME_SLICE);
+}
+
+static void
+leave_behind (gpointer data)
+{
+  GcogenWaiter *waiter = data;
+  GcogenThread *thread = gcogen_thread_get ();
+
+  gcogen_waiter_hold (waiter);
+  run_ready (waiter);
+  if (waiter->func == NULL)
+    {
+      gcogen_waiter_unref (waiter);
+      return;
+    }
+
+  gcogen_waiter_follow (&(GcogenWaiter){ .scheduler = gcogen_scheduler_get_thread_default () },
+                        waiter->scheduler);
+  gcogen_thread_add_exit_func (forget_orphans);
+  visit_orphans (thread);
+  thread->orphans = g_slist_prepend (thread->orphans, waiter);
+}
+
+void
+gcogen_blocking_leave_behind (GcogenWaiter *waiter)
+{
+  gcogen_hop (leave_behind, waiter);
+}
+
+static void
+wake_on_cancel (GCancellable *cancellable, gpointer waiter)
+{
+  gcogen_waiter_wake (waiter);
+}
+
+gulong
+gcogen_waiter_watch (GcogenWaiter *waiter, GCancellable *cancellable)
+{
+  if (cancellable == NULL)
+    return 0;
+  return g_cancellable_connect (cancellable, G_CALLBACK (wake_on_cancel),
+                                gcogen_waiter_ref (waiter), (GDestroyNotify) gcogen_waiter_unref);
+}

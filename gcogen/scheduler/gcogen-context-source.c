@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/scheduler/gcogen-context-source-private.h>
+
+typedef struct
+{
+  GSource source;
+  GMainContext *inner;
+  GArray *polled; /* of GPollFD: what the host polls on the inner context's behalf */
+  GArray *wanted;
+  gint64 due;
+  gboolean is_lost;
+} ContextSource;
+
+static gboolean
+are_same_fds (const GArray *a, const GArray *b)
+{
+  if (a->len != b->len)
+    return FALSE;
+  for (guint i = 0; i < a->len; i++)
+    if (g_array_index (a, GPollFD, i).fd != g_array_index (b, GPollFD, i).fd
+        || g_array_index (a, GPollFD, i).events != g_array_index (b, GPollFD, i).events)
+      return FALSE;
+  return TRUE;
+}
+
+/* Changing a source's descriptors wakes its context, so doing it each time would spin. */
+static void
+update_polls (ContextSource *self)
+{
+  GArray *old = self->polled;
+
+  if (are_same_fds (self->polled, self->wanted))
+    return;
+
+  self->polled = self->wanted;
+  self->wanted = old;
+  for (guint i = 0; i < old->len; i++)
+    g_source_remove_poll (&self->source, &g_array_index (old, GPollFD, i));
+  for (guint i = 0; i < self->polled->len; i++)
+    g_source_add_poll (&self->source, &g_array_index (self->polled, GPollFD, i));
+}
+
+static gboolean
+prepare (GSource *source, int *timeout)
+{
+  ContextSource *self = (ContextSource *) source;
+  gboolean ready;
+  guint room;
+  int priority;
+
+  *timeout = -1;
+  self->due = G_MAXINT64;
+  if (!g_main_context_acquire (self->inner))
+    {
+      g_array_set_size (self->wanted, 0);
+      update_polls (self);
+      return FALSE;
+    }
+
+  ready = g_main_context_prepare (self->inner, &priority);
+  do
+    {
+      room = self->wanted->len;
+      g_array_set_size (self->wanted,
+                        g_main_context_query (self->inner, G_MAXINT, timeout,
+                                              (gpointer) self->wanted->data, (int) room));
+    }
+  while (self->wanted->len > room);
+  g_main_context_release (self->inner);
+
+  update_polls (self);
+  if (*timeout >= 0)
+    self->due = g_source_get_time (source) + *timeout * G_TIME_SPAN_MILLISECOND;
+  return ready;
+}
+
+static gboolean
+check (GSource *source)
+{
+  ContextSource *self = (ContextSource *) source;
+
+  for (guint i = 0; i < self->polled->len; i++)
+    if (g_array_index (self->polled, GPollFD, i).revents != 0)
+      return TRUE;
+  return g_source_get_time (source) >= self->due;
+}
+
+static gboolean
+dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
+{
+  g_main_context_iteration (((ContextSource *) source)->inner, FALSE);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+finalize (GSource *source)
+{
+  ContextSource *self = (ContextSource *) source;
+
+  g_main_context_unref (self->inner);
+  g_array_unref (self->polled);
+  g_array_unref (self->wanted);
+}
+
+static void
+lose_host (gpointer data)
+{
+  g_atomic_int_set (&((ContextSource *) data)->is_lost, TRUE);
+}
+
+GSource *
+gcogen_context_source_attach (GMainContext *inner, GMainContext *host)
+{
+  static GSourceFuncs funcs = { prepare, check, dispatch, finalize };
+  ContextSource *self = (ContextSource *) g_source_new (&funcs, sizeof *self);
+
+  self->inner = g_main_context_ref (inner);
+  self->polled = g_array_new (FALSE, TRUE, sizeof (GPollFD));
+  self->wanted = g_array_new (FALSE, TRUE, sizeof (GPollFD));
+  g_source_set_static_name (&self->source, "[gcogen] private context");
+  g_source_set_priority (&self->source, G_PRIORITY_DEFAULT_IDLE);
+  g_source_set_callback (&self->source, NULL, self, lose_host);
+  g_source_attach (&self->source, host);
+  return &self->source;
+}
+
+gboolean
+gcogen_context_source_is_lost (GSource *source)
+{
+  return g_atomic_int_get (&((ContextSource *) source)->is_lost);
+}
+
+void
+gcogen_context_source_detach (GSource *source)
+{
+  if (!gcogen_context_source_is_lost (source))
+    g_source_destroy (source);
+  g_source_unref (source);
+}

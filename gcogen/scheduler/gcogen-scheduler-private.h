@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/scheduler/gcogen-scheduler.h>
+#include <gcogen/scheduler/gcogen-ticker-private.h>
+
+gboolean gcogen_scheduler_confirm_preempt (GcogenThread *thread);
+
+/* Whether to give way now. A raised flag is only a reason to ask. */
+static inline gboolean
+gcogen_slice_is_over (GcogenSlice *slice)
+{
+  return G_UNLIKELY (gcogen_slice_is_raised (slice))
+         && (slice->is_blocking || gcogen_scheduler_confirm_preempt (slice->thread));
+}
+
+/* Runs @work now if gcogen_scheduler_dispatch() would, and tells whether it did. */
+gboolean gcogen_scheduler_try_inline (GcogenScheduler *self, GcogenWork *work);
+
+/* gcogen_scheduler_post(), but refused work is left alone. */
+gboolean gcogen_scheduler_try_post (GcogenScheduler *self, GcogenWork *work);
+
+/* The time @delay from now, which saturates. */
+gint64 gcogen_scheduler_get_time_after (GcogenScheduler *self, GTimeSpan delay);
+
+/* Makes @context the thread default until gcogen_context_leave() is given the result. If another
+ * thread owns the context, it stays as it is. */
+GMainContext *gcogen_context_enter (GMainContext *context);
+void gcogen_context_leave (GMainContext *entered);
+
+static inline GMainContext *
+gcogen_context_get_thread_default (void)
+{
+  GMainContext *context = g_main_context_get_thread_default ();
+
+  return context != NULL ? context : g_main_context_default ();
+}
+
+void gcogen_scheduler_set_shut_down (GError **error);

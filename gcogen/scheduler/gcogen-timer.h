@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/scheduler/gcogen-work.h>
+
+G_BEGIN_DECLS
+
+typedef struct _GcogenTimer GcogenTimer;
+typedef struct _GcogenTimerQueue GcogenTimerQueue;
+
+/**
+ * GcogenTimer:
+ * @work: what runs when the time has come; set its function
+ * @due: when that is, on the scheduler's clock
+ *
+ * Work for later. Zero it before its first use.
+ */
+struct _GcogenTimer
+{
+  GcogenWork work;
+  gint64 due;
+
+  /*< private >*/
+  gpointer scheduler;
+  gsize position;
+  guint64 order;
+};
+
+/**
+ * GcogenTimerQueue:
+ *
+ * Timers in order of their time, and then of their arrival, for those who write a scheduler. A
+ * zeroed one is empty. It has no lock.
+ */
+struct _GcogenTimerQueue
+{
+  /*< private >*/
+  GcogenTimer **heap;
+  gsize length;
+  gsize allocated;
+  guint64 n_added;
+};
+
+GCOGEN_API
+void gcogen_timer_queue_add (GcogenTimerQueue *self, GcogenTimer *timer);
+
+GCOGEN_API
+gboolean gcogen_timer_queue_remove (GcogenTimerQueue *self, GcogenTimer *timer);
+
+GCOGEN_API
+gint64 gcogen_timer_queue_get_next_due (const GcogenTimerQueue *self);
+
+GCOGEN_API
+GcogenTimer *gcogen_timer_queue_pop (GcogenTimerQueue *self, gint64 now);
+
+GCOGEN_API
+void gcogen_timer_queue_clear (GcogenTimerQueue *self, GcogenWorkQueue *dropped);
+
+G_END_DECLS

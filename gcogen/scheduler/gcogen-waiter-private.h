@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/base/gcogen-pool-private.h>
+#include <gcogen/scheduler/gcogen-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-waiter.h>
+
+typedef void (*GcogenWaiterFunc) (GcogenWaiter *waiter);
+
+/* It lies in a pooled block, which its last reference frees. */
+struct _GcogenWaiter
+{
+  GcogenWork work;
+  GcogenScheduler *scheduler; /* serial; NULL until a blocking waiter needs a private one */
+  GcogenWaiterFunc func;      /* NULL once retired */
+  int ref_count;
+  guint32 block_size;
+  guint16 block_offset;
+  guint8 is_queued;
+  guint8 is_blocking; /* a blocking pull is what runs it */
+  guint8 is_stuck;    /* it follows a context that cannot run while it blocks */
+  guint8 is_orphaned; /* its scheduler has shut down, and its function runs on a thread of ours */
+};
+
+void gcogen_waiter_run (GcogenWork *work, gboolean dropped);
+
+static inline void
+gcogen_waiter_init (GcogenWaiter *self, gpointer block, gsize block_size, GcogenWaiterFunc func)
+{
+  *self = (GcogenWaiter){
+    .work.func = gcogen_waiter_run,
+    .func = func,
+    .ref_count = 1,
+    .block_size = block_size,
+    .block_offset = (guint8 *) self - (guint8 *) block,
+  };
+}
+
+/* A zeroed block of @size that begins with a waiter. @scheduler is serial, or NULL. */
+gpointer gcogen_waiter_alloc (gsize size, GcogenScheduler *scheduler, GcogenWaiterFunc func);
+
+/* A reference that does not make a private scheduler, for a holder that will not wake it. */
+static inline void
+gcogen_waiter_hold (GcogenWaiter *self)
+{
+  g_atomic_int_inc (&self->ref_count);
+}
+
+static inline GcogenSlice *
+gcogen_waiter_get_slice (const GcogenWaiter *self)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+
+  return self->is_blocking ? &thread->blocking : &thread->scheduled;
+}
+
+/* Waiters to wake once, each with a reference. It allocates only for a second one. */
+typedef struct
+{
+  GcogenWaiter *first;
+  GPtrArray *others;
+} GcogenWaiters;
+
+void gcogen_waiters_add (GcogenWaiters *set, GcogenWaiter *waiter);
+void gcogen_waiters_remove (GcogenWaiters *set, GcogenWaiter *waiter);
+
+/* Empties the set. If @direct, it uses gcogen_waiter_dispatch(). */
+void gcogen_waiters_wake (GcogenWaiters *set, gboolean direct);

@@ -1,0 +1,332 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-waiter-private.h>
+
+/**
+ * SECTION:gcogen-waiter
+ * @title: GcogenWaiter
+ * @short_description: Whom to wake, and where
+ *
+ * A waiter travels with each pull. A generator that has nothing yet keeps a reference, and wakes it
+ * when there may be something; the consumer then pulls again, on its own scheduler. A wake carries
+ * no result, so one too many, or one that comes after the consumer has left, does no harm.
+ *
+ * Any thread may wake or unref a waiter. The other functions are for the thread that is pulling.
+ */
+
+typedef struct
+{
+  GcogenWaiter waiter;
+  GcogenSchedulerFunc func;
+  gpointer user_data;
+} FuncWaiter;
+
+G_DEFINE_BOXED_TYPE (GcogenWaiter, gcogen_waiter, gcogen_waiter_ref, gcogen_waiter_unref)
+
+static gpointer
+run_undertaker (gpointer data)
+{
+  g_main_context_push_thread_default (data);
+  for (;;)
+    g_main_context_iteration (data, TRUE);
+  return NULL;
+}
+
+/* Where the waiters of a scheduler that has shut down go to end. Running them where they are
+ * refused would re-enter the code that woke them, perhaps on two threads at once. */
+static GcogenScheduler *
+get_undertaker (void)
+{
+  static GMutex lock;
+  static GMainContext *context;
+  static GThread *thread;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  if (context == NULL)
+    context = g_main_context_new ();
+  if (thread == NULL)
+    thread = g_thread_try_new ("gcogen-cleanup", run_undertaker, context, NULL);
+  return gcogen_scheduler_get_for_context (thread != NULL ? context : NULL);
+}
+
+static void
+run_queued (GcogenWaiter *self)
+{
+  /* The exchange also makes what the waker wrote visible here. */
+  __atomic_exchange_n (&self->is_queued, FALSE, __ATOMIC_ACQ_REL);
+  if (self->func != NULL)
+    self->func (self);
+  gcogen_waiter_unref (self);
+}
+
+static void
+run_orphan (GcogenWork *work, gboolean dropped)
+{
+  GcogenWaiter *self = (GcogenWaiter *) work;
+
+  self->is_orphaned = TRUE;
+  work->func = gcogen_waiter_run;
+  run_queued (self);
+}
+
+void
+gcogen_waiter_run (GcogenWork *work, gboolean dropped)
+{
+  GcogenWaiter *self = (GcogenWaiter *) work;
+
+  if (G_LIKELY (!dropped))
+    run_queued (self);
+  else if (__atomic_load_n (&self->func, __ATOMIC_RELAXED) == NULL)
+    gcogen_waiter_unref (self);
+  else
+    {
+      work->func = run_orphan;
+      gcogen_scheduler_post (get_undertaker (), work, NULL);
+    }
+}
+
+gpointer
+gcogen_waiter_alloc (gsize size, GcogenScheduler *scheduler, GcogenWaiterFunc func)
+{
+  GcogenWaiter *self = memset (gcogen_pool_alloc (size), 0, size);
+
+  gcogen_waiter_init (self, self, size, func);
+  if (scheduler != NULL)
+    self->scheduler = g_object_ref (scheduler);
+  return self;
+}
+
+static void
+call_func (GcogenWaiter *waiter)
+{
+  FuncWaiter *self = (FuncWaiter *) waiter;
+
+  self->func (self->user_data);
+}
+
+/**
+ * gcogen_waiter_new: (skip)
+ * @scheduler: (nullable): where to call @func, or %NULL for gcogen_scheduler_get_thread_default()
+ * @func: what a wake calls
+ * @user_data: its argument
+ *
+ * Makes a waiter for a consumer that is neither a coroutine nor a GIO-style call. Pull from inside
+ * @func, where the time slice counts; wake the waiter yourself to get there the first time.
+ *
+ * Returns: the waiter, for gcogen_waiter_retire()
+ */
+GcogenWaiter *
+gcogen_waiter_new (GcogenScheduler *scheduler, GcogenSchedulerFunc func, gpointer user_data)
+{
+  FuncWaiter *self;
+
+  g_return_val_if_fail (func != NULL, NULL);
+
+  scheduler =
+    scheduler != NULL ? gcogen_scheduler_pin (scheduler) : gcogen_scheduler_get_thread_default ();
+  self = gcogen_waiter_alloc (sizeof *self, scheduler, call_func);
+  self->func = func;
+  self->user_data = user_data;
+  return &self->waiter;
+}
+
+/**
+ * gcogen_waiter_retire: (skip)
+ * @self: a waiter that you made
+ *
+ * Drops the maker's reference. The waiter's function is not called again, even for a wake that is
+ * queued already. Call this on the thread of its scheduler.
+ */
+void
+gcogen_waiter_retire (GcogenWaiter *self)
+{
+  __atomic_store_n (&self->func, NULL, __ATOMIC_RELAXED);
+  gcogen_waiter_unref (self);
+}
+
+/**
+ * gcogen_waiter_ref:
+ * @self: a waiter
+ *
+ * Keeps @self, to wake it later.
+ *
+ * Returns: (transfer full): @self
+ */
+GcogenWaiter *
+gcogen_waiter_ref (GcogenWaiter *self)
+{
+  gcogen_waiter_get_scheduler (self);
+  gcogen_waiter_hold (self);
+  return self;
+}
+
+/**
+ * gcogen_waiter_unref:
+ * @self: (transfer full): a waiter
+ *
+ * Drops a reference.
+ */
+void
+gcogen_waiter_unref (GcogenWaiter *self)
+{
+  if (g_atomic_int_get (&self->ref_count) == 1 || g_atomic_int_dec_and_test (&self->ref_count))
+    {
+      GcogenScheduler *scheduler = self->scheduler;
+
+      gcogen_pool_free ((guint8 *) self - self->block_offset, self->block_size);
+      if (scheduler != NULL)
+        g_object_unref (scheduler);
+    }
+}
+
+/**
+ * gcogen_waiter_set: (skip)
+ * @slot: holds a reference, or %NULL
+ * @waiter: (nullable): the waiter to keep there instead
+ *
+ * Replaces a kept waiter, like g_set_object().
+ */
+void
+gcogen_waiter_set (GcogenWaiter **slot, GcogenWaiter *waiter)
+{
+  GcogenWaiter *old = *slot;
+
+  if (old == waiter)
+    return;
+  *slot = waiter != NULL ? gcogen_waiter_ref (waiter) : NULL;
+  if (old != NULL)
+    gcogen_waiter_unref (old);
+}
+
+static gboolean
+mark_queued (GcogenWaiter *self)
+{
+  if (__atomic_exchange_n (&self->is_queued, TRUE, __ATOMIC_ACQ_REL))
+    return FALSE;
+  gcogen_waiter_ref (self);
+  return TRUE;
+}
+
+/**
+ * gcogen_waiter_wake:
+ * @self: a waiter
+ *
+ * Has the waiter look again, on its scheduler. Nothing runs inside this call, so it is safe under a
+ * lock and in a cancel handler. Wakes that come before the waiter has run count as one.
+ */
+void
+gcogen_waiter_wake (GcogenWaiter *self)
+{
+  if (mark_queued (self))
+    gcogen_scheduler_post (self->scheduler, &self->work, NULL);
+}
+
+/**
+ * gcogen_waiter_dispatch:
+ * @self: a waiter
+ *
+ * Like gcogen_waiter_wake(), but runs the waiter inside this call where
+ * gcogen_scheduler_dispatch() would. Use it as the last step of a work item or a timer.
+ */
+void
+gcogen_waiter_dispatch (GcogenWaiter *self)
+{
+  if (mark_queued (self) && !gcogen_scheduler_try_inline (self->scheduler, &self->work))
+    gcogen_scheduler_post (self->scheduler, &self->work, NULL);
+}
+
+/**
+ * gcogen_waiter_get_scheduler:
+ * @self: a waiter
+ *
+ * Gets the scheduler to start timers and I/O on for this waiter. For a blocking pull this makes a
+ * private one, so ask only when there is something to wait for.
+ *
+ * Returns: (transfer none): a serial scheduler
+ */
+GcogenScheduler *
+gcogen_waiter_get_scheduler (GcogenWaiter *self)
+{
+  if (G_UNLIKELY (self->scheduler == NULL))
+    self->scheduler = gcogen_private_scheduler_new ();
+  return self->scheduler;
+}
+
+/**
+ * gcogen_waiter_follow:
+ * @self: the waiter of this pull
+ * @scheduler: the scheduler of an earlier pull on this thread, where something is still under way
+ *
+ * Says that the wake depends on @scheduler running. Call it before you keep the waiter.
+ *
+ * If @scheduler is the private one of a blocking pull, the waiter's consumer now runs it. If it is
+ * an application's and this pull blocks, the pull fails with %G_IO_ERROR_WOULD_BLOCK.
+ */
+void
+gcogen_waiter_follow (GcogenWaiter *self, GcogenScheduler *scheduler)
+{
+  if (scheduler == self->scheduler)
+    return;
+
+  if (!gcogen_scheduler_is_private (scheduler))
+    self->is_stuck = self->is_blocking;
+  else if (self->scheduler == NULL)
+    self->scheduler = g_object_ref (scheduler);
+  else
+    gcogen_private_scheduler_set_host (scheduler, self->scheduler);
+}
+
+/**
+ * gcogen_waiter_need_preempt:
+ * @self: the waiter of this pull
+ *
+ * Tells a generator that the time slice is over, so that it should lend what it has, even nothing.
+ *
+ * Returns: whether to give way
+ */
+gboolean
+gcogen_waiter_need_preempt (GcogenWaiter *self)
+{
+  return gcogen_slice_is_over (gcogen_waiter_get_slice (self));
+}
+
+void
+gcogen_waiters_add (GcogenWaiters *set, GcogenWaiter *waiter)
+{
+  if (set->first == waiter || (set->others != NULL && g_ptr_array_find (set->others, waiter, NULL)))
+    return;
+
+  gcogen_waiter_ref (waiter);
+  if (set->first == NULL)
+    {
+      set->first = waiter;
+      return;
+    }
+  if (set->others == NULL)
+    set->others = g_ptr_array_new_with_free_func ((GDestroyNotify) gcogen_waiter_unref);
+  g_ptr_array_add (set->others, waiter);
+}
+
+void
+gcogen_waiters_remove (GcogenWaiters *set, GcogenWaiter *waiter)
+{
+  if (set->first == waiter)
+    g_clear_pointer (&set->first, gcogen_waiter_unref);
+  else if (set->others != NULL)
+    g_ptr_array_remove (set->others, waiter);
+}
+
+void
+gcogen_waiters_wake (GcogenWaiters *set, gboolean direct)
+{
+  g_autoptr (GcogenWaiter) first = g_steal_pointer (&set->first);
+  g_autoptr (GPtrArray) others = g_steal_pointer (&set->others);
+
+  if (first != NULL)
+    (direct && others == NULL ? gcogen_waiter_dispatch : gcogen_waiter_wake) (first);
+  for (guint i = 0; others != NULL && i < others->len; i++)
+    gcogen_waiter_wake (others->pdata[i]);
+}
