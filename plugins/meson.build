@@ -1,6 +1,8 @@
 # One row a plugin: 'NAME': {'sources': [files in plugins/NAME/], 'deps': [...], 'enabled': bool}.
 # Only 'sources' is needed. The C name given to GCOGEN_DEFINE_PLUGIN is NAME with '_' for '-'.
 plugins = {
+  'array': {'sources': ['gcogen-array.c']},
+  'manual': {'sources': ['gcogen-manual.c']},
   'ring': {'sources': ['gcogen-ring.c']},
 }
 

@@ -2,8 +2,8 @@
 
 /* A circular buffer of fixed capacity. It allocates once, for its first generator. */
 
-#include <gcogen/gcogen.h>
 #include <glib/gi18n.h>
+#include <plugins/common/gcogen-circle.h>
 
 #define DEFAULT_CAPACITY 1024
 
@@ -13,11 +13,8 @@ struct _GcogenRing
 {
   GObject parent_instance;
 
-  guint8 *slots;
-  gsize element_size;
-  gsize capacity;
-  gsize oldest;
-  gsize size;
+  Circle circle;
+  guint capacity;
 };
 
 static void buffer_iface_init (GcogenBufferInterface *iface);
@@ -30,58 +27,31 @@ ring_prepare (GcogenBuffer *buffer, const GcogenElementType *type, GError **erro
 {
   GcogenRing *self = GCOGEN_RING (buffer);
 
-  if (self->slots == NULL || self->element_size != type->size)
-    {
-      g_free (self->slots);
-      self->slots = gcogen_buffer_allocate (type, self->capacity, error);
-      self->element_size = type->size;
-    }
-  return self->slots != NULL;
+  return circle_prepare (&self->circle, type, self->capacity, error);
 }
 
 static gsize
 ring_get_size (GcogenBuffer *buffer)
 {
-  return ((GcogenRing *) buffer)->size;
-}
-
-static gsize
-wrap (const GcogenRing *self, gsize index)
-{
-  return index < self->capacity ? index : index - self->capacity;
+  return ((GcogenRing *) buffer)->circle.size;
 }
 
 static gsize
 ring_lend_write (GcogenBuffer *buffer, gsize n_written, gsize n_read, gpointer *slots)
 {
-  GcogenRing *self = (GcogenRing *) buffer;
-  gsize first_free;
+  Circle *circle = &((GcogenRing *) buffer)->circle;
 
-  self->size += n_written - n_read;
-
-  /* Starting over makes the next window as long as can be. */
-  if (G_LIKELY (self->size == 0))
-    {
-      self->oldest = 0;
-      *slots = self->slots;
-      return self->capacity;
-    }
-
-  self->oldest = wrap (self, self->oldest + n_read);
-  first_free = wrap (self, self->oldest + self->size);
-  *slots = self->slots + first_free * self->element_size;
-  return MIN (self->capacity - self->size, self->capacity - first_free);
+  circle_settle (circle, n_written, n_read);
+  return circle_lend_write (circle, slots);
 }
 
 static gsize
 ring_lend_read (GcogenBuffer *buffer, gsize n_written, gsize n_read, gpointer *elements)
 {
-  GcogenRing *self = (GcogenRing *) buffer;
+  Circle *circle = &((GcogenRing *) buffer)->circle;
 
-  self->size += n_written - n_read;
-  self->oldest = wrap (self, self->oldest + n_read);
-  *elements = self->slots + self->oldest * self->element_size;
-  return MIN (self->size, self->capacity - self->oldest);
+  circle_settle (circle, n_written, n_read);
+  return circle_lend_read (circle, elements);
 }
 
 static void
@@ -96,7 +66,7 @@ buffer_iface_init (GcogenBufferInterface *iface)
 static void
 gcogen_ring_finalize (GObject *object)
 {
-  g_free (GCOGEN_RING (object)->slots);
+  g_free (GCOGEN_RING (object)->circle.slots);
 
   G_OBJECT_CLASS (gcogen_ring_parent_class)->finalize (object);
 }

@@ -1,3 +1,4 @@
 # Linked into every test, and included as "support/NAME.h".
 test_support_sources += files(
+  'allocations.c',
 )
