@@ -1,5 +1,16 @@
 gcogen_sources += files(
+  'gcogen-await-thread.c',
+  'gcogen-await.c',
+  'gcogen-coroutine.c',
+  'gcogen-frame.c',
+  'gcogen-join.c',
+  'gcogen-operation.c',
+  'gcogen-task.c',
 )
 
 gcogen_headers += files(
+  'gcogen-await.h',
+  'gcogen-coroutine.h',
+  'gcogen-frame.h',
+  'gcogen-task.h',
 )

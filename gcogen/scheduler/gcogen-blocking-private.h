@@ -21,5 +21,5 @@ void gcogen_blocking_renew (GcogenSlice *slice, GcogenWaiter *waiter);
 void gcogen_blocking_leave_behind (GcogenWaiter *waiter);
 
 /* Wakes @waiter when @cancellable (nullable) is cancelled. The result is for
- * g_cancellable_disconnect(). */
+ * g_clear_signal_handler(). */
 gulong gcogen_waiter_watch (GcogenWaiter *waiter, GCancellable *cancellable);

@@ -149,11 +149,19 @@ wake_on_cancel (GCancellable *cancellable, gpointer waiter)
   gcogen_waiter_wake (waiter);
 }
 
+/* g_cancellable_disconnect() waits for handlers, so it would deadlock inside one. This handler needs
+ * no such wait: its closure keeps the waiter alive. */
 gulong
 gcogen_waiter_watch (GcogenWaiter *waiter, GCancellable *cancellable)
 {
+  gulong id;
+
   if (cancellable == NULL)
     return 0;
-  return g_cancellable_connect (cancellable, G_CALLBACK (wake_on_cancel),
-                                gcogen_waiter_ref (waiter), (GDestroyNotify) gcogen_waiter_unref);
+
+  id = g_signal_connect_data (cancellable, "cancelled", G_CALLBACK (wake_on_cancel),
+                              gcogen_waiter_ref (waiter), (GClosureNotify) gcogen_waiter_unref, 0);
+  if (g_cancellable_is_cancelled (cancellable))
+    gcogen_waiter_wake (waiter);
+  return id;
 }

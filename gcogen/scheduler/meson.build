@@ -1,4 +1,5 @@
 gcogen_sources += files(
+  'gcogen-alarm.c',
   'gcogen-blocking.c',
   'gcogen-context-source.c',
   'gcogen-main-scheduler.c',

@@ -1,0 +1,230 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/base/gcogen-hop.h>
+#include <gcogen/coroutine/gcogen-await.h>
+#include <gcogen/coroutine/gcogen-coroutine-private.h>
+
+/**
+ * SECTION:gcogen-await
+ * @title: Awaiting
+ * @short_description: Waiting in a coroutine without blocking its thread
+ *
+ * A fiber calls these like any function. A frame puts each one that can wait in GCOGEN_AWAIT().
+ *
+ * Once a coroutine is closed or cancelled, or a deadline has passed, awaits fail as
+ * gcogen_coroutine_check() says.
+ */
+
+gpointer
+gcogen_await_prepare_ (GcogenCoroutine *co)
+{
+  GcogenCoro *self = (GcogenCoro *) co;
+  GcogenCoroExtra *extra = gcogen_coro_get_extra (self);
+
+  /* The last result lives until this call has begun, which may use what it holds. */
+  extra->operation = g_steal_pointer (&extra->result);
+  extra->progress = TRUE;
+  gcogen_waiter_ref (&self->waiter);
+  extra->entered = gcogen_context_enter (gcogen_scheduler_get_context (self->waiter.scheduler));
+  return co;
+}
+
+void
+gcogen_await_callback_ (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  GcogenCoro *self = user_data;
+
+  g_atomic_pointer_set (&self->extra->result, g_object_ref (result));
+  gcogen_waiter_dispatch (&self->waiter);
+  gcogen_waiter_unref (&self->waiter);
+}
+
+/**
+ * gcogen_await: (skip)
+ * @co: the calling coroutine
+ *
+ * Waits for the call that was just started with GCOGEN_ASYNC(). If the coroutine should stop, the
+ * call is cancelled, and this still waits for it, so the memory that it uses stays valid.
+ *
+ * Returns: (transfer none): the result for the call's `_finish` function, valid until the next
+ *   gcogen_await()
+ */
+GAsyncResult *
+gcogen_await (GcogenCoroutine *co)
+{
+  GcogenCoroExtra *extra = gcogen_coro_get_extra ((GcogenCoro *) co);
+  GAsyncResult *result;
+
+  if (!gcogen_coroutine_is_resuming (co))
+    {
+      gboolean has_started_a_call = extra->progress;
+
+      g_return_val_if_fail (has_started_a_call, NULL);
+
+      extra->progress = FALSE;
+      gcogen_context_leave (g_steal_pointer (&extra->entered));
+      if (extra->operation != NULL)
+        gcogen_hop (g_object_unref, g_steal_pointer (&extra->operation));
+    }
+
+  while ((result = g_atomic_pointer_get (&extra->result)) == NULL && gcogen_coroutine_park (co))
+    ;
+  return result;
+}
+
+/**
+ * gcogen_sleep: (skip)
+ * @co: the calling coroutine
+ * @duration: microseconds, on the clock of its scheduler
+ * @error: a #GError
+ *
+ * Waits for a time.
+ *
+ * Returns: %TRUE if the whole time has passed
+ */
+gboolean
+gcogen_sleep (GcogenCoroutine *co, GTimeSpan duration, GError **error)
+{
+  GcogenCoro *self = (GcogenCoro *) co;
+  GcogenCoroExtra *extra = gcogen_coro_get_extra (self);
+  gboolean ok;
+
+  if (!gcogen_coroutine_is_resuming (co))
+    {
+      if (!gcogen_coroutine_check (co, error))
+        return FALSE;
+      extra->sleep = gcogen_alarm_new (&self->waiter, duration);
+    }
+
+  while ((ok = gcogen_coroutine_check (co, error)) && !gcogen_alarm_has_rung (extra->sleep))
+    if (!gcogen_coroutine_park (co))
+      return FALSE;
+
+  g_clear_pointer (&extra->sleep, gcogen_alarm_free);
+  return ok;
+}
+
+/**
+ * gcogen_need_preempt: (skip)
+ * @co: the calling coroutine
+ *
+ * Asks whether the time slice is over.
+ *
+ * Returns: whether gcogen_maybe_yield() would give way
+ */
+gboolean
+gcogen_need_preempt (GcogenCoroutine *co)
+{
+  return gcogen_slice_is_over (gcogen_coro_get_slice ((GcogenCoro *) co));
+}
+
+/**
+ * gcogen_maybe_yield: (skip)
+ * @co: the calling coroutine
+ * @error: a #GError
+ *
+ * Lets the main loop run if the time slice is over, after handing over what a producer has buffered.
+ * Call it often in a long computation that neither yields nor awaits.
+ *
+ * Returns: %FALSE if the coroutine should stop
+ */
+gboolean
+gcogen_maybe_yield (GcogenCoroutine *co, GError **error)
+{
+  if (!gcogen_coroutine_is_resuming (co) && gcogen_need_preempt (co)
+      && !gcogen_coro_suspend ((GcogenCoro *) co, GCOGEN_CORO_PREEMPTED))
+    return FALSE;
+  return gcogen_coroutine_check (co, error);
+}
+
+static void
+set_deadline (GcogenCoro *self, gint64 time)
+{
+  GcogenCoroExtra *extra = self->extra;
+
+  if (time == extra->deadline_time)
+    return;
+
+  g_clear_pointer (&extra->deadline, gcogen_alarm_free);
+  extra->deadline_time = time;
+  if (time != G_MAXINT64)
+    extra->deadline =
+      gcogen_alarm_new (&self->waiter, time - gcogen_scheduler_get_time (self->waiter.scheduler));
+}
+
+/**
+ * gcogen_deadline_begin: (skip)
+ * @co: the calling coroutine
+ * @timeout: microseconds from now
+ *
+ * Puts a deadline around the awaits that follow, up to gcogen_deadline_end(). Once it has passed they
+ * fail with %G_IO_ERROR_TIMED_OUT. Deadlines nest, and the earliest counts. They concern this
+ * coroutine only: neither its consumer nor its children.
+ *
+ * Returns: the value to give to gcogen_deadline_end()
+ */
+gint64
+gcogen_deadline_begin (GcogenCoroutine *co, GTimeSpan timeout)
+{
+  gint64 outer = gcogen_coro_get_extra ((GcogenCoro *) co)->deadline_time;
+  gint64 time = gcogen_scheduler_get_time_after (gcogen_coroutine_get_scheduler (co), timeout);
+
+  set_deadline ((GcogenCoro *) co, MIN (outer, time));
+  return outer;
+}
+
+/**
+ * gcogen_deadline_end: (skip)
+ * @co: the calling coroutine
+ * @outer: what gcogen_deadline_begin() returned
+ * @error: (nullable): the error of the awaits, if they have set one
+ *
+ * Ends a deadline. A GIO call that the deadline has stopped reports %G_IO_ERROR_CANCELLED; this turns
+ * that error into %G_IO_ERROR_TIMED_OUT.
+ */
+void
+gcogen_deadline_end (GcogenCoroutine *co, gint64 outer, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  g_return_if_fail (((GcogenCoro *) co)->extra != NULL);
+
+  if (error != NULL && g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_CANCELLED)
+      && !gcogen_coroutine_check (co, &cause) && cause->code == G_IO_ERROR_TIMED_OUT)
+    {
+      g_clear_error (error);
+      *error = g_steal_pointer (&cause);
+    }
+  set_deadline ((GcogenCoro *) co, outer);
+}
+
+/**
+ * gcogen_shield_begin: (skip)
+ * @co: the calling coroutine
+ *
+ * Keeps a close or a cancellation from the awaits that follow, up to gcogen_shield_end(), so that
+ * cleanup can wait. Deadlines still count. Shields nest.
+ */
+void
+gcogen_shield_begin (GcogenCoroutine *co)
+{
+  gcogen_coro_get_extra ((GcogenCoro *) co)->shields++;
+}
+
+/**
+ * gcogen_shield_end: (skip)
+ * @co: the calling coroutine
+ *
+ * Ends a shield.
+ */
+void
+gcogen_shield_end (GcogenCoroutine *co)
+{
+  GcogenCoroExtra *extra = gcogen_coro_get_extra ((GcogenCoro *) co);
+
+  g_return_if_fail (extra->shields > 0);
+
+  extra->shields--;
+}

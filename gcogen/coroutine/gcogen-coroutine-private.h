@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/base/gcogen-fiber-private.h>
+#include <gcogen/coroutine/gcogen-frame.h>
+#include <gcogen/scheduler/gcogen-alarm-private.h>
+
+/* A coroutine says in its status why it stopped. Its driver, which is a task or a generator's engine,
+ * decides when it goes on. Only the thread of its scheduler touches it, unless noted. */
+typedef enum
+{
+  GCOGEN_CORO_READY,
+  GCOGEN_CORO_PARKED,    /* until its waiter is woken */
+  GCOGEN_CORO_PREEMPTED, /* until its scheduler has had a turn */
+  GCOGEN_CORO_YIELDED,   /* a producer has left a request for its driver */
+  GCOGEN_CORO_RETURNED,  /* its body has ended */
+  GCOGEN_CORO_FINISHED,  /* so have its children, and its cleanup has run */
+} GcogenCoroStatus;
+
+typedef struct _GcogenCoro GcogenCoro;
+typedef struct _GcogenChild GcogenChild;
+
+struct _GcogenChild
+{
+  GcogenChild *previous;
+  GcogenChild *next;
+  GcogenCoro *coro;
+  GcogenCoro *parent;
+};
+
+/* What only a coroutine that awaits or spawns needs. */
+typedef struct
+{
+  GCancellable *cancellable;
+  GcogenAlarm *sleep;
+  GcogenAlarm *deadline;
+  gint64 deadline_time;
+  guint shields;
+
+  GAsyncResult *result; /* any thread may set it */
+  GMainContext *entered;
+  gpointer operation; /* the state of the await that is under way */
+  gsize progress;
+
+  GMutex children_lock;
+  GcogenChild *children;
+  gboolean awaits_children;
+} GcogenCoroExtra;
+
+struct _GcogenCoro
+{
+  GcogenCoroutine handle;
+  GcogenWaiter waiter;
+  const char *name;
+  GDestroyNotify clear;
+  GcogenCoroExtra *extra;
+  GError *error;
+  guint16 root_offset; /* of the frame's state, or of a GcogenFiberRoot */
+  guint8 kind;
+  guint8 status;
+  guint8 is_woken;
+  guint8 is_cancelled; /* any thread may set it */
+};
+
+typedef struct
+{
+  GcogenFiberFunc func;
+  gpointer user_data;
+  gsize stack_size;
+} GcogenFiberRoot;
+
+/* This lies before the state of a frame that another has called, and says where to return. */
+typedef struct
+{
+  GcogenFrameFunc step;
+  gpointer state;
+  GDestroyNotify clear;
+  gint32 point;
+  guint32 block_size;
+} __attribute__ ((aligned (16))) GcogenCaller;
+
+#define GCOGEN_MAX_STATE_SIZE ((gsize) 1024 * 1024 * 1024)
+
+static inline GcogenCoro *
+gcogen_coro_from_waiter (GcogenWaiter *waiter)
+{
+  return (GcogenCoro *) (gpointer) ((guint8 *) waiter - G_STRUCT_OFFSET (GcogenCoro, waiter));
+}
+
+/* The innermost fiber's coroutine; NULL on the thread's own stack. */
+static inline GcogenCoro *
+gcogen_coro_get_current (GcogenThread *thread)
+{
+  return thread->fiber != NULL ? thread->fiber->data : NULL;
+}
+
+static inline gpointer
+gcogen_coro_get_root (GcogenCoro *self)
+{
+  return (guint8 *) self + self->root_offset;
+}
+
+static inline GcogenSlice *
+gcogen_coro_get_slice (const GcogenCoro *self)
+{
+  return (GcogenSlice *) self->handle.preempt;
+}
+
+static inline void
+gcogen_coro_set_slice (GcogenCoro *self, GcogenSlice *slice)
+{
+  self->handle.preempt = &slice->over;
+  self->waiter.is_blocking = slice->is_blocking;
+}
+
+static inline gboolean
+gcogen_coro_is_running (const GcogenCoro *self)
+{
+  const GcogenFiber *fiber = self->handle.state;
+
+  if (self->kind == GCOGEN_KIND_FIBER_)
+    return fiber != NULL && fiber->caller_sp != NULL;
+  return self->handle.point == GCOGEN_POINT_RUNNING_;
+}
+
+static inline gboolean
+gcogen_coro_has_started (GcogenCoro *self)
+{
+  if (self->kind == GCOGEN_KIND_FIBER_)
+    return self->handle.state != NULL;
+  return self->handle.point != 0 || self->handle.state != gcogen_coro_get_root (self);
+}
+
+static inline gboolean
+gcogen_coro_must_wait (const GcogenCoro *self)
+{
+  return self->status == GCOGEN_CORO_PARKED && !self->is_woken;
+}
+
+gconstpointer gcogen_coro_refuse_suspend (GcogenStep step, gpointer state);
+
+static inline gboolean
+gcogen_body_is_valid (const GcogenBody *body)
+{
+  return body->func != NULL && body->size <= GCOGEN_MAX_STATE_SIZE;
+}
+
+/* Makes a zeroed block of @size that begins with a coroutine, with the body's state after it. The
+ * block is freed with the last reference to the waiter, whose function is @on_wake. It is inline so
+ * that the sizes are constants. */
+static inline gpointer
+gcogen_coro_new (gsize size, const GcogenBody *body, GcogenWaiterFunc on_wake)
+{
+  gboolean is_frame = body->kind == GCOGEN_KIND_FRAME_;
+  gsize offset = (size + 15) & ~(gsize) 15;
+  gsize block_size = offset + (is_frame ? body->size : sizeof (GcogenFiberRoot));
+  GcogenCoro *self = gcogen_pool_alloc (block_size);
+  gpointer root = (guint8 *) self + offset;
+
+  /* One memset() would become a string instruction, which takes longer to start than this to end. */
+#pragma GCC unroll 32
+  for (gsize i = 0; i < offset; i += 16)
+    memset ((guint8 *) self + i, 0, 16);
+
+  gcogen_waiter_init (&self->waiter, self, block_size, on_wake);
+  self->name = body->name;
+  self->clear = body->clear;
+  self->root_offset = offset;
+  self->kind = body->kind;
+
+  if (is_frame)
+    {
+      self->handle.step = (GcogenFrameFunc) body->func;
+      self->handle.state = memcpy (root, body->data, body->size);
+      self->handle.suspend = gcogen_coro_refuse_suspend;
+    }
+  else
+    *(GcogenFiberRoot *) root =
+      (GcogenFiberRoot){ (GcogenFiberFunc) body->func, body->data, body->size };
+  return self;
+}
+
+GcogenCoroExtra *gcogen_coro_get_extra (GcogenCoro *self);
+
+/* Runs the coroutine until it stops. The yield at which a fiber is suspended returns @go_on. The
+ * result is the address of an element, if an inline yield has lent one. */
+GcogenStep gcogen_coro_resume (GcogenCoro *self, gboolean go_on);
+
+/* Calls the function of a body that has a stack, on this stack, and notes how it ends. */
+void gcogen_coro_run_body (GcogenCoro *self);
+
+/* From the coroutine's own code: stops with @status. Returns FALSE in a frame, which must return. */
+gboolean gcogen_coro_suspend (GcogenCoro *self, GcogenCoroStatus status);
+
+/* The first thing that a waiter's function does. */
+void gcogen_coro_note_wake (GcogenCoro *self);
+
+/* Makes awaits fail. The first form is for the coroutine's own thread, the second for any. */
+void gcogen_coro_cancel (GcogenCoro *self);
+void gcogen_coro_request_cancel (GcogenCoro *self);
+
+/* Takes @error as the coroutine's, unless it has one. */
+void gcogen_coro_set_error (GcogenCoro *self, GError *error);
+
+/* Leaves the innermost frame that another has called. */
+void gcogen_coro_pop_frame (GcogenCoro *self);
+
+/* For a coroutine that is not running and will not again. Cancels its children; once they have ended,
+ * runs its cleanup and returns TRUE. Otherwise its waiter is woken when it is time to try again. */
+gboolean gcogen_coro_finish (GcogenCoro *self);
+
+void gcogen_child_attach (GcogenChild *child, GcogenCoro *coro, GcogenCoro *parent);
+void gcogen_child_detach (GcogenChild *child);

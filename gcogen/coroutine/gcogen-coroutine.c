@@ -1,0 +1,436 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/base/gcogen-hop.h>
+#include <gcogen/coroutine/gcogen-coroutine-private.h>
+#include <glib/gi18n-lib.h>
+
+/**
+ * SECTION:gcogen-coroutine
+ * @title: GcogenCoroutine
+ * @short_description: The code of a producer or a task
+ *
+ * A coroutine is a function that can stop and go on. It is a fiber, with a stack of its own, or a
+ * stackless frame. It always goes on on its own scheduler.
+ *
+ * The functions here are for writing an await of your own. The same code serves both kinds: unless
+ * gcogen_coroutine_is_resuming(), start the operation and give it the coroutine's waiter. Then, until
+ * it is done: fail if gcogen_coroutine_check() does, and return if gcogen_coroutine_park() says to.
+ */
+
+GcogenCoroExtra *
+gcogen_coro_get_extra (GcogenCoro *self)
+{
+  if (G_UNLIKELY (self->extra == NULL))
+    {
+      self->extra = gcogen_pool_alloc (sizeof *self->extra);
+      *self->extra = (GcogenCoroExtra){ .deadline_time = G_MAXINT64 };
+      g_mutex_init (&self->extra->children_lock);
+    }
+  return self->extra;
+}
+
+void
+gcogen_coro_set_error (GcogenCoro *self, GError *error)
+{
+  if (self->error == NULL)
+    self->error = error;
+  else
+    g_error_free (error);
+}
+
+static gboolean
+is_cancelled (GcogenCoro *self)
+{
+  return __atomic_load_n (&self->is_cancelled, __ATOMIC_ACQUIRE);
+}
+
+void
+gcogen_coro_run_body (GcogenCoro *self)
+{
+  GcogenFiberRoot *root = gcogen_coro_get_root (self);
+  GError *error = NULL;
+
+  if (!root->func (&self->handle, root->user_data, &error) && error == NULL
+      && gcogen_coroutine_check (&self->handle, &error))
+    g_set_error (&error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                 _("%s() failed, and gave no reason"), self->name);
+  if (error != NULL)
+    gcogen_coro_set_error (self, error);
+  self->status = GCOGEN_CORO_RETURNED;
+}
+
+static void
+enter_fiber (gpointer data)
+{
+  GcogenCoro *self = data;
+
+  gcogen_coro_run_body (self);
+  gcogen_fiber_suspend (NULL, self->handle.state);
+}
+
+static GcogenStep
+resume_fiber (GcogenCoro *self, gboolean go_on)
+{
+  GcogenCoroutine *co = &self->handle;
+  GcogenFiber *fiber = co->state;
+  GError *error = NULL;
+
+  if (fiber == NULL)
+    {
+      GcogenFiberRoot *root = gcogen_coro_get_root (self);
+
+      co->state = fiber = gcogen_fiber_new (root->stack_size, enter_fiber, self, &error);
+      co->step = (GcogenFrameFunc) gcogen_fiber_resume;
+      co->suspend = gcogen_fiber_suspend;
+    }
+  if (fiber == NULL)
+    {
+      gcogen_coro_set_error (self, error);
+      self->status = GCOGEN_CORO_RETURNED;
+      return NULL;
+    }
+
+  fiber->thread = gcogen_thread_get ();
+  return gcogen_fiber_resume (go_on ? co : NULL, fiber);
+}
+
+GcogenStep
+gcogen_coro_resume (GcogenCoro *self, gboolean go_on)
+{
+  GcogenCoroutine *co = &self->handle;
+  GcogenStep step;
+
+  if (self->status == GCOGEN_CORO_PARKED)
+    self->is_woken = FALSE;
+  self->status = GCOGEN_CORO_READY;
+  if (self->kind == GCOGEN_KIND_FIBER_)
+    return resume_fiber (self, go_on);
+
+  if (co->awaiting == GCOGEN_AWAITING_SUSPENDED_)
+    co->awaiting = GCOGEN_AWAITING_RESUMED_;
+  step = co->step (co, co->state);
+  if (G_LIKELY (co->point != GCOGEN_POINT_RUNNING_))
+    return step;
+
+  g_critical ("A frame of %s() used a plain return; end it with GCOGEN_RETURN()", self->name);
+  co->point = 0;
+  self->status = GCOGEN_CORO_RETURNED;
+  return NULL;
+}
+
+gconstpointer
+gcogen_coro_refuse_suspend (GcogenStep step, gpointer state)
+{
+  g_critical ("A frame has no stack to suspend: yield with the GCOGEN_YIELD macros");
+  return NULL;
+}
+
+/* GLib's books would break if a fiber left a main loop that it runs, and a hop's stack is not its own. */
+static gboolean
+can_leave_fiber (GcogenCoro *self)
+{
+  GcogenSlice *slice = gcogen_coro_get_slice (self);
+
+  return gcogen_thread_get ()->fiber == self->handle.state
+         && (slice->is_blocking || g_main_depth () <= slice->main_depth);
+}
+
+static void
+wait_in_place (gpointer data)
+{
+  GcogenCoro *self = data;
+  GMainContext *context =
+    gcogen_scheduler_get_context (gcogen_waiter_get_scheduler (&self->waiter));
+
+  while (!self->is_woken)
+    g_main_context_iteration (context, TRUE);
+  self->is_woken = FALSE;
+}
+
+gboolean
+gcogen_coro_suspend (GcogenCoro *self, GcogenCoroStatus status)
+{
+  GcogenCoroutine *co = &self->handle;
+
+  if (self->kind == GCOGEN_KIND_FRAME_)
+    {
+      if (G_UNLIKELY (co->awaiting == GCOGEN_AWAITING_SUSPENDED_))
+        g_critical ("A frame of %s() awaits outside GCOGEN_AWAIT()", self->name);
+      self->status = status;
+      co->awaiting = GCOGEN_AWAITING_SUSPENDED_;
+      return FALSE;
+    }
+
+  if (self->kind == GCOGEN_KIND_FIBER_ && status != GCOGEN_CORO_YIELDED && !can_leave_fiber (self))
+    {
+      if (status == GCOGEN_CORO_PARKED)
+        gcogen_hop (wait_in_place, self);
+      return TRUE;
+    }
+
+  self->status = status;
+  co->suspend (NULL, co->state);
+  return TRUE;
+}
+
+/* Returns the code with which awaits now fail, or 0. */
+static GIOErrorEnum
+get_interruption (GcogenCoro *self)
+{
+  GcogenCoroExtra *extra = self->extra;
+
+  if (G_UNLIKELY (self->waiter.is_orphaned))
+    return G_IO_ERROR_CLOSED;
+  if (is_cancelled (self) && (extra == NULL || extra->shields == 0))
+    return G_IO_ERROR_CANCELLED;
+  if (extra != NULL && extra->deadline != NULL && gcogen_alarm_has_rung (extra->deadline))
+    return G_IO_ERROR_TIMED_OUT;
+  return 0;
+}
+
+/* A handler can drop the last reference to the cancellable, by ending the coroutine. */
+static void
+cancel_cancellable (gpointer data)
+{
+  g_autoptr (GCancellable) cancellable = g_object_ref (data);
+
+  g_cancellable_cancel (cancellable);
+}
+
+void
+gcogen_coro_note_wake (GcogenCoro *self)
+{
+  self->is_woken = TRUE;
+  if (self->extra != NULL && self->extra->cancellable != NULL && get_interruption (self) != 0)
+    gcogen_hop (cancel_cancellable, self->extra->cancellable);
+}
+
+void
+gcogen_coro_cancel (GcogenCoro *self)
+{
+  __atomic_store_n (&self->is_cancelled, TRUE, __ATOMIC_RELEASE);
+  gcogen_coro_note_wake (self);
+}
+
+void
+gcogen_coro_request_cancel (GcogenCoro *self)
+{
+  __atomic_store_n (&self->is_cancelled, TRUE, __ATOMIC_RELEASE);
+  gcogen_waiter_wake (&self->waiter);
+}
+
+void
+gcogen_coro_pop_frame (GcogenCoro *self)
+{
+  GcogenCoroutine *co = &self->handle;
+  GcogenCaller *caller = (GcogenCaller *) co->state - 1;
+
+  if (caller->clear != NULL)
+    gcogen_hop (caller->clear, co->state);
+  co->step = caller->step;
+  co->state = caller->state;
+  co->point = caller->point;
+  gcogen_pool_free (caller, caller->block_size);
+}
+
+void
+gcogen_child_attach (GcogenChild *child, GcogenCoro *coro, GcogenCoro *parent)
+{
+  GcogenCoroExtra *extra = gcogen_coro_get_extra (parent);
+
+  gcogen_waiter_ref (&parent->waiter);
+  g_mutex_lock (&extra->children_lock);
+  *child = (GcogenChild){ NULL, extra->children, coro, parent };
+  if (child->next != NULL)
+    child->next->previous = child;
+  extra->children = child;
+  g_mutex_unlock (&extra->children_lock);
+}
+
+void
+gcogen_child_detach (GcogenChild *child)
+{
+  GcogenCoro *parent = g_steal_pointer (&child->parent);
+  GcogenCoroExtra *extra = parent->extra;
+
+  g_mutex_lock (&extra->children_lock);
+  *(child->previous != NULL ? &child->previous->next : &extra->children) = child->next;
+  if (child->next != NULL)
+    child->next->previous = child->previous;
+  if (extra->awaits_children && extra->children == NULL)
+    gcogen_waiter_wake (&parent->waiter);
+  g_mutex_unlock (&extra->children_lock);
+  gcogen_waiter_unref (&parent->waiter);
+}
+
+static gboolean
+end_children (GcogenCoroExtra *extra)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&extra->children_lock);
+
+  for (GcogenChild *child = extra->children; child != NULL && !extra->awaits_children;
+       child = child->next)
+    gcogen_coro_request_cancel (child->coro);
+  extra->awaits_children = TRUE;
+  return extra->children == NULL;
+}
+
+static void
+free_extra (gpointer data)
+{
+  GcogenCoroExtra *extra = data;
+
+  g_clear_pointer (&extra->sleep, gcogen_alarm_free);
+  g_clear_pointer (&extra->deadline, gcogen_alarm_free);
+  g_clear_object (&extra->result);
+  g_clear_object (&extra->cancellable);
+  g_mutex_clear (&extra->children_lock);
+  gcogen_pool_free (extra, sizeof *extra);
+}
+
+gboolean
+gcogen_coro_finish (GcogenCoro *self)
+{
+  GcogenCoroutine *co = &self->handle;
+  gpointer data = gcogen_coro_get_root (self);
+
+  if (self->status == GCOGEN_CORO_FINISHED)
+    return TRUE;
+
+  self->status = GCOGEN_CORO_RETURNED;
+  if (self->extra != NULL && !end_children (self->extra))
+    return FALSE;
+  self->status = GCOGEN_CORO_FINISHED;
+
+  if (self->kind == GCOGEN_KIND_FRAME_)
+    while (co->state != data)
+      gcogen_coro_pop_frame (self);
+  else
+    data = ((GcogenFiberRoot *) data)->user_data;
+  if (self->kind == GCOGEN_KIND_FIBER_ && co->state != NULL)
+    gcogen_fiber_free (g_steal_pointer (&co->state));
+
+  if (self->clear != NULL)
+    gcogen_hop (self->clear, data);
+  if (self->extra != NULL)
+    gcogen_hop (free_extra, g_steal_pointer (&self->extra));
+  return TRUE;
+}
+
+/**
+ * gcogen_coroutine_get_scheduler: (skip)
+ * @co: the calling coroutine
+ *
+ * Gets the serial scheduler on which @co runs.
+ *
+ * Returns: (transfer none): the scheduler
+ */
+GcogenScheduler *
+gcogen_coroutine_get_scheduler (GcogenCoroutine *co)
+{
+  return gcogen_waiter_get_scheduler (&((GcogenCoro *) co)->waiter);
+}
+
+/**
+ * gcogen_coroutine_get_waiter: (skip)
+ * @co: the calling coroutine
+ *
+ * Gets the waiter that ends gcogen_coroutine_park(). Keep a reference for as long as you may wake it.
+ *
+ * Returns: (transfer none): the waiter
+ */
+GcogenWaiter *
+gcogen_coroutine_get_waiter (GcogenCoroutine *co)
+{
+  return &((GcogenCoro *) co)->waiter;
+}
+
+/**
+ * gcogen_coroutine_get_cancellable: (skip)
+ * @co: the calling coroutine
+ *
+ * Gets a cancellable for the next call. It is cancelled whenever gcogen_coroutine_check() would fail.
+ *
+ * Returns: (transfer none): the cancellable
+ */
+GCancellable *
+gcogen_coroutine_get_cancellable (GcogenCoroutine *co)
+{
+  GcogenCoro *self = (GcogenCoro *) co;
+  GcogenCoroExtra *extra = gcogen_coro_get_extra (self);
+
+  /* A shield, or the end of a deadline, undoes a cancellation. Old operations may hold the object. */
+  if (g_cancellable_is_cancelled (extra->cancellable) && get_interruption (self) == 0)
+    g_clear_object (&extra->cancellable);
+  if (extra->cancellable == NULL)
+    extra->cancellable = g_cancellable_new ();
+  if (get_interruption (self) != 0)
+    gcogen_hop (cancel_cancellable, extra->cancellable);
+  return extra->cancellable;
+}
+
+/**
+ * gcogen_coroutine_check: (skip)
+ * @co: the calling coroutine
+ * @error: a #GError
+ *
+ * Asks whether @co should go on.
+ *
+ * Returns: %FALSE with %G_IO_ERROR_CANCELLED if it has been closed or cancelled and is not shielded,
+ *   with %G_IO_ERROR_TIMED_OUT if a deadline has passed, or with %G_IO_ERROR_CLOSED if its scheduler
+ *   has shut down
+ */
+gboolean
+gcogen_coroutine_check (GcogenCoroutine *co, GError **error)
+{
+  GIOErrorEnum code = get_interruption ((GcogenCoro *) co);
+
+  if (G_LIKELY (code == 0))
+    return TRUE;
+
+  if (code == G_IO_ERROR_CLOSED)
+    gcogen_scheduler_set_shut_down (error);
+  else
+    g_set_error_literal (error, G_IO_ERROR, code,
+                         code == G_IO_ERROR_CANCELLED ? _("The operation was cancelled")
+                                                      : _("The deadline has passed"));
+  return FALSE;
+}
+
+/**
+ * gcogen_coroutine_park: (skip)
+ * @co: the calling coroutine
+ *
+ * Waits until the waiter of @co is woken. A close, a cancellation and a deadline also wake it, and
+ * so may an earlier operation: look again at what you wait for.
+ *
+ * A fiber that is inside a hop, or inside a main loop of its own, cannot be suspended. It waits by
+ * iterating its scheduler's context.
+ *
+ * Returns: %TRUE after the wake. In a frame it returns %FALSE at once: return from your await, with
+ *   no error, and GCOGEN_AWAIT() will call it again after the wake.
+ */
+gboolean
+gcogen_coroutine_park (GcogenCoroutine *co)
+{
+  return gcogen_coro_suspend ((GcogenCoro *) co, GCOGEN_CORO_PARKED);
+}
+
+/**
+ * gcogen_coroutine_is_resuming: (skip)
+ * @co: the calling coroutine
+ *
+ * Tells an await whether it is being called again, after parking a frame. Ask once, at its start.
+ *
+ * Returns: %TRUE if the operation is under way already
+ */
+gboolean
+gcogen_coroutine_is_resuming (GcogenCoroutine *co)
+{
+  if (co->awaiting != GCOGEN_AWAITING_RESUMED_)
+    return FALSE;
+  co->awaiting = 0;
+  return TRUE;
+}

@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/scheduler/gcogen-waiter.h>
+
+G_BEGIN_DECLS
+
+typedef struct _GcogenCoroutine GcogenCoroutine;
+typedef struct _GcogenBody GcogenBody;
+
+/**
+ * GcogenStep: (skip)
+ *
+ * What a #GcogenFrameFunc returns. Only the frame macros make one.
+ */
+typedef gconstpointer GcogenStep;
+
+/**
+ * GcogenFiberFunc: (skip)
+ * @co: the coroutine, for its yields and awaits
+ * @user_data: the data given to GCOGEN_FIBER()
+ * @error: where to put the reason for failing
+ *
+ * The code of a coroutine that has a stack: an ordinary C function.
+ *
+ * Returns: %FALSE if it has set @error. Once the coroutine is closed or cancelled, either will do.
+ */
+typedef gboolean (*GcogenFiberFunc) (GcogenCoroutine *co, gpointer user_data, GError **error);
+
+/**
+ * GcogenFrameFunc: (skip)
+ * @co: the coroutine, for its yields and awaits
+ * @state: the coroutine's copy of the state given to GCOGEN_FRAME()
+ *
+ * The code of a stackless coroutine, between GCOGEN_BEGIN() and GCOGEN_END(). It is called afresh
+ * after each yield and await, so whatever must outlast one belongs in @state.
+ *
+ * Returns: what the frame macros make it return
+ */
+typedef GcogenStep (*GcogenFrameFunc) (GcogenCoroutine *co, gpointer state);
+
+/**
+ * GcogenCoroutine:
+ *
+ * The handle that a producer or a task yields and awaits through. Only its own code may use it.
+ */
+struct _GcogenCoroutine
+{
+  /*< private >*/
+  /* The window of a buffered producer. An unbuffered one lends small values from these two words. */
+  guint8 *cursor;
+  guint8 *limit;
+  const gsize *preempt;
+  GType store_type; /* what an inline yield may store in the window, or 0 */
+  GType lend_type;  /* what an inline yield may lend by address, or 0 */
+  GcogenFrameFunc step;
+  gpointer state;
+  gconstpointer (*suspend) (GcogenStep step, gpointer state);
+  gint32 point;
+  guint16 element_size;
+  guint8 is_plain;
+  guint8 awaiting;
+};
+
+/**
+ * GcogenBody:
+ *
+ * What a coroutine is to run. Make one with GCOGEN_FIBER() or GCOGEN_FRAME(), in the call that takes
+ * it.
+ */
+struct _GcogenBody
+{
+  /*< private >*/
+  guint kind;
+  const char *name;
+  GCallback func;
+  gpointer data;
+  gsize size;
+  GDestroyNotify clear;
+};
+
+/**
+ * GCOGEN_FIBER:
+ * @func: a #GcogenFiberFunc
+ * @user_data: its argument
+ * @destroy: frees @user_data once the coroutine has ended, even if it never ran; or %NULL
+ *
+ * A body that runs on a stack of its own, of 256 KiB, which is mapped when it first runs. It can
+ * yield and await from any depth of calls.
+ */
+#define GCOGEN_FIBER(func, user_data, destroy) GCOGEN_FIBER_WITH_STACK (func, user_data, destroy, 0)
+
+/**
+ * GCOGEN_FIBER_WITH_STACK:
+ * @func: a #GcogenFiberFunc
+ * @user_data: its argument
+ * @destroy: frees @user_data; or %NULL
+ * @stack_size: the bytes of stack, at most 1 GiB
+ *
+ * Like GCOGEN_FIBER(), with another size of stack. Only stacks of the default size are pooled.
+ */
+#define GCOGEN_FIBER_WITH_STACK(func, user_data, destroy, stack_size)                              \
+  gcogen_body_with_stack_ (GCOGEN_KIND_FIBER_, #func, (func), (user_data), (stack_size), (destroy))
+
+/**
+ * GCOGEN_FRAME:
+ * @func: a #GcogenFrameFunc
+ * @state: points to a struct, of which the coroutine takes a copy
+ * @clear: frees what the copy points to, once the coroutine has ended, even if it never ran; or %NULL
+ *
+ * A stackless body. It is the fastest kind, and takes little more memory than its state.
+ */
+#define GCOGEN_FRAME(func, state, clear)                                                           \
+  gcogen_body_with_state_ (#func, (func), (state), sizeof *(state), (clear))
+
+#ifndef __GTK_DOC_IGNORE__
+#ifndef __GI_SCANNER__
+
+#define GCOGEN_KIND_FRAME_ 0
+#define GCOGEN_KIND_FIBER_ 1
+#define GCOGEN_KIND_THREAD_ 2
+
+#define GCOGEN_INLINE_ static inline __attribute__ ((always_inline))
+
+/* The flag is all ones or zero. An atomic load would make the compiler reload all else after it. */
+#if defined(__SANITIZE_THREAD__) || defined(__clang__)
+#define GCOGEN_READ_FLAG_(flag) __atomic_load_n ((flag), __ATOMIC_RELAXED)
+#else
+#define GCOGEN_READ_FLAG_(flag) (*(const volatile gsize *) (flag))
+#endif
+
+GCOGEN_INLINE_ GcogenBody
+gcogen_body_with_stack_ (guint kind, const char *name, GcogenFiberFunc func, gpointer user_data,
+                         gsize stack_size, GDestroyNotify destroy)
+{
+  GcogenBody body = { kind, name, (GCallback) func, user_data, stack_size, destroy };
+
+  return body;
+}
+
+GCOGEN_INLINE_ GcogenBody
+gcogen_body_with_state_ (const char *name, GcogenFrameFunc func, gconstpointer state, gsize size,
+                         GDestroyNotify clear)
+{
+  GcogenBody body = { GCOGEN_KIND_FRAME_,          name, (GCallback) func,
+                      (gpointer) (guintptr) state, size, clear };
+
+  return body;
+}
+
+#endif
+#endif
+
+GCOGEN_API
+GcogenScheduler *gcogen_coroutine_get_scheduler (GcogenCoroutine *co);
+
+GCOGEN_API
+GcogenWaiter *gcogen_coroutine_get_waiter (GcogenCoroutine *co);
+
+GCOGEN_API
+GCancellable *gcogen_coroutine_get_cancellable (GcogenCoroutine *co);
+
+GCOGEN_API
+gboolean gcogen_coroutine_check (GcogenCoroutine *co, GError **error);
+
+GCOGEN_API
+gboolean gcogen_coroutine_park (GcogenCoroutine *co);
+
+GCOGEN_API
+gboolean gcogen_coroutine_is_resuming (GcogenCoroutine *co);
+
+G_END_DECLS

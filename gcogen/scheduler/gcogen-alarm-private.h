@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/scheduler/gcogen-waiter-private.h>
+
+/* Wakes a waiter after a delay, on the clock of its scheduler. It comes from a pool. If the scheduler
+ * shuts down, it wakes the waiter without ringing. */
+typedef struct _GcogenAlarm GcogenAlarm;
+
+GcogenAlarm *gcogen_alarm_new (GcogenWaiter *waiter, GTimeSpan delay);
+gboolean gcogen_alarm_has_rung (GcogenAlarm *self);
+void gcogen_alarm_free (GcogenAlarm *self);
