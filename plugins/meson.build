@@ -2,8 +2,11 @@
 # Only 'sources' is needed. The C name given to GCOGEN_DEFINE_PLUGIN is NAME with '_' for '-'.
 plugins = {
   'array': {'sources': ['gcogen-array.c']},
+  'budget': {'sources': ['gcogen-budget.c']},
+  'latest': {'sources': ['gcogen-latest.c']},
   'manual': {'sources': ['gcogen-manual.c']},
   'ring': {'sources': ['gcogen-ring.c']},
+  'thread-pool': {'sources': ['gcogen-thread-pool.c']},
 }
 
 plugin_names = []

@@ -63,6 +63,10 @@ gpointer gcogen_element_type_dup (const GcogenElementType *self, gconstpointer e
 GCOGEN_API
 void gcogen_element_type_free (const GcogenElementType *self, gpointer element);
 
+GCOGEN_API
+void gcogen_element_type_peek_value (const GcogenElementType *self, gconstpointer element,
+                                     GValue *value);
+
 /**
  * GCOGEN_DEFINE_STRUCT_TYPE:
  * @TypeName: the C type of a struct, aligned to at most 16 bytes

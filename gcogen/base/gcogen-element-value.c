@@ -6,6 +6,21 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+/**
+ * gcogen_element_type_peek_value: (skip)
+ * @self: an element type
+ * @element: the address of an element
+ * @value: uninitialised memory for a value
+ *
+ * Makes @value show @element, without a copy. It is valid as long as @element is, and must be
+ * neither changed nor unset. An element that is a #GValue is shown as itself.
+ */
+void
+gcogen_element_type_peek_value (const GcogenElementType *self, gconstpointer element, GValue *value)
+{
+  gcogen_element_peek_value (self, element, value);
+}
+
 void
 gcogen_element_to_values (const GcogenElementType *type, gpointer elements, gsize n_elements,
                           gboolean owned, GValue *values)

@@ -54,25 +54,25 @@ get_source (GcogenScheduler *scheduler)
 static gboolean
 main_post (GcogenScheduler *scheduler, GcogenWork *work)
 {
-  return gcogen_main_source_post (get_source (scheduler), scheduler, work, FALSE);
+  return gcogen_main_source_post (get_source (scheduler), work, FALSE);
 }
 
 static gboolean
 main_defer (GcogenScheduler *scheduler, GcogenWork *work)
 {
-  return gcogen_main_source_post (get_source (scheduler), scheduler, work, TRUE);
+  return gcogen_main_source_post (get_source (scheduler), work, TRUE);
 }
 
 static gboolean
 main_add_timer (GcogenScheduler *scheduler, GcogenTimer *timer)
 {
-  return gcogen_main_source_add_timer (get_source (scheduler), scheduler, timer);
+  return gcogen_main_source_add_timer (get_source (scheduler), timer);
 }
 
 static gboolean
 main_remove_timer (GcogenScheduler *scheduler, GcogenTimer *timer)
 {
-  return gcogen_main_source_remove_timer (get_source (scheduler), timer);
+  return gcogen_run_queue_remove_timer (&get_source (scheduler)->queue, timer);
 }
 
 static GMainContext *
@@ -84,7 +84,7 @@ main_get_context (GcogenScheduler *scheduler)
 static void
 main_shutdown (GcogenScheduler *scheduler)
 {
-  gcogen_main_source_shutdown (get_source (scheduler));
+  gcogen_run_queue_shutdown (&get_source (scheduler)->queue, NULL);
 }
 
 static void
@@ -110,9 +110,7 @@ gcogen_main_scheduler_dispose (GObject *object)
 {
   GcogenMainScheduler *self = GCOGEN_MAIN_SCHEDULER (object);
 
-  g_mutex_lock (&self->source->lock);
-  self->source->scheduler = NULL;
-  g_mutex_unlock (&self->source->lock);
+  gcogen_run_queue_disown (&self->source->queue);
   gcogen_scheduler_shutdown (GCOGEN_SCHEDULER (self));
 
   G_OBJECT_CLASS (gcogen_main_scheduler_parent_class)->dispose (object);
@@ -234,9 +232,9 @@ lose_context (gpointer data)
   g_hash_table_remove (contexts, self->source->context);
   g_mutex_unlock (&contexts_lock);
 
-  g_mutex_lock (&self->source->lock);
+  g_mutex_lock (&self->source->queue.lock);
   g_atomic_pointer_set (&self->source->context, NULL);
-  g_mutex_unlock (&self->source->lock);
+  g_mutex_unlock (&self->source->queue.lock);
   gcogen_scheduler_shutdown (GCOGEN_SCHEDULER (self));
 }
 

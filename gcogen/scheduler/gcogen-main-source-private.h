@@ -2,33 +2,19 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-inbox-private.h>
-#include <gcogen/scheduler/gcogen-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-run-queue-private.h>
 
-/* The GSource that holds a GcogenMainScheduler's queues and runs them. */
+/* The GSource that runs a GcogenMainScheduler's queue. */
 typedef struct
 {
   GSource source;
 
-  GcogenInbox inbox;
+  GcogenRunQueue queue;
   int time_slice;
-
-  /* Only the thread that iterates the context touches these. */
-  GcogenWorkQueue queue;
-  GcogenWorkQueue deferred;
-
-  GMutex lock;
-  GcogenScheduler *scheduler; /* not owned; NULL once it is being disposed of */
-  GMainContext *context;      /* not owned; NULL once it is going away */
-  GcogenTimerQueue timers;
-  guint n_running;
+  GMainContext *context; /* not owned; set to NULL, under the queue's lock, as it goes away */
 } GcogenMainSource;
 
 GcogenMainSource *gcogen_main_source_new (GcogenScheduler *scheduler, GMainContext *context);
 
-gboolean gcogen_main_source_post (GcogenMainSource *self, GcogenScheduler *scheduler,
-                                  GcogenWork *work, gboolean deferred);
-gboolean gcogen_main_source_add_timer (GcogenMainSource *self, GcogenScheduler *scheduler,
-                                       GcogenTimer *timer);
-gboolean gcogen_main_source_remove_timer (GcogenMainSource *self, GcogenTimer *timer);
-void gcogen_main_source_shutdown (GcogenMainSource *self);
+gboolean gcogen_main_source_post (GcogenMainSource *self, GcogenWork *work, gboolean deferred);
+gboolean gcogen_main_source_add_timer (GcogenMainSource *self, GcogenTimer *timer);

@@ -165,7 +165,9 @@ gcogen_scheduler_try_inline (GcogenScheduler *self, GcogenWork *work)
 {
   GcogenThread *thread = gcogen_thread_get ();
 
+  /* Under a main loop that the slice's work runs, the caller is not that work. */
   if (thread->scheduler != self || thread->fiber != NULL
+      || thread->scheduled.main_depth != g_main_depth ()
       || thread->dispatch_depth >= MAX_DISPATCH_DEPTH || gcogen_slice_is_over (&thread->scheduled))
     return FALSE;
 

@@ -4,8 +4,10 @@ gcogen_sources += files(
   'gcogen-context-source.c',
   'gcogen-main-scheduler.c',
   'gcogen-main-source.c',
+  'gcogen-run-queue.c',
   'gcogen-scheduler-func.c',
   'gcogen-scheduler.c',
+  'gcogen-strand.c',
   'gcogen-ticker.c',
   'gcogen-timer.c',
   'gcogen-waiter.c',
@@ -14,6 +16,7 @@ gcogen_sources += files(
 gcogen_headers += files(
   'gcogen-main-scheduler.h',
   'gcogen-scheduler.h',
+  'gcogen-strand.h',
   'gcogen-timer.h',
   'gcogen-waiter.h',
   'gcogen-work.h',
