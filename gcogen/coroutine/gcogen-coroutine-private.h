@@ -40,7 +40,8 @@ typedef struct
 
   GAsyncResult *result; /* any thread may set it */
   GMainContext *entered;
-  gpointer operation; /* the state of the await that is under way */
+  gpointer operation;       /* the state of the await that is under way */
+  gpointer outer_operation; /* that of an await which is built on it */
   gsize progress;
 
   GMutex children_lock;

@@ -1,5 +1,18 @@
 gcogen_sources += files(
+  'gcogen-io-backend.c',
+  'gcogen-io-file.c',
+  'gcogen-io-lane.c',
+  'gcogen-io-poll.c',
+  'gcogen-io-reactor.c',
+  'gcogen-io-socket.c',
+  'gcogen-io-transfer.c',
+  'gcogen-io.c',
 )
+if host_machine.system() == 'linux'
+  gcogen_sources += files('gcogen-io-epoll.c')
+endif
 
 gcogen_headers += files(
+  'gcogen-io-backend.h',
+  'gcogen-io.h',
 )

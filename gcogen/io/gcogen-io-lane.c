@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The loop that every operation runs: try, wait, and try again. */
+
+#include "config.h"
+
+#include <errno.h>
+#include <gcogen/coroutine/gcogen-await.h>
+#include <gcogen/coroutine/gcogen-coroutine-private.h>
+#include <gcogen/io/gcogen-io-private.h>
+
+#define PAUSE (20 * G_TIME_SPAN_MILLISECOND)
+
+/* A reader that keeps finding nothing, as one that waits for replies does, saves the system call by
+ * waiting first. Now and then it tries again. */
+#define MISSES_BEFORE_WAITING 2
+#define MISSES_BETWEEN_TRIES 16
+
+/* Beside a count and a negated errno, a step may give one of these. */
+#define SUSPENDED G_MINSSIZE
+#define STOPPED (G_MINSSIZE + 1)
+
+typedef struct
+{
+  GcogenCoroutine *co;
+  GcogenLane *lane;
+  GcogenIoCall *call;
+  GError **error;
+  gboolean is_fresh; /* it has not waited, nor given way, since it began or last made progress */
+} Run;
+
+static gboolean
+may_go_on (const Run *run, GError **error)
+{
+  return gcogen_coroutine_check (run->co, error) && gcogen_io_check_open (run->lane->io, error);
+}
+
+/* If the back end has moved data by the time of a cancellation, the operation succeeds. */
+static gssize
+await_descriptor (Run *run)
+{
+  GcogenWait *wait = &run->lane->wait;
+
+  while (!gcogen_wait_finish (wait, !may_go_on (run, NULL)))
+    if (!gcogen_coroutine_park (run->co))
+      return SUSPENDED;
+
+  if (wait->waiter != NULL)
+    run->lane->must_wait = FALSE;
+  return wait->result == -EAGAIN ? -EINTR : wait->result;
+}
+
+static gssize
+start_waiting (Run *run)
+{
+  GcogenLane *lane = run->lane;
+  GcogenIoRequest *request = &lane->wait.request;
+
+  request->poll.fd = lane->io->fd;
+  request->poll.events = run->call->direction;
+  request->buffer = run->call->lends_buffer ? lane->first.iov_base : NULL;
+  request->size = lane->first.iov_len;
+  lane->wait.waiter = gcogen_coroutine_get_waiter (run->co);
+  if (!gcogen_wait_start (&lane->wait, gcogen_coroutine_get_scheduler (run->co)))
+    {
+      gcogen_scheduler_set_shut_down (run->error);
+      return STOPPED;
+    }
+
+  lane->phase = GCOGEN_LANE_WAITING;
+  return gcogen_coroutine_park (run->co) ? await_descriptor (run) : SUSPENDED;
+}
+
+static gssize
+await_pause (Run *run)
+{
+  GcogenLane *lane = run->lane;
+
+  if (lane->phase != GCOGEN_LANE_PAUSING)
+    lane->pause = gcogen_alarm_new (gcogen_coroutine_get_waiter (run->co), PAUSE);
+  lane->phase = GCOGEN_LANE_PAUSING;
+
+  while (may_go_on (run, NULL) && !gcogen_alarm_has_rung (lane->pause))
+    if (!gcogen_coroutine_park (run->co))
+      return SUSPENDED;
+
+  g_clear_pointer (&lane->pause, gcogen_alarm_free);
+  lane->must_pause = FALSE;
+  return -EINTR;
+}
+
+static gboolean
+run_blocking (gpointer data, GCancellable *cancellable, GError **error)
+{
+  GcogenLane *lane = data;
+
+  lane->thread_result = lane->block (lane);
+  return TRUE;
+}
+
+static gssize
+await_thread (Run *run)
+{
+  GcogenLane *lane = run->lane;
+
+  /* The resumption is for the inner await. */
+  if (lane->phase == GCOGEN_LANE_IN_THREAD)
+    run->co->awaiting = GCOGEN_AWAITING_RESUMED_;
+  else
+    lane->block = run->call->block;
+  lane->phase = GCOGEN_LANE_IN_THREAD;
+
+  if (gcogen_await_thread (run->co, run_blocking, lane, run->error))
+    return lane->thread_result;
+  return run->co->awaiting == GCOGEN_AWAITING_SUSPENDED_ ? SUSPENDED : STOPPED;
+}
+
+static gboolean
+expects_to_wait (const Run *run)
+{
+  return run->is_fresh && run->call->direction == G_IO_IN && run->call->lends_buffer
+         && run->lane->misses >= MISSES_BEFORE_WAITING
+         && run->lane->misses % MISSES_BETWEEN_TRIES != 0;
+}
+
+static gssize
+attempt (Run *run)
+{
+  GcogenLane *lane = run->lane;
+  gssize result = -EAGAIN;
+
+  if (!may_go_on (run, run->error))
+    return STOPPED;
+  if (G_UNLIKELY (lane->must_pause))
+    return await_pause (run);
+
+  if (!lane->must_wait && !expects_to_wait (run))
+    {
+      if (run->is_fresh && gcogen_need_preempt (run->co))
+        return gcogen_coro_suspend ((GcogenCoro *) run->co, GCOGEN_CORO_PREEMPTED) ? -EINTR
+                                                                                   : SUSPENDED;
+      result = run->call->attempt (lane, run->call);
+    }
+
+  if (run->is_fresh)
+    lane->misses = result == -EAGAIN ? lane->misses + 1 : 0;
+  if (result != -EAGAIN)
+    return result;
+  return lane->io->kind == GCOGEN_IO_KIND_FILE ? await_thread (run) : start_waiting (run);
+}
+
+/* -EINTR means: try again at once. */
+static gssize
+step (Run *run)
+{
+  switch (run->lane->phase)
+    {
+    case GCOGEN_LANE_WAITING:
+      return await_descriptor (run);
+    case GCOGEN_LANE_PAUSING:
+      return await_pause (run);
+    case GCOGEN_LANE_IN_THREAD:
+      return await_thread (run);
+    default:
+      return attempt (run);
+    }
+}
+
+gssize
+gcogen_io_run (GcogenCoroutine *co, GcogenIo *io, GcogenIoCall *call, GError **error)
+{
+  GcogenLane *lane = &io->lanes[call->direction == G_IO_OUT];
+  Run run = { co, lane, call, error, !gcogen_coroutine_is_resuming (co) };
+  gssize result;
+
+  if (run.is_fresh)
+    {
+      /* A close may wake the waiter from another thread, which must find its scheduler made. */
+      gcogen_coroutine_get_scheduler (co);
+      call->has_ended = !gcogen_lane_claim (lane, gcogen_coroutine_get_waiter (co), error);
+      if (call->has_ended)
+        return -1;
+      lane->total = 0;
+      if (call->begin != NULL)
+        call->begin (lane, call);
+    }
+
+  do
+    {
+      result = step (&run);
+      if (result == SUSPENDED)
+        return -1;
+      lane->phase = GCOGEN_LANE_TRYING;
+      run.is_fresh = result >= 0;
+    }
+  while (result == -EINTR
+         || (result >= 0 && call->advance != NULL && call->advance (lane, call, result)));
+
+  if (result < 0 && result != STOPPED)
+    gcogen_io_set_errno (error, call->failure, (int) -result);
+  call->has_ended = TRUE;
+  call->total = lane->total;
+  gcogen_lane_release (lane);
+  return MAX (result, -1);
+}

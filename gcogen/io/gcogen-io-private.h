@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/io/gcogen-io-reactor-private.h>
+#include <gcogen/io/gcogen-io.h>
+#include <gcogen/scheduler/gcogen-alarm-private.h>
+#include <sys/uio.h>
+
+typedef enum
+{
+  GCOGEN_IO_KIND_STREAM,   /* a stream socket */
+  GCOGEN_IO_KIND_DATAGRAM, /* any other socket */
+  GCOGEN_IO_KIND_PIPE,     /* or a terminal, or another device that can be polled */
+  GCOGEN_IO_KIND_FILE,
+} GcogenIoKind;
+
+typedef enum
+{
+  GCOGEN_LANE_TRYING,
+  GCOGEN_LANE_WAITING,
+  GCOGEN_LANE_PAUSING,
+  GCOGEN_LANE_IN_THREAD,
+} GcogenLanePhase;
+
+typedef struct _GcogenLane GcogenLane;
+typedef struct _GcogenIoCall GcogenIoCall;
+
+/* The state of the one operation that an I/O object has in each direction. It belongs to the
+ * coroutine that has claimed it. */
+struct _GcogenLane
+{
+  GcogenWait wait;
+  GcogenIo *io;
+  GcogenWaiter *owner; /* under the object's lock */
+  GcogenAlarm *pause;
+  GcogenLanePhase phase;
+  guint misses;        /* how many operations in a row have had to wait */
+  gboolean must_wait;  /* before the next try */
+  gboolean must_pause; /* likewise, for what no descriptor announces */
+
+  /* What is left to transfer, and what has been. */
+  const struct iovec *vectors;
+  gsize n_vectors;
+  struct iovec first; /* the rest of vectors[0] */
+  goffset offset;     /* or -1 for the descriptor's own position */
+  gsize total;
+
+  gssize (*block) (GcogenLane *lane);
+  gssize thread_result;
+};
+
+struct _GcogenIo
+{
+  GObject parent_instance;
+
+  int fd;
+  GcogenIoKind kind;
+  GSocket *socket; /* if there is one, it owns the descriptor */
+
+  GMutex lock;
+  gboolean is_closed;
+  GcogenLane lanes[2];
+};
+
+/* An operation's arguments. A frame makes this anew each time it is resumed. Results are a count, or
+ * a negated errno. */
+struct _GcogenIoCall
+{
+  GIOCondition direction;
+  const char *failure; /* what went wrong, untranslated */
+  /* Runs once, when the lane has been claimed. Optional. */
+  void (*begin) (GcogenLane *lane, GcogenIoCall *call);
+  /* Tries without blocking. */
+  gssize (*attempt) (GcogenLane *lane, GcogenIoCall *call);
+  /* For a file, which cannot be waited for: does the work on a thread. */
+  gssize (*block) (GcogenLane *lane);
+  /* Takes note of a success, and tells whether there is more to do. Optional. */
+  gboolean (*advance) (GcogenLane *lane, GcogenIoCall *call, gsize count);
+  /* Whether a back end may move the lane's first vector by itself. */
+  gboolean lends_buffer;
+  /* Set when the operation has ended, however it did. */
+  gboolean has_ended;
+  gsize total;
+};
+
+/* The await behind all operations. Returns the last result, or -1 after a failure, and in a frame
+ * that has to return. */
+gssize gcogen_io_run (GcogenCoroutine *co, GcogenIo *io, GcogenIoCall *call, GError **error);
+
+/* Takes @fd, which does not block and is no socket. */
+GcogenIo *gcogen_io_new_for_kind (int fd, GcogenIoKind kind);
+
+/* Gives the lane to @owner, with a reference to the object. */
+gboolean gcogen_lane_claim (GcogenLane *lane, GcogenWaiter *owner, GError **error);
+void gcogen_lane_release (GcogenLane *lane);
+
+gboolean gcogen_io_check_open (GcogenIo *self, GError **error);
+
+/* @what is untranslated. */
+void gcogen_io_set_errno (GError **error, const char *what, int code);
