@@ -39,7 +39,8 @@ endif
 assert(switch == 'ucontext' or have_assembly,
        'The assembly switch needs x86_64 or aarch64; use -Dswitch=ucontext')
 
-have_io_uring = cc.has_header('linux/io_uring.h', required: get_option('io_uring'))
+liburing_dep = dependency('liburing', version: '>= 2.3', required: get_option('io_uring'))
+have_io_uring = liburing_dep.found()
 
 config = configuration_data()
 config.set_quoted('PACKAGE_VERSION', meson.project_version())

@@ -4,6 +4,7 @@ plugins = {
   'array': {'sources': ['gcogen-array.c']},
   'budget': {'sources': ['gcogen-budget.c']},
   'latest': {'sources': ['gcogen-latest.c']},
+  'io-uring': {'sources': ['gcogen-io-uring.c'], 'deps': [liburing_dep], 'enabled': have_io_uring},
   'manual': {'sources': ['gcogen-manual.c']},
   'ring': {'sources': ['gcogen-ring.c']},
   'thread-pool': {'sources': ['gcogen-thread-pool.c']},

@@ -1,1 +1,8 @@
 # gcogen's sides for files, sockets and timers.
+program = executable('io',
+  'io-echo.c',
+  'io-main.c',
+  dependencies: [gcogen_dep, bench_dep],
+  override_options: bench_options,
+)
+bench_programs += {'io': [program.full_path()]}
