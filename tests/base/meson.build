@@ -6,5 +6,8 @@ tests += [
 ]
 
 static_tests += [
+  'element',
+  'fiber',
   'plugin',
+  'pool',
 ]

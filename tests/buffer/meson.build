@@ -1,5 +1,9 @@
+test_deps += conformance_dep
+
 tests += [
+  'conformance',
 ]
 
 static_tests += [
+  'limits',
 ]

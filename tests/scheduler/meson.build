@@ -1,4 +1,11 @@
+test_deps += conformance_dep
+
 tests += [
+  'conformance',
+  'main',
+  'manual',
+  'thread-pool',
+  'timer-queue',
 ]
 
 static_tests += [
