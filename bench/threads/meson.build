@@ -1,1 +1,8 @@
 # gcogen's sides for schedulers and threads.
+program = executable('threads',
+  'main.c',
+  'scheduling.c',
+  dependencies: [gcogen_dep, bench_dep],
+  override_options: bench_options,
+)
+bench_programs += {'threads': [program.full_path()]}

@@ -129,3 +129,21 @@ g_object_unref (gpointer object)
       REAL (g_object_unref) (object);
     }
 }
+
+static __thread GDestroyNotify box_clear;
+
+static void
+clear_box (gpointer box)
+{
+  __tsan_acquire (box);
+  if (box_clear != NULL)
+    box_clear (box);
+}
+
+void
+g_atomic_rc_box_release_full (gpointer mem_block, GDestroyNotify clear_func)
+{
+  box_clear = clear_func;
+  __tsan_release (mem_block);
+  REAL (g_atomic_rc_box_release_full) (mem_block, clear_box);
+}
