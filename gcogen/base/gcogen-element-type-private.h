@@ -24,4 +24,6 @@ gcogen_element_move (const GcogenElementType *type, gpointer to, gconstpointer f
 void gcogen_element_type_keep (const GcogenElementType *self, gpointer kept, gpointer elements,
                                gsize n_elements, gboolean owned);
 
-void gcogen_element_type_set_mismatch (GError **error, GType expected, GType found);
+/* @size is that of the C type that was used for @found, or 0. */
+void gcogen_element_type_set_mismatch (GError **error, const GcogenElementType *expected,
+                                       GType found, gsize size);

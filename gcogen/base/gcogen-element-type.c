@@ -311,9 +311,15 @@ gcogen_element_type_keep (const GcogenElementType *self, gpointer kept, gpointer
 }
 
 void
-gcogen_element_type_set_mismatch (GError **error, GType expected, GType found)
+gcogen_element_type_set_mismatch (GError **error, const GcogenElementType *expected, GType found,
+                                  gsize size)
 {
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-               _("The elements are of type %s, not %s"), g_type_name (expected),
-                  found == G_TYPE_INVALID ? "void" : g_type_name (found));
+  if (found == expected->gtype)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                 _("An element of type %s takes %zu bytes, not %zu"), g_type_name (found),
+                    expected->size, size);
+  else
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                 _("The elements are of type %s, not %s"), g_type_name (expected->gtype),
+                    found == G_TYPE_INVALID ? "void" : g_type_name (found));
 }

@@ -176,7 +176,7 @@ gcogen_element_from_value (const GcogenElementType *type, const GValue *value, g
         }
       else if (is_object)
         {
-          gcogen_element_type_set_mismatch (error, type->gtype, G_OBJECT_TYPE (pointer));
+          gcogen_element_type_set_mismatch (error, type, G_OBJECT_TYPE (pointer), 0);
           return FALSE;
         }
     }
@@ -184,6 +184,6 @@ gcogen_element_from_value (const GcogenElementType *type, const GValue *value, g
   if (found != G_TYPE_INVALID && is_convertible (found, type->gtype))
     return convert (type, value, element, error);
 
-  gcogen_element_type_set_mismatch (error, type->gtype, found);
+  gcogen_element_type_set_mismatch (error, type, found, 0);
   return FALSE;
 }

@@ -40,3 +40,13 @@ gcogen_pool_free (gpointer block, gsize size)
   else
     gcogen_pool_free_slow (block, size);
 }
+
+/* For a small, constant @size. One memset() would become a string instruction, which takes longer to
+ * start than this does to end. */
+static inline void
+gcogen_zero (gpointer block, gsize size)
+{
+#pragma GCC unroll 32
+  for (gsize i = 0; i < size; i += 16)
+    __builtin_memset ((guint8 *) block + i, 0, MIN (16, size - i));
+}

@@ -12,6 +12,7 @@ typedef struct
   gsize (*lend_write) (GcogenBuffer *self, gsize n_written, gsize n_read, gpointer *slots);
   gsize (*lend_read) (GcogenBuffer *self, gsize n_written, gsize n_read, gpointer *elements);
   const GcogenElementType *type; /* what it was last prepared for */
+  gsize full_size;               /* a size at which it is full, without asking */
   gboolean is_open;
 } GcogenPort;
 

@@ -32,6 +32,7 @@ get_port (GcogenBuffer *buffer)
   port->buffer = buffer;
   port->lend_write = iface->can_push_more != NULL ? lend_write_asking : iface->lend_write;
   port->lend_read = iface->lend_read;
+  port->full_size = iface->can_push_more != NULL ? G_MAXSIZE : gcogen_buffer_get_capacity (buffer);
   if (g_object_replace_qdata (G_OBJECT (buffer), port_quark (), NULL, port, g_free, NULL))
     return port;
 

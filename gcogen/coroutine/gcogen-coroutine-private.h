@@ -60,6 +60,7 @@ struct _GcogenCoro
   guint16 root_offset; /* of the frame's state, or of a GcogenFiberRoot */
   guint8 kind;
   guint8 status;
+  guint8 is_producer;
   guint8 is_woken;
   guint8 is_cancelled; /* any thread may set it */
 };
@@ -159,11 +160,7 @@ gcogen_coro_new (gsize size, const GcogenBody *body, GcogenWaiterFunc on_wake)
   GcogenCoro *self = gcogen_pool_alloc (block_size);
   gpointer root = (guint8 *) self + offset;
 
-  /* One memset() would become a string instruction, which takes longer to start than this to end. */
-#pragma GCC unroll 32
-  for (gsize i = 0; i < offset; i += 16)
-    memset ((guint8 *) self + i, 0, 16);
-
+  gcogen_zero (self, offset);
   gcogen_waiter_init (&self->waiter, self, block_size, on_wake);
   self->name = body->name;
   self->clear = body->clear;
@@ -200,6 +197,8 @@ void gcogen_coro_note_wake (GcogenCoro *self);
 /* Makes awaits fail. The first form is for the coroutine's own thread, the second for any. */
 void gcogen_coro_cancel (GcogenCoro *self);
 void gcogen_coro_request_cancel (GcogenCoro *self);
+
+void gcogen_coro_set_cancelled (GError **error);
 
 /* Takes @error as the coroutine's, unless it has one. */
 void gcogen_coro_set_error (GcogenCoro *self, GError *error);

@@ -40,6 +40,12 @@ gcogen_coro_set_error (GcogenCoro *self, GError *error)
     g_error_free (error);
 }
 
+void
+gcogen_coro_set_cancelled (GError **error)
+{
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("The operation was cancelled"));
+}
+
 static gboolean
 is_cancelled (GcogenCoro *self)
 {
@@ -392,10 +398,10 @@ gcogen_coroutine_check (GcogenCoroutine *co, GError **error)
 
   if (code == G_IO_ERROR_CLOSED)
     gcogen_scheduler_set_shut_down (error);
+  else if (code == G_IO_ERROR_CANCELLED)
+    gcogen_coro_set_cancelled (error);
   else
-    g_set_error_literal (error, G_IO_ERROR, code,
-                         code == G_IO_ERROR_CANCELLED ? _("The operation was cancelled")
-                                                      : _("The deadline has passed"));
+    g_set_error_literal (error, G_IO_ERROR, code, _("The deadline has passed"));
   return FALSE;
 }
 

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/generator/gcogen-base-private.h>
+
+static void generator_iface_init (GcogenGeneratorInterface *iface);
+
+G_DEFINE_ABSTRACT_TYPE_WITH_CODE (GcogenBase, gcogen_base, G_TYPE_OBJECT,
+                                  G_IMPLEMENT_INTERFACE (GCOGEN_TYPE_GENERATOR,
+                                                         generator_iface_init))
+
+static GQuark front_quark (void);
+G_DEFINE_QUARK (gcogen-front, front);
+
+static GType
+base_get_element_type (GcogenGenerator *self)
+{
+  return ((GcogenBase *) self)->front.type->gtype;
+}
+
+static GcogenStatus
+base_pull (GcogenGenerator *self, GcogenWaiter *waiter, GcogenRun *run, GError **error)
+{
+  return ((GcogenBase *) self)->front.pull (self, waiter, run, error);
+}
+
+static void
+generator_iface_init (GcogenGeneratorInterface *iface)
+{
+  iface->get_element_type = base_get_element_type;
+  iface->pull = base_pull;
+}
+
+static void
+gcogen_base_dispose (GObject *object)
+{
+  GcogenFront *front = &((GcogenBase *) object)->front;
+  GcogenThread *thread = gcogen_thread_get ();
+
+  thread->disposing++;
+  if (front->generator != NULL && !g_atomic_int_get (&front->is_closed))
+    gcogen_front_close (front, NULL, TRUE);
+  thread->disposing--;
+
+  G_OBJECT_CLASS (gcogen_base_parent_class)->dispose (object);
+}
+
+static void
+gcogen_base_finalize (GObject *object)
+{
+  gcogen_front_clear (&((GcogenBase *) object)->front);
+
+  G_OBJECT_CLASS (gcogen_base_parent_class)->finalize (object);
+}
+
+static void
+gcogen_base_class_init (GcogenBaseClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = gcogen_base_dispose;
+  G_OBJECT_CLASS (klass)->finalize = gcogen_base_finalize;
+}
+
+static void
+gcogen_base_init (GcogenBase *self)
+{
+}
+
+void
+gcogen_base_set_type (gpointer self, const GcogenElementType *type)
+{
+  GcogenBaseClass *klass = (GcogenBaseClass *) G_OBJECT_GET_CLASS (self);
+  GcogenFront *front = &((GcogenBase *) self)->front;
+
+  gcogen_front_init (front, self, type);
+  front->pull = klass->pull;
+  front->close = klass->close;
+}
+
+gpointer
+gcogen_base_new (GType subclass, const GcogenElementType *type)
+{
+  gpointer self = g_object_new_with_properties (subclass, 0, NULL, NULL);
+
+  gcogen_base_set_type (self, type);
+  return self;
+}
+
+static void
+free_front (gpointer front)
+{
+  gcogen_front_clear (front);
+  g_free (front);
+}
+
+static GcogenFront *
+add_front (GcogenGenerator *generator)
+{
+  GcogenGeneratorInterface *iface = GCOGEN_GENERATOR_GET_IFACE (generator);
+  const GcogenElementType *element_type =
+    gcogen_element_type_get (iface->get_element_type (generator));
+  GcogenFront *front;
+
+  g_return_val_if_fail (element_type != NULL && iface->pull != NULL, NULL);
+
+  front = g_new0 (GcogenFront, 1);
+  gcogen_front_init (front, generator, element_type);
+  front->pull = iface->pull;
+  front->close = iface->close;
+  if (!g_object_replace_qdata (G_OBJECT (generator), front_quark (), NULL, front, free_front, NULL))
+    free_front (front);
+  return g_object_get_qdata (G_OBJECT (generator), front_quark ());
+}
+
+GcogenFront *
+gcogen_generator_get_front (GcogenGenerator *generator)
+{
+  GcogenFront *front;
+
+  if (G_TYPE_CHECK_INSTANCE_TYPE (generator, GCOGEN_TYPE_BASE))
+    return &((GcogenBase *) generator)->front;
+
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (generator), NULL);
+
+  front = g_object_get_qdata (G_OBJECT (generator), front_quark ());
+  return front != NULL ? front : add_front (generator);
+}

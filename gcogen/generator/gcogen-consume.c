@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/base/gcogen-hop.h>
+#include <gcogen/generator/gcogen-consumer-private.h>
+#include <gcogen/generator/gcogen-front-private.h>
+
+/**
+ * SECTION:gcogen-consume
+ * @title: Consuming
+ * @short_description: GIO-style pulls, batches and closing
+ *
+ * These calls give elements as #GValue, and work from any language.
+ *
+ * An asynchronous one calls back on the caller's thread-default context, and never inside the call
+ * that started it. Its blocking twin waits as a #GcogenIter does, so in a fiber it suspends.
+ *
+ * While one pull is pending, another fails with %G_IO_ERROR_PENDING. After a close, pulls fail with
+ * %G_IO_ERROR_CLOSED. Cancelling a pull loses nothing: the next one goes on where it was.
+ */
+
+GcogenOperation *
+gcogen_consumer_new (const GcogenOperationFuncs *funcs, GcogenGenerator *generator, gpointer tag,
+                     GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  GcogenOperation *operation =
+    gcogen_operation_new (funcs, generator, tag, cancellable, callback, user_data);
+  GcogenIter *iter = operation->data;
+
+  gcogen_iter_init (iter, generator);
+  if (!gcogen_front_claim (iter, NULL))
+    gcogen_iter_take_error (iter, &operation->error);
+  return operation;
+}
+
+void
+gcogen_consumer_stop (GcogenOperation *operation)
+{
+  gcogen_iter_clear (operation->data);
+}
+
+gboolean
+gcogen_consumer_must_give_way (GcogenOperation *operation)
+{
+  if (!gcogen_waiter_need_preempt (operation->waiter)
+      && !g_cancellable_is_cancelled (operation->cancellable))
+    return FALSE;
+  gcogen_waiter_wake (operation->waiter);
+  return TRUE;
+}
+
+GcogenStatus
+gcogen_consumer_poll (GcogenOperation *operation)
+{
+  GcogenIter *iter = operation->data;
+  GcogenStatus status;
+
+  while ((status = gcogen_iter_poll (iter, operation->waiter)) == GCOGEN_STATUS_READY
+         && iter->cursor == iter->limit)
+    if (gcogen_consumer_must_give_way (operation))
+      return GCOGEN_STATUS_PENDING;
+
+  if (status == GCOGEN_STATUS_ERROR)
+    gcogen_iter_take_error (iter, &operation->error);
+  return status;
+}
+
+/* These calls look at the cancellable themselves, so the iter needs no handler on it. */
+gboolean
+gcogen_consumer_init_blocking (GcogenIter *iter, GcogenGenerator *generator,
+                               GCancellable *cancellable)
+{
+  g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), FALSE);
+
+  gcogen_iter_init (iter, generator);
+  if (cancellable != NULL)
+    gcogen_hop ((GcogenHopFunc) g_object_ref, iter->cancellable = cancellable);
+  return iter->front != NULL;
+}

@@ -1,0 +1,374 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/base/gcogen-hop.h>
+#include <gcogen/generator/gcogen-engine-private.h>
+#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <glib/gi18n-lib.h>
+
+static void
+on_wake (GcogenWaiter *waiter)
+{
+  GcogenEngine *self = (GcogenEngine *) gcogen_coro_from_waiter (waiter);
+  g_autoptr (GcogenWaiter) consumer = g_steal_pointer (&self->consumer);
+
+  gcogen_coro_note_wake (&self->producer.coro);
+  if (consumer != NULL)
+    gcogen_waiter_dispatch (consumer);
+}
+
+GcogenEngine *
+gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer, const GcogenBody *body)
+{
+  GcogenEngine *self = gcogen_coro_new (sizeof *self, body, on_wake);
+  GError *error = NULL;
+
+  self->producer.type = type;
+  if (buffer != NULL)
+    self->port = gcogen_port_open (buffer, self->producer.type, &error);
+  gcogen_producer_set_buffered (&self->producer, self->port != NULL);
+  if (error != NULL)
+    gcogen_producer_stop (&self->producer, error);
+  return self;
+}
+
+void
+gcogen_engine_free (GcogenEngine *self)
+{
+  g_clear_error (&self->producer.coro.error);
+  gcogen_waiter_retire (&self->producer.coro.waiter);
+}
+
+static gboolean
+is_lent (const GcogenEngine *self)
+{
+  return self->phase >= GCOGEN_ENGINE_LENT_ALL;
+}
+
+static gsize
+count_written (const GcogenEngine *self)
+{
+  const GcogenCoroutine *co = &self->producer.coro.handle;
+
+  if (self->phase == GCOGEN_ENGINE_IDLE || is_lent (self))
+    return 0;
+  return co->cursor == co->limit
+           ? self->n_window
+           : self->n_window - (co->limit - co->cursor) / self->producer.type->size;
+}
+
+static gboolean
+has_elements (const GcogenEngine *self)
+{
+  return self->port != NULL && (self->phase == GCOGEN_ENGINE_SPILLING || count_written (self) > 0);
+}
+
+/* Clears what the consumer has read, and returns how many elements of the buffer that was. */
+static gsize
+take_back (GcogenEngine *self)
+{
+  gsize n_read = self->port != NULL && is_lent (self) ? self->n_window : 0;
+
+  if (n_read > 0)
+    gcogen_element_type_clear (self->producer.type, self->producer.coro.handle.cursor, n_read);
+  else if (self->port == NULL && is_lent (self))
+    {
+      gcogen_producer_drop_offer (&self->producer);
+      self->phase = GCOGEN_ENGINE_IDLE;
+    }
+  return n_read;
+}
+
+static void
+open_window (GcogenEngine *self, gsize n_written, gsize n_read)
+{
+  GcogenCoroutine *co = &self->producer.coro.handle;
+  gpointer slots = NULL;
+
+  self->phase = n_written > 0 ? GCOGEN_ENGINE_SPILLING : GCOGEN_ENGINE_WRITING;
+  self->n_window = self->port->lend_write (self->port->buffer, n_written, n_read, &slots);
+  co->cursor = co->limit = slots;
+  if (self->n_window > 0)
+    co->limit += self->n_window * self->producer.type->size;
+}
+
+static GcogenStatus
+lend_buffer (GcogenEngine *self, GcogenRun *run, GcogenRunFlags flags)
+{
+  gsize count =
+    gcogen_engine_lend (self, count_written (self), 0, self->phase == GCOGEN_ENGINE_WRITING);
+
+  *run = (GcogenRun){ self->producer.coro.handle.cursor, count, flags | GCOGEN_RUN_OWNED };
+  return GCOGEN_STATUS_READY;
+}
+
+/* Takes back the last run. Returns TRUE if the buffer holds another, which is then in @run. */
+static gboolean
+lend_rest (GcogenEngine *self, GcogenRun *run)
+{
+  gsize n_read = take_back (self);
+
+  if (self->phase == GCOGEN_ENGINE_LENT_PART)
+    {
+      gsize count = gcogen_engine_lend (self, 0, n_read, FALSE);
+
+      *run = (GcogenRun){ self->producer.coro.handle.cursor, count, GCOGEN_RUN_OWNED };
+      if (count > 0)
+        return TRUE;
+      n_read = 0;
+    }
+
+  if (self->port != NULL && (is_lent (self) || self->phase == GCOGEN_ENGINE_IDLE))
+    open_window (self, 0, n_read);
+  return FALSE;
+}
+
+/* Pours the offer into the buffer, and opens a window with room. Returns FALSE if there is none. */
+static gboolean
+make_room (GcogenEngine *self, GcogenSlice *slice)
+{
+  GcogenProducer *producer = &self->producer;
+  GcogenCoroutine *co = &producer->coro.handle;
+
+  for (;;)
+    {
+      if (producer->n_offered > 0)
+        gcogen_producer_pour (producer);
+      if (co->cursor < co->limit)
+        return TRUE;
+      /* A buffer that never fills must not keep a long span from the end of the slice. */
+      if (self->n_window == 0 || self->n_window >= self->port->full_size
+          || (producer->n_offered > 0 && gcogen_slice_is_over (slice)))
+        return FALSE;
+      open_window (self, self->n_window, 0);
+    }
+}
+
+static void
+abandon (GcogenCoro *coro)
+{
+  g_critical ("%s() went on yielding after its generator was closed, and is abandoned", coro->name);
+  coro->status = GCOGEN_CORO_RETURNED;
+}
+
+/* Lets a stopping producer run to its end. Returns FALSE if it has to wait. */
+static gboolean
+unwind (GcogenProducer *producer)
+{
+  GcogenCoro *coro = &producer->coro;
+
+  if (coro->status == GCOGEN_CORO_READY)
+    coro->status = gcogen_coro_has_started (coro) ? GCOGEN_CORO_YIELDED : GCOGEN_CORO_RETURNED;
+
+  while (coro->status < GCOGEN_CORO_RETURNED && !gcogen_coro_must_wait (coro))
+    if (coro->status != GCOGEN_CORO_YIELDED)
+      gcogen_coro_resume (coro, TRUE);
+    else if (coro->kind == GCOGEN_KIND_FRAME_)
+      coro->status = GCOGEN_CORO_RETURNED;
+    else if (producer->was_told)
+      abandon (coro);
+    else
+      {
+        producer->was_told = TRUE;
+        gcogen_coro_resume (coro, FALSE);
+      }
+  return coro->status >= GCOGEN_CORO_RETURNED;
+}
+
+static void
+close_buffer (GcogenEngine *self)
+{
+  gsize n_written = self->port != NULL ? count_written (self) : 0;
+  gsize n_read = take_back (self);
+
+  gcogen_producer_drop_offer (&self->producer);
+  self->phase = GCOGEN_ENGINE_IDLE;
+  if (self->port != NULL)
+    gcogen_port_close (g_steal_pointer (&self->port), n_written, n_read);
+}
+
+/* Everything that the producer has yielded has been read, or is no longer wanted. */
+static gboolean
+finish (GcogenEngine *self)
+{
+  if (self->producer.coro.status == GCOGEN_CORO_FINISHED)
+    return TRUE;
+
+  close_buffer (self);
+  if (!unwind (&self->producer) || !gcogen_coro_finish (&self->producer.coro))
+    return FALSE;
+  gcogen_waiter_set (&self->consumer, NULL);
+  return TRUE;
+}
+
+/* The producer takes the scheduler of its first pull. */
+static GcogenSlice *
+enter (GcogenEngine *self, GcogenWaiter *waiter)
+{
+  GcogenCoro *coro = &self->producer.coro;
+  GcogenSlice *slice =
+    waiter != NULL ? gcogen_waiter_get_slice (waiter) : &gcogen_thread_get ()->blocking;
+  GcogenSlice *last = gcogen_coro_get_slice (coro);
+
+  /* It only gets to another thread if it is private, or its own has ended. */
+  if (G_UNLIKELY (last != NULL && last->thread != slice->thread)
+      && g_atomic_int_get (&coro->waiter.ref_count) == 1 && coro->extra == NULL)
+    g_clear_object (&coro->waiter.scheduler);
+
+  if (coro->waiter.scheduler == NULL && waiter != NULL && waiter->scheduler != NULL)
+    coro->waiter.scheduler = g_object_ref (waiter->scheduler);
+  gcogen_coro_set_slice (coro, slice);
+  return slice;
+}
+
+static void
+leave (GcogenEngine *self, GcogenWaiter *waiter, gboolean is_pending)
+{
+  GcogenWaiter *own = &self->producer.coro.waiter;
+
+  if (waiter == NULL)
+    return;
+  if (is_pending)
+    gcogen_waiter_get_scheduler (own);
+  if (own->scheduler != NULL && own->scheduler != waiter->scheduler && own->func != NULL
+      && self->producer.coro.status != GCOGEN_CORO_FINISHED)
+    gcogen_waiter_follow (waiter, own->scheduler);
+
+  if (is_pending)
+    {
+      waiter->is_stuck |= own->is_stuck && waiter->is_blocking;
+      gcogen_waiter_set (&self->consumer, waiter);
+    }
+}
+
+/* The switch is not checked for this, so the check comes after it, before any harm is done. */
+static GcogenStep
+resume_fiber (GcogenProducer *producer)
+{
+  int depth = g_main_depth ();
+  GcogenStep step = gcogen_coro_resume (&producer->coro, TRUE);
+
+  if (G_LIKELY (g_main_depth () <= depth))
+    return step;
+
+  gcogen_producer_stop (
+    producer,
+    g_error_new (G_IO_ERROR, G_IO_ERROR_WOULD_RECURSE,
+                 _("%s() cannot yield inside a main loop of its own"), producer->coro.name));
+  gcogen_producer_drop_offer (producer);
+  unwind (producer);
+  return NULL;
+}
+
+/* Serves what the producer has left. Returns TRUE if that has made a run. */
+static gboolean
+collect (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
+{
+  GcogenProducer *producer = &self->producer;
+  GError *error = NULL;
+
+  if (self->port == NULL)
+    {
+      if (producer->n_offered == 0)
+        return FALSE;
+      self->phase = GCOGEN_ENGINE_LENT_ALL;
+      *run = (GcogenRun){ producer->offer, producer->n_offered,
+                          producer->offer_is_owned ? GCOGEN_RUN_OWNED : 0 };
+      return TRUE;
+    }
+
+  if (make_room (self, slice))
+    return FALSE;
+  if (has_elements (self))
+    return lend_buffer (self, run, 0) == GCOGEN_STATUS_READY;
+
+  gcogen_port_set_no_room (self->port, &error);
+  gcogen_producer_stop (producer, error);
+  return FALSE;
+}
+
+static GcogenStatus
+produce (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
+{
+  GcogenProducer *producer = &self->producer;
+  GcogenCoro *coro = &producer->coro;
+  /* An iter has stepped the producer, which has stopped short of the end of its window. */
+  gboolean must_give_way = self->phase == GCOGEN_ENGINE_WRITING
+                           && coro->handle.cursor < coro->handle.limit && producer->n_offered == 0
+                           && has_elements (self);
+
+  if (lend_rest (self, run))
+    return GCOGEN_STATUS_READY;
+
+  while (!collect (self, slice, run))
+    {
+      gboolean is_over = producer->is_stopping || coro->status >= GCOGEN_CORO_RETURNED;
+      gboolean cannot_go_on = is_over || producer->is_delegating || gcogen_coro_must_wait (coro);
+      gboolean is_flushed = cannot_go_on || producer->wants_flush;
+      GcogenStep step;
+
+      producer->wants_flush = FALSE;
+      if ((is_flushed || must_give_way) && has_elements (self))
+        return lend_buffer (self, run, is_flushed ? GCOGEN_RUN_FLUSHED : 0);
+      if (is_over)
+        return !finish (self)        ? GCOGEN_STATUS_PENDING
+               : coro->error != NULL ? GCOGEN_STATUS_ERROR
+                                     : GCOGEN_STATUS_END;
+      if (cannot_go_on)
+        return producer->is_delegating ? GCOGEN_STATUS_DELEGATING : GCOGEN_STATUS_PENDING;
+      if (is_flushed || must_give_way)
+        {
+          *run = (GcogenRun){ NULL, 0, is_flushed ? GCOGEN_RUN_FLUSHED : 0 };
+          return GCOGEN_STATUS_READY;
+        }
+
+      coro->waiter.is_stuck = FALSE;
+      step = coro->kind == GCOGEN_KIND_FIBER_ ? resume_fiber (producer)
+                                              : gcogen_coro_resume (coro, TRUE);
+      if (step != NULL)
+        {
+          *run = (GcogenRun){ (gpointer) step, 1, 0 };
+          self->is_direct = TRUE;
+          break;
+        }
+      must_give_way = coro->status == GCOGEN_CORO_PREEMPTED || gcogen_slice_is_over (slice);
+    }
+  return GCOGEN_STATUS_READY;
+}
+
+GcogenStatus
+gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run)
+{
+  GcogenStatus status;
+
+  self->is_direct = FALSE;
+  status = produce (self, enter (self, waiter), run);
+  leave (self, waiter, status == GCOGEN_STATUS_PENDING);
+  return status;
+}
+
+gboolean
+gcogen_engine_stop (GcogenEngine *self, GcogenWaiter *waiter)
+{
+  GcogenProducer *producer = &self->producer;
+  gboolean is_done;
+
+  if (producer->coro.status == GCOGEN_CORO_FINISHED)
+    return TRUE;
+  if (!producer->is_stopping)
+    gcogen_producer_stop (producer, NULL);
+
+  /* It is closing itself. Its consumer goes on with the close when it has stopped. */
+  if (gcogen_coro_is_running (&producer->coro))
+    {
+      if (waiter != NULL)
+        waiter->is_stuck = waiter->is_blocking;
+      return FALSE;
+    }
+
+  enter (self, waiter);
+  is_done = finish (self);
+  leave (self, waiter, !is_done);
+  return is_done;
+}

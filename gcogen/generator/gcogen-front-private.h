@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/generator/gcogen-iter.h>
+#include <gcogen/generator/gcogen-remote-private.h>
+
+/* What stands between the consumers of a generator and its two virtuals, whatever its type. */
+
+/* Generators inside one another's pull. A level takes a few hundred bytes of the thread's stack. */
+#define GCOGEN_MAX_NESTING 1000
+
+/* Why a pull failed, when it is not the generator that has. */
+typedef enum
+{
+  GCOGEN_PROBLEM_NONE,
+  GCOGEN_PROBLEM_PENDING,
+  GCOGEN_PROBLEM_CLOSED,
+  GCOGEN_PROBLEM_TOO_DEEP,
+} GcogenProblem;
+
+typedef struct
+{
+  GcogenGenerator *generator;
+  const GcogenElementType *type;
+  GcogenStatus (*pull) (GcogenGenerator *self, GcogenWaiter *waiter, GcogenRun *run,
+                        GError **error);
+  gboolean (*close) (GcogenGenerator *self, GcogenWaiter *waiter);
+  gpointer engine; /* the GcogenEngine, if one is behind the virtuals */
+
+  /* These belong to the holder. */
+  GcogenRun rest; /* of the last run, left by an earlier holder */
+  GcogenRemote *remote;
+  GArray *values; /* what a blocking call has lent last */
+  gboolean has_started;
+  gboolean is_busy; /* inside a virtual */
+
+  GMutex lock;
+  GcogenIter *holder;
+  GcogenThread *holder_thread; /* NULL until the holder has pulled */
+  GcogenWaiter *waiter;        /* of the pull that is pending */
+  GError *error;               /* not delivered yet */
+  GcogenScheduler *home;       /* of the first pull that did not block */
+  GcogenThread *home_thread;
+  guint home_serial;
+  GcogenWaiter *closer;
+  GcogenWaiters awaiting_close;
+  gboolean is_closing;  /* also after the end or an error */
+  gboolean is_refusing; /* a user has closed it */
+  gboolean is_closed;
+} GcogenFront;
+
+void gcogen_front_init (GcogenFront *self, GcogenGenerator *generator,
+                        const GcogenElementType *type);
+void gcogen_front_clear (GcogenFront *self);
+
+static inline gboolean
+gcogen_front_is_closing (GcogenFront *self)
+{
+  return g_atomic_int_get (&self->is_closing);
+}
+
+/* Under the lock, or for the holder: whether the virtuals may run on @thread. */
+static inline gboolean
+gcogen_front_is_at_home (const GcogenFront *self, const GcogenThread *thread)
+{
+  return self->home_thread == NULL || self->home_thread == thread
+         || (guint) g_atomic_int_get (&self->home_thread->serial) != self->home_serial;
+}
+
+/* Each of these works on iter->front. */
+
+/* Makes @iter the holder, if there is no other. @thread is where it will pull, if that is known. */
+gboolean gcogen_front_claim (GcogenIter *iter, GcogenThread *thread);
+
+/* Gives back the claim, and the elements that @iter has not used. */
+void gcogen_front_release (GcogenIter *iter);
+
+/* Puts the next run, which may be empty, in @iter. An error stays until it is taken. */
+GcogenStatus gcogen_front_pull (GcogenIter *iter, GcogenWaiter *waiter);
+void gcogen_front_take_error (GcogenIter *iter, GError **error);
+
+/* For a holder that drives the engine itself: what a pull does before the virtual, and after it is
+ * pending. The second returns FALSE if the generator is closing. */
+void gcogen_front_bind (GcogenFront *self, GcogenWaiter *waiter);
+gboolean gcogen_front_note_pending (GcogenFront *self, GcogenWaiter *waiter);
+
+/* Starts the close, or goes on with it. Returns TRUE once it is over; until then @waiter (nullable)
+ * is woken when it is. If @refuse, later pulls fail; otherwise they give the end. */
+gboolean gcogen_front_close (GcogenFront *self, GcogenWaiter *waiter, gboolean refuse);
+
+/* Forgets a waiter that gcogen_front_close() has kept. The close goes on. */
+void gcogen_front_stop_waiting (GcogenFront *self, GcogenWaiter *waiter);

@@ -1,0 +1,183 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The ways to use an iter that never wait. */
+
+#include "config.h"
+
+#include <gcogen/base/gcogen-hop.h>
+#include <gcogen/generator/gcogen-delegation-private.h>
+#include <gcogen/generator/gcogen-front-private.h>
+#include <gcogen/generator/gcogen-iter-private.h>
+
+/* Lets the inline code go on with an engine that is on this thread and in its steady state. */
+static void
+open_shortcuts (GcogenIter *iter, GcogenEngine *engine)
+{
+  if (engine->delegation != NULL
+      || gcogen_coro_get_slice (&engine->producer.coro) != (gconstpointer) iter->preempt)
+    return;
+
+  if (engine->is_direct)
+    iter->direct = &engine->producer.coro.handle;
+  else if (engine->port != NULL && engine->producer.coro.status == GCOGEN_CORO_READY)
+    iter->producer = &engine->producer.coro.handle;
+}
+
+static GcogenStatus
+poll_engine (GcogenIter *iter, GcogenWaiter *waiter)
+{
+  GcogenEngine *engine = iter->engine;
+  GcogenRun run = { NULL };
+  GcogenStatus status;
+
+  if (iter->cursor < iter->limit)
+    return GCOGEN_STATUS_READY;
+  if (G_UNLIKELY (gcogen_coro_is_running (&engine->producer.coro)))
+    {
+      iter->problem = GCOGEN_PROBLEM_PENDING;
+      return GCOGEN_STATUS_ERROR;
+    }
+
+  iter->problem = GCOGEN_PROBLEM_NONE;
+  iter->cursor = iter->limit = NULL;
+  status = gcogen_engine_pull (engine, waiter, &run);
+  if (status == GCOGEN_STATUS_READY)
+    {
+      iter->run_flags = run.flags;
+      if (run.n_elements > 0)
+        {
+          iter->cursor = run.elements;
+          iter->limit = iter->cursor + run.n_elements * iter->element_type->size;
+          open_shortcuts (iter, engine);
+        }
+    }
+  return status;
+}
+
+static gboolean
+try_shortcuts (GcogenIter *iter)
+{
+  int outcome = GCOGEN_FILL_OVER_;
+
+  if (iter->direct != NULL)
+    {
+      guint8 *element = (guint8 *) iter->direct->step (iter->direct, iter->direct->state);
+
+      if (element == NULL)
+        return FALSE;
+      iter->cursor = element;
+      iter->limit = element + iter->element_type->size;
+      return TRUE;
+    }
+
+  while (iter->producer != NULL && (outcome = gcogen_iter_turn_window (iter)) == GCOGEN_FILL_STEP_)
+    iter->producer->step (iter->producer, iter->producer->state);
+  return outcome == GCOGEN_FILL_READY_;
+}
+
+GcogenStatus
+gcogen_iter_poll (GcogenIter *iter, GcogenWaiter *waiter)
+{
+  GcogenSlice *slice =
+    waiter != NULL ? gcogen_waiter_get_slice (waiter) : &gcogen_thread_get ()->blocking;
+  GcogenFront *front = iter->front;
+  gboolean was_used_up = iter->cursor == iter->limit;
+  GcogenStatus status;
+
+  iter->lent = NULL;
+  if (iter->preempt == &slice->over && was_used_up && !gcogen_slice_is_raised (slice)
+      && try_shortcuts (iter))
+    return GCOGEN_STATUS_READY;
+
+  iter->preempt = &slice->over;
+  iter->direct = iter->producer = NULL;
+  if (front == NULL)
+    return poll_engine (iter, waiter);
+
+  status = gcogen_front_pull (iter, waiter);
+  if (status == GCOGEN_STATUS_READY && front->engine != NULL && front->remote == NULL
+      && iter->limit != NULL)
+    open_shortcuts (iter, front->engine);
+  return status;
+}
+
+void
+gcogen_iter_take_error (GcogenIter *iter, GError **error)
+{
+  GcogenEngine *engine = iter->engine;
+
+  if (engine != NULL && iter->problem == GCOGEN_PROBLEM_NONE)
+    g_propagate_error (error, g_steal_pointer (&engine->producer.coro.error));
+  else
+    gcogen_front_take_error (iter, error);
+}
+
+/**
+ * gcogen_iter_pull: (skip)
+ * @iter: an iter
+ * @waiter: whom to wake if there is nothing yet
+ * @run: (out caller-allocates): where to put the elements
+ * @error: a #GError
+ *
+ * The primitive under all other pulls, for operators and for consumers with a waiter of their own. It
+ * never waits. It lends what is left of the last run, or else the next, until the next pull.
+ *
+ * The run is empty if the generator has had to give way. Pull again then, unless
+ * gcogen_waiter_need_preempt() says that you must give way too.
+ *
+ * Returns: how the pull has turned out
+ */
+GcogenStatus
+gcogen_iter_pull (GcogenIter *iter, GcogenWaiter *waiter, GcogenRun *run, GError **error)
+{
+  GcogenStatus status;
+
+  g_return_val_if_fail (iter->element_type != NULL && waiter != NULL, GCOGEN_STATUS_END);
+
+  iter->passes_runs_on = TRUE;
+  status = gcogen_iter_poll (iter, waiter);
+  *run = (GcogenRun){ iter->cursor, gcogen_iter_count (iter), iter->run_flags };
+  if (status == GCOGEN_STATUS_ERROR)
+    gcogen_iter_take_error (iter, error);
+  return status;
+}
+
+/**
+ * gcogen_iter_advance: (skip)
+ * @iter: an iter
+ * @n_used: how many elements, from the start of the run that gcogen_iter_pull() gave
+ *
+ * Marks elements as used. They stay valid until the next pull, which lends the rest again.
+ */
+void
+gcogen_iter_advance (GcogenIter *iter, gsize n_used)
+{
+  gsize length = n_used * iter->element_type->size;
+
+  g_return_if_fail (length <= (gsize) (iter->limit - iter->cursor));
+
+  if (length > 0)
+    iter->cursor += length;
+}
+
+/**
+ * gcogen_iter_steal: (skip)
+ * @iter: an iter that has just given an element
+ * @element: where to put that element, which you then own
+ *
+ * Keeps the last element past the next pull. It is moved out if the generator owns it, so that what
+ * the pull gave may be zeroed; otherwise it is copied. Steal an element at most once.
+ */
+void
+gcogen_iter_steal (GcogenIter *iter, gpointer element)
+{
+  gboolean has_an_element = iter->lent != NULL || iter->cursor != NULL;
+
+  g_return_if_fail (has_an_element);
+
+  if (iter->lent != NULL)
+    gcogen_element_type_copy (iter->element_type, element, iter->lent, 1);
+  else
+    gcogen_element_type_keep (iter->element_type, element, iter->cursor - iter->element_type->size,
+                              1, (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
+}

@@ -1,0 +1,223 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* How an iter waits: by suspending the coroutine that it is in, or else by blocking. */
+
+#include "config.h"
+
+#include <gcogen/base/gcogen-hop.h>
+#include <gcogen/generator/gcogen-delegation-private.h>
+#include <gcogen/generator/gcogen-front-private.h>
+#include <gcogen/generator/gcogen-iter-private.h>
+#include <gcogen/scheduler/gcogen-blocking-private.h>
+
+static GcogenWaiter *
+get_blocking_waiter (GcogenIter *iter)
+{
+  if (iter->waiter == NULL)
+    iter->waiter = gcogen_blocking_waiter_new ();
+  return iter->waiter;
+}
+
+GcogenWaiter *
+gcogen_iter_get_waiter (GcogenIter *iter)
+{
+  GcogenCoro *coro = gcogen_coro_get_current (gcogen_thread_get ());
+
+  return coro != NULL ? &coro->waiter : get_blocking_waiter (iter);
+}
+
+static gboolean
+is_cancelled (GcogenIter *iter, GError **error)
+{
+  return iter->cancellable != NULL
+         && g_cancellable_set_error_if_cancelled (iter->cancellable, error);
+}
+
+static void
+unwatch (GcogenIter *iter)
+{
+  if (iter->watch_id != 0)
+    g_clear_signal_handler (&iter->watch_id, iter->cancellable);
+}
+
+static gboolean
+block (GcogenIter *iter, GError **error)
+{
+  gboolean ok;
+
+  iter->watch_id = gcogen_waiter_watch (iter->waiter, iter->cancellable);
+  ok = gcogen_blocking_wait (iter->waiter, error);
+  unwatch (iter);
+  return ok;
+}
+
+static gboolean
+park (GcogenIter *iter, GcogenCoro *coro)
+{
+  iter->watch_id = gcogen_waiter_watch (&coro->waiter, iter->cancellable);
+  if (!gcogen_coro_suspend (coro, GCOGEN_CORO_PARKED))
+    return FALSE;
+  unwatch (iter);
+  return TRUE;
+}
+
+static gboolean
+end_wait (GcogenIter *iter, GcogenStatus status, GError **error)
+{
+  if (status == GCOGEN_STATUS_ERROR)
+    gcogen_iter_take_error (iter, error);
+  return status == GCOGEN_STATUS_READY;
+}
+
+static gboolean
+wait_blocking (GcogenIter *iter, GcogenThread *thread, GError **error)
+{
+  GcogenEngine *engine = iter->engine;
+
+  while (!is_cancelled (iter, error))
+    {
+      GcogenStatus status;
+
+      /* A producer of the iter's own needs no waiter until it has a scheduler. */
+      if (engine == NULL || engine->producer.coro.waiter.scheduler != NULL)
+        get_blocking_waiter (iter)->is_stuck = FALSE;
+      if (gcogen_slice_is_raised (&thread->blocking))
+        gcogen_blocking_renew (&thread->blocking, iter->waiter);
+
+      status = gcogen_iter_poll (iter, iter->waiter);
+      if (status == GCOGEN_STATUS_PENDING && iter->waiter == NULL)
+        get_blocking_waiter (iter);
+      else if (status == GCOGEN_STATUS_PENDING && !block (iter, error))
+        break;
+      else if (status != GCOGEN_STATUS_PENDING
+               && (status != GCOGEN_STATUS_READY || iter->cursor < iter->limit))
+        return end_wait (iter, status, error);
+    }
+
+  iter->direct = iter->producer = NULL;
+  return FALSE;
+}
+
+/* This is the one place that chooses between a direct hand-over and one through the scheduler. */
+static gboolean
+wait_suspending (GcogenIter *iter, GcogenCoro *coro, GError **error)
+{
+  gboolean had_a_turn = gcogen_coroutine_is_resuming (&coro->handle);
+
+  unwatch (iter);
+  while (gcogen_coroutine_check (&coro->handle, error) && !is_cancelled (iter, error))
+    {
+      GcogenStatus status;
+
+      if (!had_a_turn && gcogen_slice_is_over (gcogen_coro_get_slice (coro)))
+        {
+          iter->direct = iter->producer = NULL;
+          if (!gcogen_coro_suspend (coro, GCOGEN_CORO_PREEMPTED))
+            break;
+          had_a_turn = TRUE;
+          continue;
+        }
+
+      had_a_turn = had_a_turn && iter->cursor < iter->limit;
+      status = gcogen_iter_poll (iter, &coro->waiter);
+      if (status == GCOGEN_STATUS_PENDING)
+        {
+          if (!park (iter, coro))
+            break;
+          had_a_turn = TRUE;
+        }
+      else if (status != GCOGEN_STATUS_READY
+               || (iter->cursor < iter->limit
+                   && (had_a_turn || !gcogen_slice_is_raised (gcogen_coro_get_slice (coro)))))
+        return end_wait (iter, status, error);
+      else if (iter->cursor < iter->limit)
+        had_a_turn = !gcogen_slice_is_over (gcogen_coro_get_slice (coro));
+    }
+
+  iter->direct = iter->producer = NULL;
+  return FALSE;
+}
+
+gboolean
+gcogen_iter_wait (GcogenIter *iter, GError **error)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+  GcogenCoro *coro =
+    iter->frame != NULL ? (GcogenCoro *) iter->frame : gcogen_coro_get_current (thread);
+  GcogenCoroutine *upstream;
+  gboolean ok;
+
+  if (coro == NULL)
+    return wait_blocking (iter, thread, error);
+
+  ok = wait_suspending (iter, coro, error);
+
+  /* Blocking pulls may move this consumer to another thread, and only a whole pull tells a fiber so. */
+  upstream = iter->direct != NULL ? iter->direct : iter->producer;
+  if (coro->waiter.is_blocking && upstream != NULL
+      && ((GcogenCoro *) upstream)->kind == GCOGEN_KIND_FIBER_)
+    iter->direct = iter->producer = NULL;
+  return ok;
+}
+
+G_GNUC_NO_INLINE static int
+fill_slowly (GcogenIter *iter, GType type, gsize size, GError **error)
+{
+  const GcogenElementType *own = iter->element_type;
+
+  g_return_val_if_fail (iter->element_type != NULL, GCOGEN_FILL_OVER_);
+
+  /* An inline step has just stopped for some reason, or is not to be taken now. */
+  iter->direct = iter->producer = NULL;
+  if (G_UNLIKELY (size != own->size || (type != own->gtype && !g_type_is_a (own->gtype, type))))
+    {
+      gcogen_element_type_set_mismatch (error, own, type, size);
+      return GCOGEN_FILL_OVER_;
+    }
+
+  iter->type = G_TYPE_INVALID;
+  if (!gcogen_iter_wait (iter, error))
+    return GCOGEN_FILL_OVER_;
+  iter->type = type;
+  return GCOGEN_FILL_READY_;
+}
+
+int
+gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error)
+{
+  if (G_LIKELY (iter->producer != NULL && iter->type == type && iter->cursor == iter->limit
+                && !GCOGEN_READ_FLAG_ (iter->preempt)))
+    {
+      int outcome = gcogen_iter_turn_window (iter);
+
+      if (G_LIKELY (outcome != GCOGEN_FILL_OVER_))
+        return outcome;
+    }
+  return fill_slowly (iter, type, size, error);
+}
+
+static gboolean
+poll_close (GcogenIter *iter, GcogenWaiter *waiter)
+{
+  if (iter->front != NULL)
+    return gcogen_front_close (iter->front, waiter, TRUE);
+  return gcogen_engine_close (iter->engine, waiter);
+}
+
+gboolean
+gcogen_iter_wait_for_close (GcogenIter *iter, GError **error)
+{
+  GcogenCoro *coro = gcogen_coro_get_current (gcogen_thread_get ());
+  GcogenWaiter *waiter = gcogen_iter_get_waiter (iter);
+  gboolean ok = TRUE;
+
+  for (waiter->is_stuck = FALSE; ok && !poll_close (iter, waiter); waiter->is_stuck = FALSE)
+    if (is_cancelled (iter, error))
+      ok = FALSE;
+    else
+      ok = coro != NULL ? park (iter, coro) : block (iter, error);
+
+  if (!ok && iter->front != NULL)
+    gcogen_front_stop_waiting (iter->front, waiter);
+  return ok;
+}

@@ -1,0 +1,327 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/base/gcogen-view.h>
+#include <gcogen/buffer/gcogen-buffer.h>
+#include <gcogen/coroutine/gcogen-frame.h>
+#include <gcogen/generator/gcogen-generator.h>
+
+G_BEGIN_DECLS
+
+typedef struct _GcogenIter GcogenIter;
+
+/**
+ * GcogenIter:
+ *
+ * A cursor over a generator. It lies on the C stack or in a frame's state, is not moved or copied
+ * once it has been used, and belongs to one thread. A zeroed one is safe to clear.
+ */
+struct _GcogenIter
+{
+  /*< private >*/
+  guint8 *cursor;
+  guint8 *limit;
+  const gsize *preempt;
+  GType type;                /* what the inline code may read, once it has been checked */
+  GcogenCoroutine *direct;   /* a producer whose next step lends the next element */
+  GcogenCoroutine *producer; /* a producer that fills a buffer for this iter */
+  GcogenCoroutine *frame;    /* the stackless consumer */
+  gconstpointer lent;        /* the last element, if a step lent it */
+
+  const GcogenElementType *element_type;
+  gpointer front;
+  gpointer engine;
+  GcogenWaiter *waiter;
+  GCancellable *cancellable;
+  gulong cancel_id;
+  gulong watch_id;
+  guint8 run_flags;
+  guint8 problem;
+  guint8 is_claimed;
+  guint8 passes_runs_on;
+};
+
+/**
+ * GCOGEN_ITER_INIT:
+ *
+ * The value of an iter that has not been started.
+ */
+#ifdef __cplusplus
+#define GCOGEN_ITER_INIT                                                                           \
+  {                                                                                                \
+  }
+#else
+#define GCOGEN_ITER_INIT                                                                           \
+  {                                                                                                \
+    0                                                                                              \
+  }
+#endif
+
+/**
+ * GCOGEN_AWAIT_ITER:
+ * @co: the coroutine
+ * @iter: an iter in the frame's state
+ * @...: a statement with one pull in it, such as `more = gcogen_iter_next_int (iter, &n, &error)`
+ *
+ * Pulls from @iter in a frame, as GCOGEN_AWAIT() awaits.
+ */
+#define GCOGEN_AWAIT_ITER(co, iter, ...) GCOGEN_AWAIT (co, (iter)->frame = (co); __VA_ARGS__)
+
+/**
+ * gcogen_iter_next:
+ * @iter: an iter
+ * @CType: the C type of an element, such as `Point` or `GBytes *`
+ * @type: its #GType
+ * @error: a #GError
+ *
+ * Pulls the next element of any type. The result is its address, a `CType const *`; or %NULL at the
+ * end, or with an error.
+ */
+#define gcogen_iter_next(iter, CType, type, error)                                                 \
+  ((CType const *) gcogen_iter_next_ ((iter), (type), sizeof (CType), (error)))
+
+/**
+ * gcogen_iter_next_batch:
+ * @iter: an iter
+ * @CType: the C type of an element
+ * @type: its #GType
+ * @n_elements: where to put how many there are
+ * @error: a #GError
+ *
+ * Pulls all the elements that lie side by side now, at least one. The result is a `CType const *`; or
+ * %NULL at the end, or with an error. Your loop over them is not preempted.
+ */
+#define gcogen_iter_next_batch(iter, CType, type, n_elements, error)                               \
+  ((CType const *) gcogen_iter_next_batch_ ((iter), (type), sizeof (CType), (n_elements), (error)))
+
+GCOGEN_API
+void gcogen_iter_init (GcogenIter *iter, GcogenGenerator *generator);
+
+GCOGEN_API
+void gcogen_iter_start (GcogenIter *iter, GType element_type, GcogenBuffer *buffer,
+                        GcogenBody body);
+
+GCOGEN_API
+void gcogen_iter_set_cancellable (GcogenIter *iter, GCancellable *cancellable);
+
+GCOGEN_API
+void gcogen_iter_steal (GcogenIter *iter, gpointer element);
+
+GCOGEN_API
+void gcogen_iter_clear (GcogenIter *iter);
+
+GCOGEN_API
+GcogenStatus gcogen_iter_pull (GcogenIter *iter, GcogenWaiter *waiter, GcogenRun *run,
+                               GError **error);
+
+GCOGEN_API
+void gcogen_iter_advance (GcogenIter *iter, gsize n_used);
+
+GCOGEN_API
+gboolean gcogen_iter_close (GcogenIter *iter, GcogenWaiter *waiter);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GcogenIter, gcogen_iter_clear)
+
+#ifndef __GI_SCANNER__
+#ifndef __GTK_DOC_IGNORE__
+
+#define GCOGEN_FILL_OVER_ 0
+#define GCOGEN_FILL_READY_ 1
+#define GCOGEN_FILL_STEP_ 2
+
+GCOGEN_API
+int gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error);
+
+/* The library asks this code to resume a fiber. If it did so itself, it would have to return after
+ * the switch, and the processor would mispredict where to. */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_refill_ (GcogenIter *iter, GType type, gsize size, GError **error)
+{
+  int outcome;
+
+  while ((outcome = gcogen_iter_fill_ (iter, type, size, error)) == GCOGEN_FILL_STEP_)
+    iter->producer->step (iter->producer, iter->producer->state);
+  return outcome != GCOGEN_FILL_OVER_;
+}
+
+GCOGEN_INLINE_ gconstpointer
+gcogen_iter_next_ (GcogenIter *iter, GType type, gsize size, GError **error)
+{
+  guint8 *element = iter->cursor;
+
+  if (G_LIKELY (iter->type == type))
+    {
+      gsize over = GCOGEN_READ_FLAG_ (iter->preempt);
+
+      if (G_LIKELY (((guintptr) element | over) < (guintptr) iter->limit))
+        {
+          iter->cursor = element + size;
+          return element;
+        }
+
+      if ((guintptr) iter->direct > over)
+        {
+          gconstpointer lent = iter->direct->step (iter->direct, iter->direct->state);
+
+          iter->lent = lent;
+          if (G_LIKELY (lent != NULL))
+            return lent;
+        }
+    }
+
+  if (!gcogen_iter_refill_ (iter, type, size, error))
+    return NULL;
+  element = iter->cursor;
+  iter->cursor = element + size;
+  if (element == NULL)
+    __builtin_unreachable ();
+  return element;
+}
+
+GCOGEN_INLINE_ gconstpointer
+gcogen_iter_next_batch_ (GcogenIter *iter, GType type, gsize size, gsize *n_elements,
+                         GError **error)
+{
+  guint8 *elements;
+
+  *n_elements = 0;
+  if (!gcogen_iter_refill_ (iter, type, size, error))
+    return NULL;
+  elements = iter->cursor;
+  *n_elements = (gsize) (iter->limit - elements) / size;
+  iter->cursor = iter->limit;
+  return elements;
+}
+
+#endif
+
+/**
+ * gcogen_iter_next_int: (skip)
+ * @iter: an iter over %G_TYPE_INT
+ * @value: where to put the element
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_int (GcogenIter *iter, int *value, GError **error)
+{
+  int const *element = gcogen_iter_next (iter, int, G_TYPE_INT, error);
+
+  if (element == NULL)
+    return FALSE;
+  *value = *element;
+  return TRUE;
+}
+
+/**
+ * gcogen_iter_next_int64: (skip)
+ * @iter: an iter over %G_TYPE_INT64
+ * @value: where to put the element
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_int64 (GcogenIter *iter, gint64 *value, GError **error)
+{
+  gint64 const *element = gcogen_iter_next (iter, gint64, G_TYPE_INT64, error);
+
+  if (element == NULL)
+    return FALSE;
+  *value = *element;
+  return TRUE;
+}
+
+/**
+ * gcogen_iter_next_double: (skip)
+ * @iter: an iter over %G_TYPE_DOUBLE
+ * @value: where to put the element
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_double (GcogenIter *iter, double *value, GError **error)
+{
+  double const *element = gcogen_iter_next (iter, double, G_TYPE_DOUBLE, error);
+
+  if (element == NULL)
+    return FALSE;
+  *value = *element;
+  return TRUE;
+}
+
+/**
+ * gcogen_iter_next_string: (skip)
+ * @iter: an iter over %G_TYPE_STRING
+ * @value: where to put the element, which is borrowed until the next pull
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_string (GcogenIter *iter, const char **value, GError **error)
+{
+  const char *const *element = gcogen_iter_next (iter, const char *, G_TYPE_STRING, error);
+
+  if (element == NULL)
+    return FALSE;
+  *value = *element;
+  return TRUE;
+}
+
+/**
+ * gcogen_iter_next_object: (skip)
+ * @iter: an iter over any type of object
+ * @value: where to put the element, which is borrowed until the next pull
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_object (GcogenIter *iter, gpointer *value, GError **error)
+{
+  gpointer const *element = gcogen_iter_next (iter, gpointer, G_TYPE_OBJECT, error);
+
+  if (element == NULL)
+    return FALSE;
+  *value = *element;
+  return TRUE;
+}
+
+/**
+ * gcogen_iter_next_view: (skip)
+ * @iter: an iter over #GcogenView
+ * @value: where to put the element, which is borrowed until the next pull
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_view (GcogenIter *iter, GcogenView *value, GError **error)
+{
+  GcogenView const *element = gcogen_iter_next (iter, GcogenView, GCOGEN_TYPE_VIEW, error);
+
+  if (element == NULL)
+    return FALSE;
+  *value = *element;
+  return TRUE;
+}
+
+#endif
+
+G_END_DECLS

@@ -1,0 +1,429 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/base/gcogen-view.h>
+#include <gcogen/coroutine/gcogen-frame.h>
+#include <gcogen/generator/gcogen-generator.h>
+
+G_BEGIN_DECLS
+
+GCOGEN_API
+gboolean gcogen_yield_from (GcogenCoroutine *co, GcogenGenerator *generator, GError **error);
+
+#ifndef __GI_SCANNER__
+#ifndef __GTK_DOC_IGNORE__
+
+/* Each yield first offers its elements, and is told whether to suspend. A fiber then switches stacks,
+ * and a frame returns. */
+typedef struct
+{
+  GcogenStep step;
+  int outcome;
+} GcogenOffer_;
+
+#define GCOGEN_OFFER_GO_ON_ 0
+#define GCOGEN_OFFER_SUSPEND_ 1
+#define GCOGEN_OFFER_REFUSED_ 2
+
+#define GCOGEN_OFFER_BORROW_ 0
+#define GCOGEN_OFFER_TAKE_ 1
+#define GCOGEN_OFFER_TEMPORARY_ 2 /* the address will not outlast the offer */
+#define GCOGEN_OFFER_PLAIN_ 4
+#define GCOGEN_OFFER_SIZED_ 8 /* the type fixes the size */
+
+GCOGEN_API
+int gcogen_offer_elements_ (GcogenCoroutine *co, GType type, gconstpointer elements, gsize size,
+                            gsize n_elements, guint how);
+
+GCOGEN_API
+int gcogen_offer_converted_ (GcogenCoroutine *co, const GValue *value);
+
+GCOGEN_API
+int gcogen_offer_flush_ (GcogenCoroutine *co);
+
+GCOGEN_INLINE_ GcogenOffer_
+gcogen_offer_made_ (int outcome)
+{
+  GcogenOffer_ offer = { NULL, outcome };
+
+  return offer;
+}
+
+GCOGEN_INLINE_ GcogenOffer_
+gcogen_offer_ (GcogenCoroutine *co, GType type, gconstpointer element, gsize size, guint how)
+{
+  gboolean fits = (how & GCOGEN_OFFER_SIZED_) != 0 || co->element_size == size;
+  guint8 *temporary[2];
+
+  /* A producer always has room for one element when it runs. */
+  if (G_LIKELY (co->store_type == type && fits
+                && ((how & (GCOGEN_OFFER_PLAIN_ | GCOGEN_OFFER_TAKE_)) != 0 || co->is_plain)))
+    {
+      guint8 *cursor = (guint8 *) __builtin_memcpy (co->cursor, element, size) + size;
+
+      /* With this, a consumer can take what a stuck thread has written so far. */
+      __atomic_store_n (&co->cursor, cursor, __ATOMIC_RELEASE);
+      if (G_LIKELY (((guintptr) cursor | GCOGEN_READ_FLAG_ (co->preempt)) < (guintptr) co->limit))
+        return gcogen_offer_made_ (GCOGEN_OFFER_GO_ON_);
+      return gcogen_offer_made_ (GCOGEN_OFFER_SUSPEND_);
+    }
+
+  if (G_LIKELY (co->lend_type == type && fits && (how & GCOGEN_OFFER_TAKE_) == 0))
+    {
+      GcogenOffer_ offer = { element, GCOGEN_OFFER_SUSPEND_ };
+
+      if ((how & GCOGEN_OFFER_TEMPORARY_) != 0)
+        offer.step = __builtin_memcpy ((gpointer) co, element, size);
+      return offer;
+    }
+
+  /* The copy lets the value stay in a register on the paths above. */
+  if ((how & GCOGEN_OFFER_SIZED_) != 0)
+    element = __builtin_memcpy (temporary, element, size);
+  return gcogen_offer_made_ (gcogen_offer_elements_ (co, type, element, size, 1, how));
+}
+
+#define GCOGEN_DEFINE_OFFER_(name, CType, type, how)                                               \
+  GCOGEN_INLINE_ GcogenOffer_ gcogen_offer_##name##_ (GcogenCoroutine *co, CType value)            \
+  {                                                                                                \
+    return gcogen_offer_ (co, (type), &value, sizeof (CType),                                      \
+                          (how) | GCOGEN_OFFER_TEMPORARY_ | GCOGEN_OFFER_SIZED_);                  \
+  }
+
+#define GCOGEN_TYPE_OF_OBJECT_(object)                                                             \
+  ((object) != NULL ? G_TYPE_FROM_INSTANCE (object) : G_TYPE_OBJECT)
+
+GCOGEN_DEFINE_OFFER_ (int, int, G_TYPE_INT, GCOGEN_OFFER_PLAIN_)
+GCOGEN_DEFINE_OFFER_ (int64, gint64, G_TYPE_INT64, GCOGEN_OFFER_PLAIN_)
+GCOGEN_DEFINE_OFFER_ (double, double, G_TYPE_DOUBLE, GCOGEN_OFFER_PLAIN_)
+GCOGEN_DEFINE_OFFER_ (string, const char *, G_TYPE_STRING, GCOGEN_OFFER_BORROW_)
+GCOGEN_DEFINE_OFFER_ (take_string, char *, G_TYPE_STRING, GCOGEN_OFFER_TAKE_)
+GCOGEN_DEFINE_OFFER_ (object, gpointer, GCOGEN_TYPE_OF_OBJECT_ (value), GCOGEN_OFFER_BORROW_)
+GCOGEN_DEFINE_OFFER_ (take_object, gpointer, GCOGEN_TYPE_OF_OBJECT_ (value), GCOGEN_OFFER_TAKE_)
+
+GCOGEN_INLINE_ GcogenOffer_
+gcogen_offer_view_ (GcogenCoroutine *co, const char *data, gsize length)
+{
+  GcogenView view = { data, length };
+
+  return gcogen_offer_ (co, GCOGEN_TYPE_VIEW, &view, sizeof view,
+                        GCOGEN_OFFER_TEMPORARY_ | GCOGEN_OFFER_SIZED_);
+}
+
+#define GCOGEN_OFFER_ONE_(co, type, element, how)                                                  \
+  gcogen_offer_ ((co), (type), (element), sizeof *(element), (how))
+#define GCOGEN_OFFER_SPAN_(co, type, elements, n_elements, how)                                    \
+  gcogen_offer_made_ (                                                                             \
+    gcogen_offer_elements_ ((co), (type), (elements), sizeof *(elements), (n_elements), (how)))
+
+GCOGEN_INLINE_ gboolean
+gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
+{
+  return offer.outcome == GCOGEN_OFFER_GO_ON_
+         || (offer.outcome == GCOGEN_OFFER_SUSPEND_ && co->suspend (offer.step, co->state) != NULL);
+}
+
+#define GCOGEN_YIELD_(co, offer) GCOGEN_YIELD_AT_ (co, __COUNTER__ + 1, offer)
+#define GCOGEN_YIELD_AT_(co, at, offer)                                                            \
+  do                                                                                               \
+    {                                                                                              \
+      {                                                                                            \
+        GcogenOffer_ gcogen_made_ = (offer);                                                       \
+        if (gcogen_made_.outcome == GCOGEN_OFFER_GO_ON_)                                           \
+          break;                                                                                   \
+        (co)->point = (at);                                                                        \
+        return gcogen_made_.step;                                                                  \
+      }                                                                                            \
+    case (at):;                                                                                    \
+    }                                                                                              \
+  while (0)
+
+#endif
+
+/**
+ * gcogen_yield_int:
+ * @co: the calling fiber or thread producer
+ * @value: an `int`
+ *
+ * Yields a %G_TYPE_INT.
+ */
+#define gcogen_yield_int(co, value) gcogen_yield_ ((co), gcogen_offer_int_ ((co), (value)))
+
+/**
+ * GCOGEN_YIELD_INT:
+ * @co: the calling frame
+ * @value: an `int`
+ *
+ * gcogen_yield_int() for a frame.
+ */
+#define GCOGEN_YIELD_INT(co, value) GCOGEN_YIELD_ (co, gcogen_offer_int_ ((co), (value)))
+
+/**
+ * gcogen_yield_int64:
+ * @co: the calling fiber or thread producer
+ * @value: a #gint64
+ *
+ * Yields a %G_TYPE_INT64.
+ */
+#define gcogen_yield_int64(co, value) gcogen_yield_ ((co), gcogen_offer_int64_ ((co), (value)))
+
+/**
+ * GCOGEN_YIELD_INT64:
+ * @co: the calling frame
+ * @value: a #gint64
+ *
+ * gcogen_yield_int64() for a frame.
+ */
+#define GCOGEN_YIELD_INT64(co, value) GCOGEN_YIELD_ (co, gcogen_offer_int64_ ((co), (value)))
+
+/**
+ * gcogen_yield_double:
+ * @co: the calling fiber or thread producer
+ * @value: a `double`
+ *
+ * Yields a %G_TYPE_DOUBLE.
+ */
+#define gcogen_yield_double(co, value) gcogen_yield_ ((co), gcogen_offer_double_ ((co), (value)))
+
+/**
+ * GCOGEN_YIELD_DOUBLE:
+ * @co: the calling frame
+ * @value: a `double`
+ *
+ * gcogen_yield_double() for a frame.
+ */
+#define GCOGEN_YIELD_DOUBLE(co, value) GCOGEN_YIELD_ (co, gcogen_offer_double_ ((co), (value)))
+
+/**
+ * gcogen_yield_string:
+ * @co: the calling fiber or thread producer
+ * @value: a string, or %NULL
+ *
+ * Yields a borrowed string.
+ */
+#define gcogen_yield_string(co, value) gcogen_yield_ ((co), gcogen_offer_string_ ((co), (value)))
+
+/**
+ * GCOGEN_YIELD_STRING:
+ * @co: the calling frame
+ * @value: a string, or %NULL
+ *
+ * gcogen_yield_string() for a frame. What it lends must not be a local variable.
+ */
+#define GCOGEN_YIELD_STRING(co, value) GCOGEN_YIELD_ (co, gcogen_offer_string_ ((co), (value)))
+
+/**
+ * gcogen_yield_take_string:
+ * @co: the calling fiber or thread producer
+ * @value: a string from g_malloc(), or %NULL
+ *
+ * Yields a string, and gives it away.
+ */
+#define gcogen_yield_take_string(co, value)                                                        \
+  gcogen_yield_ ((co), gcogen_offer_take_string_ ((co), (value)))
+
+/**
+ * GCOGEN_YIELD_TAKE_STRING:
+ * @co: the calling frame
+ * @value: a string from g_malloc(), or %NULL
+ *
+ * gcogen_yield_take_string() for a frame.
+ */
+#define GCOGEN_YIELD_TAKE_STRING(co, value)                                                        \
+  GCOGEN_YIELD_ (co, gcogen_offer_take_string_ ((co), (value)))
+
+/**
+ * gcogen_yield_object:
+ * @co: the calling fiber or thread producer
+ * @value: an object, or %NULL
+ *
+ * Yields a borrowed object.
+ */
+#define gcogen_yield_object(co, value) gcogen_yield_ ((co), gcogen_offer_object_ ((co), (value)))
+
+/**
+ * GCOGEN_YIELD_OBJECT:
+ * @co: the calling frame
+ * @value: an object, or %NULL
+ *
+ * gcogen_yield_object() for a frame.
+ */
+#define GCOGEN_YIELD_OBJECT(co, value) GCOGEN_YIELD_ (co, gcogen_offer_object_ ((co), (value)))
+
+/**
+ * gcogen_yield_take_object:
+ * @co: the calling fiber or thread producer
+ * @value: a reference to an object, or %NULL
+ *
+ * Yields an object, and gives the reference away.
+ */
+#define gcogen_yield_take_object(co, value)                                                        \
+  gcogen_yield_ ((co), gcogen_offer_take_object_ ((co), (value)))
+
+/**
+ * GCOGEN_YIELD_TAKE_OBJECT:
+ * @co: the calling frame
+ * @value: a reference to an object, or %NULL
+ *
+ * gcogen_yield_take_object() for a frame.
+ */
+#define GCOGEN_YIELD_TAKE_OBJECT(co, value)                                                        \
+  GCOGEN_YIELD_ (co, gcogen_offer_take_object_ ((co), (value)))
+
+/**
+ * gcogen_yield_view:
+ * @co: the calling fiber or thread producer
+ * @data: bytes
+ * @length: how many there are
+ *
+ * Yields borrowed bytes as a #GcogenView.
+ */
+#define gcogen_yield_view(co, data, length)                                                        \
+  gcogen_yield_ ((co), gcogen_offer_view_ ((co), (data), (length)))
+
+/**
+ * GCOGEN_YIELD_VIEW:
+ * @co: the calling frame
+ * @data: bytes
+ * @length: how many there are
+ *
+ * gcogen_yield_view() for a frame. What it lends must not be a local variable.
+ */
+#define GCOGEN_YIELD_VIEW(co, data, length)                                                        \
+  GCOGEN_YIELD_ (co, gcogen_offer_view_ ((co), (data), (length)))
+
+/**
+ * gcogen_yield:
+ * @co: the calling fiber or thread producer
+ * @type: the #GType of the elements
+ * @element: the address of an element, as a pointer to its C type
+ *
+ * Yields a borrowed element of any type. With no buffer, the consumer is given this very address.
+ */
+#define gcogen_yield(co, type, element)                                                            \
+  gcogen_yield_ ((co), GCOGEN_OFFER_ONE_ (co, type, element, GCOGEN_OFFER_BORROW_))
+
+/**
+ * GCOGEN_YIELD:
+ * @co: the calling frame
+ * @type: the #GType of the elements
+ * @element: the address of an element, as a pointer to its C type
+ *
+ * gcogen_yield() for a frame. What it lends must not be a local variable.
+ */
+#define GCOGEN_YIELD(co, type, element)                                                            \
+  GCOGEN_YIELD_ (co, GCOGEN_OFFER_ONE_ (co, type, element, GCOGEN_OFFER_BORROW_))
+
+/**
+ * gcogen_yield_take:
+ * @co: the calling fiber or thread producer
+ * @type: the #GType of the elements
+ * @element: the address of an owned element, as a pointer to its C type
+ *
+ * Yields an element of any type, and gives away what it owns.
+ */
+#define gcogen_yield_take(co, type, element)                                                       \
+  gcogen_yield_ (                                                                                  \
+    (co), GCOGEN_OFFER_ONE_ (co, type, element, GCOGEN_OFFER_TAKE_ | GCOGEN_OFFER_TEMPORARY_))
+
+/**
+ * GCOGEN_YIELD_TAKE:
+ * @co: the calling frame
+ * @type: the #GType of the elements
+ * @element: the address of an owned element, as a pointer to its C type
+ *
+ * gcogen_yield_take() for a frame.
+ */
+#define GCOGEN_YIELD_TAKE(co, type, element)                                                       \
+  GCOGEN_YIELD_ (                                                                                  \
+    co, GCOGEN_OFFER_ONE_ (co, type, element, GCOGEN_OFFER_TAKE_ | GCOGEN_OFFER_TEMPORARY_))
+
+/**
+ * gcogen_yield_span:
+ * @co: the calling fiber or thread producer
+ * @type: the #GType of the elements
+ * @elements: an array, as a pointer to the C type of an element
+ * @n_elements: how many there are; any number will do
+ *
+ * Yields borrowed elements. With no buffer, the consumer reads this very array.
+ */
+#define gcogen_yield_span(co, type, elements, n_elements)                                          \
+  gcogen_yield_ ((co), GCOGEN_OFFER_SPAN_ (co, type, elements, n_elements, GCOGEN_OFFER_BORROW_))
+
+/**
+ * GCOGEN_YIELD_SPAN:
+ * @co: the calling frame
+ * @type: the #GType of the elements
+ * @elements: an array, as a pointer to the C type of an element
+ * @n_elements: how many there are; any number will do
+ *
+ * gcogen_yield_span() for a frame. What it lends must not be a local variable.
+ */
+#define GCOGEN_YIELD_SPAN(co, type, elements, n_elements)                                          \
+  GCOGEN_YIELD_ (co, GCOGEN_OFFER_SPAN_ (co, type, elements, n_elements, GCOGEN_OFFER_BORROW_))
+
+/**
+ * gcogen_yield_take_span:
+ * @co: the calling fiber or thread producer
+ * @type: the #GType of the elements
+ * @elements: an array of owned elements, as a pointer to the C type of one
+ * @n_elements: how many there are; any number will do
+ *
+ * Yields elements, and gives away what they own. The array stays yours, and may be overwritten.
+ */
+#define gcogen_yield_take_span(co, type, elements, n_elements)                                     \
+  gcogen_yield_ ((co), GCOGEN_OFFER_SPAN_ (co, type, elements, n_elements, GCOGEN_OFFER_TAKE_))
+
+/**
+ * GCOGEN_YIELD_TAKE_SPAN:
+ * @co: the calling frame
+ * @type: the #GType of the elements
+ * @elements: an array of owned elements, as a pointer to the C type of one
+ * @n_elements: how many there are; any number will do
+ *
+ * gcogen_yield_take_span() for a frame. The array must not be a local variable.
+ */
+#define GCOGEN_YIELD_TAKE_SPAN(co, type, elements, n_elements)                                     \
+  GCOGEN_YIELD_ (co, GCOGEN_OFFER_SPAN_ (co, type, elements, n_elements, GCOGEN_OFFER_TAKE_))
+
+/**
+ * gcogen_yield_value:
+ * @co: the calling fiber or thread producer
+ * @value: a #GValue
+ *
+ * Yields a copy of @value, converted to the generator's type. A value that has no conversion, or a
+ * number that the type cannot hold, fails the generator.
+ */
+#define gcogen_yield_value(co, value)                                                              \
+  gcogen_yield_ ((co), gcogen_offer_made_ (gcogen_offer_converted_ ((co), (value))))
+
+/**
+ * GCOGEN_YIELD_VALUE:
+ * @co: the calling frame
+ * @value: a #GValue
+ *
+ * gcogen_yield_value() for a frame.
+ */
+#define GCOGEN_YIELD_VALUE(co, value)                                                              \
+  GCOGEN_YIELD_ (co, gcogen_offer_made_ (gcogen_offer_converted_ ((co), (value))))
+
+/**
+ * gcogen_flush:
+ * @co: the calling fiber or thread producer
+ *
+ * Hands over what is buffered, without waiting for the buffer to fill.
+ */
+#define gcogen_flush(co) gcogen_yield_ ((co), gcogen_offer_made_ (gcogen_offer_flush_ (co)))
+
+/**
+ * GCOGEN_FLUSH:
+ * @co: the calling frame
+ *
+ * gcogen_flush() for a frame.
+ */
+#define GCOGEN_FLUSH(co) GCOGEN_YIELD_ (co, gcogen_offer_made_ (gcogen_offer_flush_ (co)))
+
+#endif
+
+G_END_DECLS
