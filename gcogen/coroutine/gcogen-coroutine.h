@@ -41,10 +41,11 @@ typedef gboolean (*GcogenFiberFunc) (GcogenCoroutine *co, gpointer user_data, GE
 typedef GcogenStep (*GcogenFrameFunc) (GcogenCoroutine *co, gpointer state);
 
 /**
- * GcogenCoroutine:
+ * GcogenCoroutine: (skip)
  *
  * The handle that a producer or a task yields and awaits through. Only its own code may use it.
  */
+#ifndef __GI_SCANNER__
 struct _GcogenCoroutine
 {
   /*< private >*/
@@ -62,9 +63,10 @@ struct _GcogenCoroutine
   guint8 is_plain;
   guint8 awaiting;
 };
+#endif
 
 /**
- * GcogenBody:
+ * GcogenBody: (skip)
  *
  * What a coroutine is to run. Make one with GCOGEN_FIBER() or GCOGEN_FRAME(), in the call that takes
  * it.

@@ -67,7 +67,7 @@ poll_close (GcogenWaiter *closer)
 /* Under the lock. Returns FALSE if the holder has to go on with the close itself: it is on another
  * thread, or has passed a run on to a consumer of its own, whom we cannot reach. */
 static gboolean
-revoke (GcogenFront *self, GcogenThread *thread)
+dismiss_holder (GcogenFront *self, GcogenThread *thread)
 {
   GcogenIter *holder = self->holder;
   GcogenThread *holder_thread = self->holder_thread;
@@ -132,7 +132,7 @@ begin (GcogenFront *self, GcogenWaiter *waiter, gboolean refuse)
   if (self->is_closed)
     return NULL;
 
-  if (!revoke (self, thread))
+  if (!dismiss_holder (self, thread))
     {
       if (waiter != NULL && self->holder_thread == thread)
         waiter->is_stuck = waiter->is_blocking;

@@ -12,7 +12,7 @@ G_BEGIN_DECLS
 typedef struct _GcogenIter GcogenIter;
 
 /**
- * GcogenIter:
+ * GcogenIter: (skip)
  *
  * A cursor over a generator. It lies on the C stack or in a frame's state, is not moved or copied
  * once it has been used, and belongs to one thread. A zeroed one is safe to clear.

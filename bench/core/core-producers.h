@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "bench-ints.h"
+#include <gcogen/gcogen.h>
+
+typedef struct
+{
+  int end;
+  int next;
+} Count;
+
+typedef struct
+{
+  const BenchNode *node;
+} Walk;
+
+/* The state is a Count. */
+GcogenStep count_frame (GcogenCoroutine *co, gpointer state);
+GcogenStep span_frame (GcogenCoroutine *co, gpointer state);
+
+/* The data is the number of ints, as a pointer. */
+gboolean count_fiber (GcogenCoroutine *co, gpointer user_data, GError **error);
+
+/* The state is a Walk. */
+GcogenStep walk_frame (GcogenCoroutine *co, gpointer state);
+
+/* It walks bench_tree_root(). */
+gboolean walk_fiber (GcogenCoroutine *co, gpointer user_data, GError **error);
