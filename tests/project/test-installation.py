@@ -53,13 +53,24 @@ class Installation(unittest.TestCase):
         for file in found.values():
             self.assertTrue(file.startswith(str(place)), file)
 
+    def assert_tutorial_passes(self, prefix, plugin_dir):
+        shutil.move(self.folder / "liblinear.so", prefix / plugin_dir)
+        self.assertIn("ok", output(prefix / "bin/gcogen-inspect", "--check", "linear"))
+        self.assertTrue((prefix / "share/man/man1/gcogen-inspect.1").is_file())
+
     def test_installed_and_then_moved(self):
         program = self.install_and_link("shared")
         [plugin_dir] = pkg_config("--variable=plugindir", "gcogen-1")
         self.assert_plugins(plugin_dir, "env", f"LD_LIBRARY_PATH={self.prefix}/lib", program)
 
+        output(
+            *CC, "-shared", "-fPIC", SOURCE / "doc/examples/linear-buffer.c",
+            "-o", self.folder / "liblinear.so", *pkg_config("--cflags", "--libs", "gcogen-1"),
+        )
+
         moved = self.prefix.rename(self.folder / "moved away")
         self.assert_plugins(moved, "env", f"LD_LIBRARY_PATH={moved}/lib", program)
+        self.assert_tutorial_passes(moved, Path(plugin_dir).relative_to(self.prefix))
 
     def test_static(self):
         program = self.install_and_link("static")
