@@ -12,36 +12,69 @@
  * Timers are added with gcogen_scheduler_add_timer(). A coroutine uses gcogen_sleep() instead.
  */
 
-/* The heap counts from 1, so a timer's position is 0 exactly when it is in none. */
+/* A binary heap that counts from 1, so a timer's position is 0 exactly when it is in none.
+ *
+ * Most timers are taken back long before they are due, so removing one only empties its entry. Empty
+ * entries go as they reach the top, or all at once when they are three in four. */
+
+typedef struct
+{
+  gint64 due;
+  guint64 order;
+  GcogenTimer *timer; /* NULL once removed */
+} Entry;
 
 static gboolean
-is_before (const GcogenTimer *a, const GcogenTimer *b)
+is_before (const Entry *a, const Entry *b)
 {
   return a->due != b->due ? a->due < b->due : a->order < b->order;
 }
 
 static void
-put (GcogenTimerQueue *self, gsize position, GcogenTimer *timer)
+put (Entry *heap, gsize position, Entry entry)
 {
-  self->heap[position] = timer;
-  timer->position = position;
+  heap[position] = entry;
+  if (entry.timer != NULL)
+    entry.timer->position = position;
 }
 
 static void
-settle (GcogenTimerQueue *self, gsize hole, GcogenTimer *timer)
+sift_up (Entry *heap, gsize hole, Entry entry)
 {
-  for (; hole > 1 && is_before (timer, self->heap[hole / 2]); hole /= 2)
-    put (self, hole, self->heap[hole / 2]);
+  for (; hole > 1 && is_before (&entry, &heap[hole / 2]); hole /= 2)
+    put (heap, hole, heap[hole / 2]);
+  put (heap, hole, entry);
+}
 
-  for (gsize child = hole * 2; child <= self->length; hole = child, child *= 2)
+static void
+remove_top (GcogenTimerQueue *self)
+{
+  Entry *heap = self->heap;
+  Entry last = heap[self->length--];
+  gsize hole = 1;
+
+  for (gsize child = 2; child <= self->length; hole = child, child *= 2)
     {
-      if (child < self->length && is_before (self->heap[child + 1], self->heap[child]))
+      if (child < self->length && is_before (&heap[child + 1], &heap[child]))
         child++;
-      if (!is_before (self->heap[child], timer))
+      if (!is_before (&heap[child], &last))
         break;
-      put (self, hole, self->heap[child]);
+      put (heap, hole, heap[child]);
     }
-  put (self, hole, timer);
+  put (heap, hole, last);
+}
+
+static void
+compact (GcogenTimerQueue *self)
+{
+  Entry *heap = self->heap;
+  gsize n_kept = 0;
+
+  for (gsize i = 1; i <= self->length; i++)
+    if (heap[i].timer != NULL)
+      sift_up (heap, ++n_kept, heap[i]);
+  self->length = n_kept;
+  self->n_removed = 0;
 }
 
 /**
@@ -59,10 +92,9 @@ gcogen_timer_queue_add (GcogenTimerQueue *self, GcogenTimer *timer)
   if (++self->length >= self->allocated)
     {
       self->allocated = MAX (16, self->allocated * 2);
-      self->heap = g_renew (GcogenTimer *, self->heap, self->allocated);
+      self->heap = g_renew (Entry, self->heap, self->allocated);
     }
-  timer->order = self->n_added++;
-  settle (self, self->length, timer);
+  sift_up (self->heap, self->length, (Entry){ timer->due, self->n_added++, timer });
 }
 
 /**
@@ -77,15 +109,17 @@ gcogen_timer_queue_add (GcogenTimerQueue *self, GcogenTimer *timer)
 gboolean
 gcogen_timer_queue_remove (GcogenTimerQueue *self, GcogenTimer *timer)
 {
-  GcogenTimer *last;
+  Entry *heap = self->heap;
 
   if (timer->position == 0)
     return FALSE;
 
-  last = self->heap[self->length--];
-  if (last != timer)
-    settle (self, timer->position, last);
+  heap[timer->position].timer = NULL;
   timer->position = 0;
+  if (++self->n_removed > self->length / 4 * 3)
+    compact (self);
+  for (; self->length > 0 && heap[1].timer == NULL; self->n_removed--)
+    remove_top (self);
   return TRUE;
 }
 
@@ -100,7 +134,7 @@ gcogen_timer_queue_remove (GcogenTimerQueue *self, GcogenTimer *timer)
 gint64
 gcogen_timer_queue_get_next_due (const GcogenTimerQueue *self)
 {
-  return self->length > 0 ? self->heap[1]->due : G_MAXINT64;
+  return self->length > 0 ? ((Entry *) self->heap)[1].due : G_MAXINT64;
 }
 
 /**
@@ -115,7 +149,7 @@ gcogen_timer_queue_get_next_due (const GcogenTimerQueue *self)
 GcogenTimer *
 gcogen_timer_queue_pop (GcogenTimerQueue *self, gint64 now)
 {
-  GcogenTimer *first = self->length > 0 ? self->heap[1] : NULL;
+  GcogenTimer *first = self->length > 0 ? ((Entry *) self->heap)[1].timer : NULL;
 
   if (first == NULL || first->due > now)
     return NULL;

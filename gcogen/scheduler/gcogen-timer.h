@@ -24,7 +24,6 @@ struct _GcogenTimer
   /*< private >*/
   gpointer scheduler;
   gsize position;
-  guint64 order;
 };
 
 /**
@@ -36,8 +35,9 @@ struct _GcogenTimer
 struct _GcogenTimerQueue
 {
   /*< private >*/
-  GcogenTimer **heap;
+  gpointer heap;
   gsize length;
+  gsize n_removed;
   gsize allocated;
   guint64 n_added;
 };
