@@ -3,3 +3,7 @@ tests += [
 
 static_tests += [
 ]
+
+if build_gir
+  subdir('fixture')
+endif
