@@ -36,7 +36,7 @@ GCOGEN_API
 G_DECLARE_INTERFACE (GcogenIoBackend, gcogen_io_backend, GCOGEN, IO_BACKEND, GObject)
 
 /**
- * GcogenIoBackendInterface: (skip)
+ * GcogenIoBackendInterface:
  * @parent_iface: the parent interface
  * @open: sets up, and adds what the main loop is to poll to the source. Returns 0, or an `errno`
  *   after leaving the source alone.
