@@ -11,4 +11,4 @@ GcogenScheduler *gcogen_private_scheduler_new (void);
 gboolean gcogen_scheduler_is_private (GcogenScheduler *self);
 
 /* Has the context of @host iterate that of the private scheduler, in place of any earlier host. */
-void gcogen_private_scheduler_set_host (GcogenScheduler *self, GcogenScheduler *host);
+void gcogen_private_scheduler_set_host (GcogenScheduler *scheduler, GcogenScheduler *host);
