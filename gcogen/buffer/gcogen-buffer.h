@@ -15,6 +15,11 @@ G_BEGIN_DECLS
 
 #define GCOGEN_TYPE_BUFFER (gcogen_buffer_get_type ())
 
+/**
+ * GcogenBuffer:
+ *
+ * Storage for the elements of one generator at a time.
+ */
 GCOGEN_API
 G_DECLARE_INTERFACE (GcogenBuffer, gcogen_buffer, GCOGEN, BUFFER, GObject)
 

@@ -8,6 +8,11 @@ G_BEGIN_DECLS
 
 #define GCOGEN_TYPE_POLICY_BUFFER (gcogen_policy_buffer_get_type ())
 
+/**
+ * GcogenPolicyBuffer:
+ *
+ * A #GcogenBuffer around another, with a further limit.
+ */
 GCOGEN_API
 G_DECLARE_DERIVABLE_TYPE (GcogenPolicyBuffer, gcogen_policy_buffer, GCOGEN, POLICY_BUFFER, GObject)
 

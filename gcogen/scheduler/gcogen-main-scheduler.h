@@ -8,6 +8,11 @@ G_BEGIN_DECLS
 
 #define GCOGEN_TYPE_MAIN_SCHEDULER (gcogen_main_scheduler_get_type ())
 
+/**
+ * GcogenMainScheduler:
+ *
+ * A #GcogenScheduler on a #GMainContext. Any thread may use it.
+ */
 GCOGEN_API
 G_DECLARE_FINAL_TYPE (GcogenMainScheduler, gcogen_main_scheduler, GCOGEN, MAIN_SCHEDULER, GObject)
 

@@ -23,6 +23,11 @@ G_BEGIN_DECLS
 
 #define GCOGEN_TYPE_SCHEDULER (gcogen_scheduler_get_type ())
 
+/**
+ * GcogenScheduler:
+ *
+ * Runs work items and timers. Any thread may use it.
+ */
 GCOGEN_API
 G_DECLARE_INTERFACE (GcogenScheduler, gcogen_scheduler, GCOGEN, SCHEDULER, GObject)
 

@@ -8,6 +8,11 @@ G_BEGIN_DECLS
 
 #define GCOGEN_TYPE_STRAND (gcogen_strand_get_type ())
 
+/**
+ * GcogenStrand:
+ *
+ * A #GcogenScheduler whose work never overlaps. Any thread may use it.
+ */
 GCOGEN_API
 G_DECLARE_FINAL_TYPE (GcogenStrand, gcogen_strand, GCOGEN, STRAND, GObject)
 
