@@ -1,5 +1,11 @@
 gcogen_sources += files(
+  'gcogen-item.c',
+  'gcogen-list-model.c',
+  'gcogen-pace.c',
+  'gcogen-rows.c',
 )
 
 gcogen_headers += files(
+  'gcogen-item.h',
+  'gcogen-list-model.h',
 )

@@ -1,5 +1,9 @@
 tests += [
+  'item',
+  'loading',
+  'reentry',
 ]
 
 static_tests += [
+  'pace',
 ]
