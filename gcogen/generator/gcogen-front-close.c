@@ -59,6 +59,7 @@ poll_close (GcogenWaiter *closer)
   g_mutex_unlock (&self->lock);
 
   g_clear_pointer (&self->remote, gcogen_remote_free);
+  gcogen_front_clear_returned (self);
   gcogen_waiters_wake (&waiting, FALSE);
   gcogen_waiter_retire (closer);
   g_object_unref (self->generator);

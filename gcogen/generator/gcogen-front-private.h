@@ -29,11 +29,15 @@ typedef struct
   gpointer engine; /* the GcogenEngine, if one is behind the virtuals */
 
   /* These belong to the holder. */
-  GcogenRun rest; /* of the last run, left by an earlier holder */
+  GcogenRun rest;     /* of the last run, left by an earlier holder */
+  GcogenRun returned; /* owned; what a holder has taken and given back, which comes before @rest */
+  gsize n_unlent;     /* at the end of @returned */
   GcogenRemote *remote;
   GArray *values; /* what a blocking call has lent last */
   gboolean has_started;
-  gboolean is_busy; /* inside a virtual */
+  gboolean is_busy;          /* inside a virtual */
+  gboolean is_reading_ahead; /* elements may yet come back, so the end must not close it */
+  gboolean has_ended;        /* the virtual has said so to a holder that was reading ahead */
 
   GMutex lock;
   GcogenIter *holder;
@@ -53,6 +57,19 @@ typedef struct
 void gcogen_front_init (GcogenFront *self, GcogenGenerator *generator,
                         const GcogenElementType *type);
 void gcogen_front_clear (GcogenFront *self);
+
+static inline void
+gcogen_front_clear_returned (GcogenFront *self)
+{
+  GcogenRun returned = self->returned;
+
+  if (returned.elements == NULL)
+    return;
+  self->returned = (GcogenRun){ NULL };
+  self->n_unlent = 0;
+  gcogen_element_type_clear (self->type, returned.elements, returned.n_elements);
+  g_free (returned.elements);
+}
 
 static inline gboolean
 gcogen_front_is_closing (GcogenFront *self)
@@ -75,6 +92,9 @@ gboolean gcogen_front_claim (GcogenIter *iter, GcogenThread *thread);
 
 /* Gives back the claim, and the elements that @iter has not used. */
 void gcogen_front_release (GcogenIter *iter);
+
+/* Before a release: moves out @elements, which @iter has given last, so that they come again. */
+void gcogen_front_give_back (GcogenIter *iter, gpointer elements, gsize n_elements);
 
 /* Puts the next run, which may be empty, in @iter. An error stays until it is taken. */
 GcogenStatus gcogen_front_pull (GcogenIter *iter, GcogenWaiter *waiter);

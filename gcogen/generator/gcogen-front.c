@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/generator/gcogen-front-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler-private.h>
@@ -27,6 +28,7 @@ gcogen_front_init (GcogenFront *self, GcogenGenerator *generator, const GcogenEl
 void
 gcogen_front_clear (GcogenFront *self)
 {
+  gcogen_front_clear_returned (self);
   g_clear_pointer (&self->values, g_array_unref);
   g_clear_pointer (&self->remote, gcogen_remote_free);
   g_clear_pointer (&self->waiter, gcogen_waiter_unref);
@@ -55,6 +57,53 @@ gcogen_front_claim (GcogenIter *iter, GcogenThread *thread)
   return TRUE;
 }
 
+static gboolean
+is_lending_returned (const GcogenFront *self)
+{
+  return self->returned.elements != NULL && self->n_unlent == 0;
+}
+
+void
+gcogen_front_give_back (GcogenIter *iter, gpointer elements, gsize n_elements)
+{
+  GcogenFront *self = iter->front;
+  gsize size = self->type->size;
+  gsize n_left;
+  guint8 *all;
+
+  if (n_elements == 0 || gcogen_front_is_closing (self))
+    return;
+
+  n_left = is_lending_returned (self) ? (iter->limit - iter->cursor) / size : 0;
+  all = g_malloc_n (n_elements + n_left, size);
+  gcogen_element_type_keep (self->type, all, elements, n_elements, TRUE);
+  gcogen_element_type_keep (self->type, all + n_elements * size, iter->cursor, n_left, TRUE);
+  if (n_left > 0)
+    iter->cursor = iter->limit;
+
+  gcogen_front_clear_returned (self);
+  self->returned = (GcogenRun){ all, n_elements + n_left, GCOGEN_RUN_OWNED };
+  self->n_unlent = self->returned.n_elements;
+}
+
+static gboolean
+lend_returned (GcogenIter *iter)
+{
+  GcogenFront *self = iter->front;
+
+  if (self->n_unlent == 0)
+    {
+      gcogen_front_clear_returned (self);
+      return FALSE;
+    }
+
+  iter->limit = (guint8 *) self->returned.elements + self->returned.n_elements * self->type->size;
+  iter->cursor = iter->limit - self->n_unlent * self->type->size;
+  iter->run_flags = self->returned.flags;
+  self->n_unlent = 0;
+  return TRUE;
+}
+
 /* Returns whether a close has been waiting for the holder. */
 static gboolean
 let_go (GcogenIter *iter)
@@ -66,7 +115,9 @@ let_go (GcogenIter *iter)
 
   if (was_holder)
     {
-      if (iter->cursor < iter->limit)
+      if (iter->cursor < iter->limit && is_lending_returned (self))
+        self->n_unlent = (iter->limit - iter->cursor) / self->type->size;
+      else if (iter->cursor < iter->limit)
         self->rest = (GcogenRun){ iter->cursor, (iter->limit - iter->cursor) / self->type->size,
                                   iter->run_flags };
       self->holder = NULL;
@@ -235,11 +286,19 @@ gcogen_front_pull (GcogenIter *iter, GcogenWaiter *waiter)
     }
 
   iter->cursor = iter->limit = NULL;
+  if (G_UNLIKELY (self->returned.elements != NULL) && lend_returned (iter))
+    return GCOGEN_STATUS_READY;
+
   run = self->rest;
   self->rest.n_elements = 0;
   if (run.n_elements == 0)
-    status = pull_at_home (self, thread, waiter, &run);
+    status = self->has_ended ? GCOGEN_STATUS_END : pull_at_home (self, thread, waiter, &run);
 
+  if (G_UNLIKELY (self->is_reading_ahead && status <= GCOGEN_STATUS_END))
+    {
+      self->has_ended = TRUE;
+      return GCOGEN_STATUS_END;
+    }
   if (status == GCOGEN_STATUS_PENDING && gcogen_front_note_pending (self, waiter))
     return GCOGEN_STATUS_PENDING;
   if (status != GCOGEN_STATUS_READY || G_UNLIKELY (gcogen_front_is_closing (self)))

@@ -96,7 +96,7 @@ gcogen_iter_poll (GcogenIter *iter, GcogenWaiter *waiter)
 
   status = gcogen_front_pull (iter, waiter);
   if (status == GCOGEN_STATUS_READY && front->engine != NULL && front->remote == NULL
-      && iter->limit != NULL)
+      && front->returned.elements == NULL && iter->limit != NULL)
     open_shortcuts (iter, front->engine);
   return status;
 }

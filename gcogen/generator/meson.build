@@ -13,6 +13,7 @@ gcogen_sources += files(
   'gcogen-iter-poll.c',
   'gcogen-iter-wait.c',
   'gcogen-iter.c',
+  'gcogen-reader.c',
   'gcogen-remote.c',
   'gcogen-show.c',
   'gcogen-yield.c',
@@ -23,6 +24,7 @@ gcogen_headers += files(
   'gcogen-coroutine-generator.h',
   'gcogen-generator.h',
   'gcogen-iter.h',
+  'gcogen-reader.h',
   'gcogen-show.h',
   'gcogen-yield.h',
 )

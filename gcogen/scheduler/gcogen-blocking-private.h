@@ -12,6 +12,14 @@ GcogenWaiter *gcogen_blocking_waiter_new (void);
 /* Returns once the waiter has been woken; or FALSE, with G_IO_ERROR_WOULD_BLOCK, if it is stuck. */
 gboolean gcogen_blocking_wait (GcogenWaiter *waiter, GError **error);
 
+/* The same, but it gives up at @deadline, a monotonic time. If that has passed, it runs only what is
+ * ready. Returns FALSE, with no error, if the waiter has not been woken. */
+gboolean gcogen_blocking_wait_until (GcogenWaiter *waiter, gint64 deadline, GError **error);
+
+/* For another event loop to wait in its place: fills @fds with GPollFD, and returns the milliseconds
+ * after which to look again in any case, or -1. */
+int gcogen_blocking_query (GcogenWaiter *waiter, GArray *fds);
+
 /* A blocking pull is not preempted. At the end of each slice it calls this, which starts the next
  * and gives the tasks on the private scheduler of @waiter (nullable) a turn. */
 void gcogen_blocking_renew (GcogenSlice *slice, GcogenWaiter *waiter);

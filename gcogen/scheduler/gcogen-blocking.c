@@ -4,6 +4,7 @@
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/scheduler/gcogen-blocking-private.h>
+#include <gcogen/scheduler/gcogen-context-source-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler-private.h>
 #include <glib/gi18n-lib.h>
 
@@ -100,6 +101,52 @@ gcogen_blocking_wait (GcogenWaiter *waiter, GError **error)
 
   gcogen_hop (wait_for_wake, waiter);
   return TRUE;
+}
+
+static gboolean
+do_nothing (gpointer data)
+{
+  return G_SOURCE_CONTINUE;
+}
+
+gboolean
+gcogen_blocking_wait_until (GcogenWaiter *waiter, gint64 deadline, GError **error)
+{
+  BlockingWaiter *self = (BlockingWaiter *) waiter;
+  gint64 left = deadline - g_get_monotonic_time ();
+  gboolean is_woken;
+
+  if (waiter->is_stuck || deadline == G_MAXINT64)
+    return gcogen_blocking_wait (waiter, error);
+
+  visit_orphans (gcogen_thread_get ());
+  iterate (waiter, FALSE);
+  if (!self->is_woken && left > 0)
+    {
+      g_autoptr (GSource) alarm = g_timeout_source_new (MIN (left / 1000 + 1, G_MAXINT));
+
+      g_source_set_priority (alarm, G_PRIORITY_LOW);
+      g_source_set_callback (alarm, do_nothing, NULL, NULL);
+      g_source_attach (alarm, gcogen_scheduler_get_context (waiter->scheduler));
+      while (!self->is_woken && g_get_monotonic_time () < deadline)
+        iterate (waiter, TRUE);
+      g_source_destroy (alarm);
+    }
+
+  is_woken = self->is_woken;
+  self->is_woken = FALSE;
+  return is_woken;
+}
+
+int
+gcogen_blocking_query (GcogenWaiter *waiter, GArray *fds)
+{
+  GMainContext *context = gcogen_scheduler_get_context (gcogen_waiter_get_scheduler (waiter));
+  int timeout = 0;
+
+  if (((BlockingWaiter *) waiter)->is_woken || gcogen_context_query (context, fds, &timeout))
+    return 0;
+  return timeout;
 }
 
 static void

@@ -11,3 +11,7 @@ GSource *gcogen_context_source_attach (GMainContext *inner, GMainContext *host);
 gboolean gcogen_context_source_is_lost (GSource *source);
 
 void gcogen_context_source_detach (GSource *source);
+
+/* Prepares @context and fills @fds with the GPollFD that it waits for; with none, if another thread
+ * is running it. Returns TRUE if a source is ready. */
+gboolean gcogen_context_query (GMainContext *context, GArray *fds, int *timeout);

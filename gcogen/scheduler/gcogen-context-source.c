@@ -43,34 +43,39 @@ update_polls (ContextSource *self)
     g_source_add_poll (&self->source, &g_array_index (self->polled, GPollFD, i));
 }
 
-static gboolean
-prepare (GSource *source, int *timeout)
+gboolean
+gcogen_context_query (GMainContext *context, GArray *fds, int *timeout)
 {
-  ContextSource *self = (ContextSource *) source;
   gboolean ready;
   guint room;
   int priority;
 
   *timeout = -1;
-  self->due = G_MAXINT64;
-  if (!g_main_context_acquire (self->inner))
+  if (!g_main_context_acquire (context))
     {
-      g_array_set_size (self->wanted, 0);
-      update_polls (self);
+      g_array_set_size (fds, 0);
       return FALSE;
     }
 
-  ready = g_main_context_prepare (self->inner, &priority);
+  ready = g_main_context_prepare (context, &priority);
   do
     {
-      room = self->wanted->len;
-      g_array_set_size (self->wanted,
-                        g_main_context_query (self->inner, G_MAXINT, timeout,
-                                              (gpointer) self->wanted->data, (int) room));
+      room = fds->len;
+      g_array_set_size (
+        fds, g_main_context_query (context, G_MAXINT, timeout, (gpointer) fds->data, (int) room));
     }
-  while (self->wanted->len > room);
-  g_main_context_release (self->inner);
+  while (fds->len > room);
+  g_main_context_release (context);
+  return ready;
+}
 
+static gboolean
+prepare (GSource *source, int *timeout)
+{
+  ContextSource *self = (ContextSource *) source;
+  gboolean ready = gcogen_context_query (self->inner, self->wanted, timeout);
+
+  self->due = G_MAXINT64;
   update_polls (self);
   if (*timeout >= 0)
     self->due = g_source_get_time (source) + *timeout * G_TIME_SPAN_MILLISECOND;

@@ -1,4 +1,5 @@
 tests += [
+  'reader',
 ]
 
 static_tests += [

@@ -1,0 +1,508 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/base/gcogen-element-value-private.h>
+#include <gcogen/base/gcogen-hop.h>
+#include <gcogen/generator/gcogen-consume.h>
+#include <gcogen/generator/gcogen-consumer-private.h>
+#include <gcogen/generator/gcogen-front-private.h>
+#include <gcogen/generator/gcogen-reader.h>
+#include <gcogen/scheduler/gcogen-blocking-private.h>
+#include <glib/gi18n-lib.h>
+
+/**
+ * SECTION:gcogen-reader
+ * @title: GcogenReader
+ * @short_description: What a language's own loops are built on
+ *
+ * A reader takes elements a batch at a time, and gives back those that its loop has not used. Fill it,
+ * get the batch, advance past what you use, and release it as the loop ends.
+ *
+ * From a fill until the release it is the generator's one consumer. One thread at a time may use it.
+ */
+
+struct _GcogenReader
+{
+  GObject parent_instance;
+
+  GcogenGenerator *generator;
+  const GcogenElementType *type;
+  GcogenIter iter;            /* started by the first call after a release */
+  GcogenOperation *operation; /* the asynchronous fill that is pending */
+  guint max_elements;
+  guint reach; /* the size of the next batch */
+  gboolean is_closing;
+  gboolean is_busy;           /* inside a pull, where the generator may run a script */
+  gboolean release_when_idle; /* that script has asked for it */
+
+  GArray *batch; /* of owned elements */
+  gsize n_used;
+  GArray *values;
+  GArray *fds;
+};
+
+typedef struct
+{
+  GcogenReader *reader;
+  GcogenStatus (*poll) (GcogenReader *self, GcogenWaiter *waiter, GError **error);
+  GTimeSpan timeout;
+  GError **error;
+  GcogenStatus status;
+} Wait;
+
+G_DEFINE_FINAL_TYPE (GcogenReader, gcogen_reader, G_TYPE_OBJECT)
+
+static gpointer
+get_element (GcogenReader *self, gsize index)
+{
+  return index < self->batch->len ? self->batch->data + index * self->type->size : NULL;
+}
+
+static gsize
+count_unused (GcogenReader *self)
+{
+  return self->batch->len - self->n_used;
+}
+
+static void
+drop_batch (GcogenReader *self)
+{
+  gsize count = self->batch->len;
+
+  self->n_used = count;
+  gcogen_element_type_clear (self->type, self->batch->data, count);
+  g_array_set_size (self->batch, 0);
+  self->n_used = 0;
+}
+
+static void
+gcogen_reader_finalize (GObject *object)
+{
+  GcogenReader *self = GCOGEN_READER (object);
+
+  if (self->generator != NULL)
+    gcogen_reader_release (self);
+  g_clear_object (&self->generator);
+  g_clear_pointer (&self->batch, g_array_unref);
+  g_array_unref (self->values);
+  g_array_unref (self->fds);
+
+  G_OBJECT_CLASS (gcogen_reader_parent_class)->finalize (object);
+}
+
+static void
+gcogen_reader_class_init (GcogenReaderClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gcogen_reader_finalize;
+}
+
+static void
+gcogen_reader_init (GcogenReader *self)
+{
+  self->values = g_array_new (FALSE, FALSE, sizeof (GValue));
+  self->fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
+}
+
+static gboolean
+is_reader (GcogenReader *self)
+{
+  return GCOGEN_IS_READER (self) && self->generator != NULL;
+}
+
+/**
+ * gcogen_reader_new:
+ * @generator: a generator
+ * @max_elements: the most elements in a batch. With 0, batches start at one element and double up to
+ *   #GCOGEN_DEFAULT_BATCH_SIZE, so that a short loop does not run the producer far ahead.
+ *
+ * Makes a reader, which keeps a reference to @generator.
+ *
+ * Returns: (transfer full): the reader
+ */
+GcogenReader *
+gcogen_reader_new (GcogenGenerator *generator, guint max_elements)
+{
+  GcogenReader *self;
+
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (generator), NULL);
+
+  self = g_object_new (GCOGEN_TYPE_READER, NULL);
+  self->generator = g_object_ref (generator);
+  self->type = gcogen_element_type_get (gcogen_generator_get_element_type (generator));
+  self->batch = g_array_new (FALSE, FALSE, self->type->size);
+  self->max_elements = max_elements > 0 ? max_elements : GCOGEN_DEFAULT_BATCH_SIZE;
+  self->reach = MAX (max_elements, 1);
+  return self;
+}
+
+/* Takes what the iter has, and whatever more comes without waiting. */
+static void
+gather (GcogenReader *self, GcogenWaiter *waiter)
+{
+  GcogenIter *iter = &self->iter;
+  GcogenFront *front = iter->front;
+  GArray *batch = self->batch;
+
+  front->is_reading_ahead = TRUE;
+  do
+    {
+      guint done = batch->len;
+      gsize count = MIN (gcogen_iter_count (iter), self->reach - done);
+
+      if (count == 0)
+        continue;
+      g_array_set_size (batch, done + count);
+      gcogen_element_type_keep (self->type, get_element (self, done), iter->cursor, count,
+                                (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
+      iter->cursor += count * self->type->size;
+    }
+  while (batch->len < self->reach && (iter->run_flags & GCOGEN_RUN_FLUSHED) == 0
+         && !gcogen_waiter_need_preempt (waiter)
+         && gcogen_iter_poll (iter, waiter) == GCOGEN_STATUS_READY);
+  front->is_reading_ahead = FALSE;
+
+  if (batch->len == self->reach)
+    self->reach = MIN (2 * (gsize) self->reach, self->max_elements);
+}
+
+/* Returns GCOGEN_STATUS_READY with nothing unused if the generator has had to give way. */
+static GcogenStatus
+poll_fill (GcogenReader *self, GcogenWaiter *waiter, GError **error)
+{
+  GcogenIter *iter = &self->iter;
+  GcogenStatus status;
+
+  if (count_unused (self) > 0 && !gcogen_front_is_closing (iter->front))
+    return GCOGEN_STATUS_READY;
+
+  drop_batch (self);
+  /* The waiter may be another than last time, and only a whole pull tells the producer so. */
+  iter->direct = iter->producer = NULL;
+  status = gcogen_iter_poll (iter, waiter);
+  if (status == GCOGEN_STATUS_READY && iter->cursor < iter->limit)
+    gather (self, waiter);
+  else if (status == GCOGEN_STATUS_ERROR)
+    gcogen_iter_take_error (iter, error);
+  return status;
+}
+
+static GcogenStatus
+poll_close (GcogenReader *self, GcogenWaiter *waiter, GError **error)
+{
+  drop_batch (self);
+  self->is_closing = TRUE;
+  return gcogen_front_close (self->iter.front, waiter, TRUE) ? GCOGEN_STATUS_END
+                                                             : GCOGEN_STATUS_PENDING;
+}
+
+static gboolean
+has_given_way (GcogenReader *self, GcogenStatus status)
+{
+  return status == GCOGEN_STATUS_READY && count_unused (self) == 0;
+}
+
+static gboolean
+begin (GcogenReader *self, GError **error)
+{
+  if (self->operation != NULL || self->is_busy)
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PENDING,
+                           _("The generator has another consumer, or is pulling from itself"));
+      return FALSE;
+    }
+  if (self->iter.front == NULL)
+    gcogen_iter_init (&self->iter, self->generator);
+  return TRUE;
+}
+
+static void
+become_idle (GcogenReader *self)
+{
+  self->is_busy = FALSE;
+  if (self->release_when_idle)
+    gcogen_reader_release (self);
+}
+
+static void
+run_wait (gpointer data)
+{
+  Wait *wait = data;
+  GcogenReader *self = wait->reader;
+  GcogenSlice *slice = &gcogen_thread_get ()->blocking;
+  GcogenWaiter *waiter = gcogen_iter_get_waiter (&self->iter);
+  gint64 now = g_get_monotonic_time ();
+  gint64 deadline =
+    wait->timeout < 0 || wait->timeout > G_MAXINT64 - now ? G_MAXINT64 : now + wait->timeout;
+  GError *failure = NULL;
+
+  for (;;)
+    {
+      waiter->is_stuck = FALSE;
+      if (gcogen_slice_is_raised (slice))
+        gcogen_blocking_renew (slice, waiter);
+
+      wait->status = wait->poll (self, waiter, wait->error);
+      if (wait->status != GCOGEN_STATUS_PENDING && !has_given_way (self, wait->status))
+        return;
+      if (wait->status == GCOGEN_STATUS_PENDING
+          && !gcogen_blocking_wait_until (waiter, deadline, &failure))
+        break;
+      if (g_get_monotonic_time () >= deadline)
+        {
+          /* There is more to do, so another event loop must not go to sleep. */
+          gcogen_waiter_wake (waiter);
+          break;
+        }
+    }
+
+  wait->status = failure != NULL ? GCOGEN_STATUS_ERROR : GCOGEN_STATUS_PENDING;
+  if (failure != NULL)
+    g_propagate_error (wait->error, failure);
+}
+
+static GcogenStatus
+wait_for (Wait *wait)
+{
+  if (!begin (wait->reader, wait->error))
+    return GCOGEN_STATUS_ERROR;
+
+  wait->reader->is_busy = TRUE;
+  gcogen_hop (run_wait, wait);
+  become_idle (wait->reader);
+  return wait->status;
+}
+
+/**
+ * gcogen_reader_fill:
+ * @self: a reader
+ * @timeout: the most microseconds to wait, or -1 for no limit
+ * @error: a #GError
+ *
+ * Takes the next batch, unless some of the last is unused. It blocks as a #GcogenIter does in plain
+ * code. A limit lets an interpreter look at its signals; and with 0 and gcogen_reader_query(), an
+ * event loop that is not GLib's can do the waiting.
+ *
+ * Returns: %GCOGEN_STATUS_READY if there are elements, %GCOGEN_STATUS_PENDING if the time is up,
+ *   %GCOGEN_STATUS_END or %GCOGEN_STATUS_ERROR
+ */
+GcogenStatus
+gcogen_reader_fill (GcogenReader *self, GTimeSpan timeout, GError **error)
+{
+  g_return_val_if_fail (is_reader (self), GCOGEN_STATUS_ERROR);
+
+  return wait_for (&(Wait){ self, poll_fill, timeout, error });
+}
+
+/**
+ * gcogen_reader_close:
+ * @self: a reader
+ * @timeout: the most microseconds to wait, or -1 for no limit
+ * @error: a #GError
+ *
+ * Closes the generator, and waits for its cleanup as gcogen_reader_fill() waits for elements.
+ *
+ * Returns: %GCOGEN_STATUS_END once the cleanup has run, %GCOGEN_STATUS_PENDING if the time is up, or
+ *   %GCOGEN_STATUS_ERROR
+ */
+GcogenStatus
+gcogen_reader_close (GcogenReader *self, GTimeSpan timeout, GError **error)
+{
+  g_return_val_if_fail (is_reader (self), GCOGEN_STATUS_ERROR);
+
+  return wait_for (&(Wait){ self, poll_close, timeout, error });
+}
+
+/**
+ * gcogen_reader_query:
+ * @self: a reader whose last fill or close has run out of time
+ * @n_fds: (out): where to put how many descriptors there are
+ * @timeout_ms: (out): where to put the most milliseconds to wait, or -1
+ *
+ * Tells what another event loop is to wait for, before it makes that call again.
+ *
+ * Returns: (array length=n_fds) (transfer none): the descriptors, until the next call
+ */
+const GPollFD *
+gcogen_reader_query (GcogenReader *self, gsize *n_fds, int *timeout_ms)
+{
+  *n_fds = 0;
+  *timeout_ms = 0;
+  g_return_val_if_fail (is_reader (self), NULL);
+
+  if (self->iter.waiter != NULL)
+    *timeout_ms = gcogen_blocking_query (self->iter.waiter, self->fds);
+  *n_fds = *timeout_ms != 0 ? self->fds->len : 0;
+  return (gconstpointer) self->fds->data;
+}
+
+static gboolean
+poll_operation (GcogenOperation *operation)
+{
+  GcogenReader *self = operation->source;
+  GcogenStatus *status = operation->data;
+
+  if (self->operation != operation)
+    {
+      g_set_error_literal (&operation->error, G_IO_ERROR, G_IO_ERROR_CANCELLED,
+                           _("The reader has been released"));
+      return TRUE;
+    }
+
+  self->is_busy = TRUE;
+  do
+    *status = poll_fill (self, operation->waiter, &operation->error);
+  while (has_given_way (self, *status) && !gcogen_consumer_must_give_way (operation));
+  if (has_given_way (self, *status))
+    *status = GCOGEN_STATUS_PENDING;
+  become_idle (self);
+  return *status != GCOGEN_STATUS_PENDING;
+}
+
+static void
+stop_operation (GcogenOperation *operation)
+{
+  GcogenReader *self = operation->source;
+
+  if (self->operation == operation)
+    self->operation = NULL;
+}
+
+/**
+ * gcogen_reader_fill_async:
+ * @self: a reader
+ * @cancellable: (nullable): a cancellable
+ * @callback: what to call when there are elements, the end or an error
+ * @user_data: its data
+ *
+ * Takes the next batch, unless some of the last is unused, on the thread-default context.
+ */
+void
+gcogen_reader_fill_async (GcogenReader *self, GCancellable *cancellable,
+                          GAsyncReadyCallback callback, gpointer user_data)
+{
+  static const GcogenOperationFuncs funcs = { sizeof (GcogenStatus), poll_operation,
+                                              stop_operation };
+  GcogenOperation *operation;
+
+  g_return_if_fail (is_reader (self));
+
+  operation =
+    gcogen_operation_new (&funcs, self, gcogen_reader_fill_async, cancellable, callback, user_data);
+  if (begin (self, &operation->error))
+    {
+      self->operation = operation;
+      if (!gcogen_front_claim (&self->iter, NULL))
+        gcogen_iter_take_error (&self->iter, &operation->error);
+    }
+  gcogen_operation_start (operation);
+}
+
+/**
+ * gcogen_reader_fill_finish:
+ * @self: a reader
+ * @result: what the callback was given
+ * @error: a #GError
+ *
+ * Completes gcogen_reader_fill_async().
+ *
+ * Returns: %GCOGEN_STATUS_READY, %GCOGEN_STATUS_END or %GCOGEN_STATUS_ERROR
+ */
+GcogenStatus
+gcogen_reader_fill_finish (GcogenReader *self, GAsyncResult *result, GError **error)
+{
+  const GcogenStatus *status;
+
+  g_return_val_if_fail (gcogen_operation_is_valid (result, self, gcogen_reader_fill_async),
+                        GCOGEN_STATUS_ERROR);
+
+  status = gcogen_operation_finish (result, error);
+  return status != NULL ? *status : GCOGEN_STATUS_ERROR;
+}
+
+/**
+ * gcogen_reader_get_values:
+ * @self: a reader
+ * @n_values: (out): where to put how many there are
+ *
+ * Shows the unused elements of the batch.
+ *
+ * Returns: (array length=n_values) (transfer none): the elements, until the next fill or the release
+ */
+const GValue *
+gcogen_reader_get_values (GcogenReader *self, gsize *n_values)
+{
+  *n_values = 0;
+  g_return_val_if_fail (is_reader (self), NULL);
+
+  *n_values = count_unused (self);
+  g_array_set_size (self->values, *n_values);
+  for (gsize i = 0; i < *n_values; i++)
+    gcogen_element_peek_value (self->type, get_element (self, self->n_used + i),
+                               &g_array_index (self->values, GValue, i));
+  return (gconstpointer) self->values->data;
+}
+
+/**
+ * gcogen_reader_get_packed:
+ * @self: a reader of numbers
+ * @length: (out): where to put how many bytes there are
+ *
+ * Shows the unused elements of the batch as they lie in a C array, for a typed array to be made of.
+ *
+ * Returns: (array length=length) (transfer none): the bytes, until the next fill or the release
+ */
+const guint8 *
+gcogen_reader_get_packed (GcogenReader *self, gsize *length)
+{
+  *length = 0;
+  g_return_val_if_fail (is_reader (self) && self->type->is_plain, NULL);
+
+  *length = count_unused (self) * self->type->size;
+  return get_element (self, self->n_used);
+}
+
+/**
+ * gcogen_reader_advance:
+ * @self: a reader
+ * @n_used: how many of the unused elements; more counts as all
+ *
+ * Marks elements as used, so that they do not come again.
+ */
+void
+gcogen_reader_advance (GcogenReader *self, gsize n_used)
+{
+  g_return_if_fail (is_reader (self));
+
+  self->n_used += MIN (n_used, count_unused (self));
+}
+
+/**
+ * gcogen_reader_release:
+ * @self: a reader
+ *
+ * Gives the unused elements back, for the generator's next consumer. A pending fill fails with
+ * %G_IO_ERROR_CANCELLED. The reader may be filled again. Dropping the last reference releases it too.
+ */
+void
+gcogen_reader_release (GcogenReader *self)
+{
+  GcogenIter *iter;
+
+  g_return_if_fail (is_reader (self));
+
+  iter = &self->iter;
+  self->release_when_idle = self->is_busy;
+  if (self->is_busy || iter->front == NULL)
+    return;
+
+  if (self->operation != NULL)
+    gcogen_waiter_wake (g_steal_pointer (&self->operation)->waiter);
+  if (self->is_closing)
+    gcogen_front_stop_waiting (iter->front, iter->waiter);
+  self->is_closing = FALSE;
+
+  gcogen_front_give_back (iter, get_element (self, self->n_used), count_unused (self));
+  gcogen_iter_clear (iter);
+  drop_batch (self);
+}
