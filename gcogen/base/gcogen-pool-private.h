@@ -46,6 +46,10 @@ gcogen_pool_free (gpointer block, gsize size)
 static inline void
 gcogen_zero (gpointer block, gsize size)
 {
+  /* Or GCC warns about the path that UBSan's own check for NULL adds. */
+  if (block == NULL)
+    __builtin_unreachable ();
+
 #pragma GCC unroll 32
   for (gsize i = 0; i < size; i += 16)
     __builtin_memset ((guint8 *) block + i, 0, MIN (16, size - i));
