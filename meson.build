@@ -155,6 +155,17 @@ if get_option('b_sanitize') == 'thread'
   )
 endif
 
+# The library never links GTK: an example does, and a test and a benchmark run it on Xvfb.
+gtk_dep = dependency('gtk4', version: '>= 4.8', include_type: 'system',
+  required: get_option('gtk_example').disable_auto_if(meson.is_subproject()),
+)
+xvfb_run = find_program('xvfb-run', required: false)
+on_virtual_screen = [
+  'env', 'GDK_BACKEND=x11', 'GDK_DEBUG=gl-disable', 'GSK_RENDERER=cairo', 'GTK_A11Y=none',
+  'GSETTINGS_BACKEND=memory', 'DBUS_SESSION_BUS_ADDRESS=disabled:',
+  'xvfb-run', '--auto-servernum', '--server-args=-screen 0 1280x800x24 -nolisten tcp',
+]
+
 subdir('gcogen/bindings')
 subdir('gcogen/tools')
 subdir('po')

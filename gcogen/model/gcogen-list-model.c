@@ -178,6 +178,7 @@ static GcogenStatus
 gather (GcogenListModel *self, guint n_rows)
 {
   GcogenIter *iter = &self->iter;
+  gsize size = iter->element_type->size;
 
   do
     {
@@ -191,16 +192,18 @@ gather (GcogenListModel *self, guint n_rows)
       if (iter->cursor == iter->limit)
         continue;
 
-      count = gcogen_rows_append (self->rows, iter->cursor, MIN (gcogen_iter_count (iter), n_rows),
+      count = iter->cursor + size == iter->limit ? 1 : MIN (gcogen_iter_count (iter), n_rows);
+      count = gcogen_rows_append (self->rows, iter->cursor, count,
                                   (iter->run_flags & GCOGEN_RUN_OWNED) != 0, &self->failure);
       if (count == 0)
         return GCOGEN_STATUS_ERROR;
-      iter->cursor += count * iter->element_type->size;
+      iter->cursor += count * size;
       n_rows -= count;
       if (iter->cursor == iter->limit && (iter->run_flags & GCOGEN_RUN_FLUSHED) != 0)
         break;
     }
-  while (n_rows > 0 && !self->must_restart && !gcogen_waiter_need_preempt (self->loader));
+  while (n_rows > 0 && !self->must_restart
+         && !(GCOGEN_READ_FLAG_ (iter->preempt) && gcogen_waiter_need_preempt (self->loader)));
   return GCOGEN_STATUS_READY;
 }
 

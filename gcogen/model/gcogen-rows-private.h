@@ -21,5 +21,5 @@ gsize gcogen_rows_append (GcogenRows *self, gpointer elements, gsize n_elements,
 /* Returns the same object each time, with no new reference. */
 GObject *gcogen_rows_get_item (GcogenRows *self, guint position);
 
-/* Frees a few rows from the end. Returns whether any are left. */
+/* Frees a few rows from the end, after which none may be appended. Returns whether any are left. */
 gboolean gcogen_rows_shrink (GcogenRows *self);

@@ -25,6 +25,8 @@ struct _GcogenRows
   guint block_length;
   guint length;
   GArray *blocks;
+  guint8 *tail; /* where the next element goes */
+  guint room;   /* how many fit there */
 };
 
 static void
@@ -112,29 +114,46 @@ count_acceptable (const GcogenRows *self, const guint8 *elements, gsize n_elemen
   return count;
 }
 
+static gboolean
+add_block (GcogenRows *self, GError **error)
+{
+  Block block = { NULL };
+
+  if (self->length == G_MAXINT)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+                   _("A list cannot hold more than %d items"), G_MAXINT);
+      return FALSE;
+    }
+
+  self->room = MIN (self->block_length, G_MAXINT - self->length);
+  self->tail = block.elements = g_malloc_n (self->block_length, self->type->size);
+  g_array_append_val (self->blocks, block);
+  return TRUE;
+}
+
 gsize
 gcogen_rows_append (GcogenRows *self, gpointer elements, gsize n_elements, gboolean owned,
                     GError **error)
 {
-  guint offset = self->length % self->block_length;
-  gsize room = MIN (self->block_length - offset, G_MAXINT - self->length);
-  gsize count = count_acceptable (self, elements, MIN (n_elements, room));
-  Block *block;
+  gsize count =
+    count_acceptable (self, elements, MIN (n_elements, self->room > 0 ? self->room : 1));
 
-  if (room == 0)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
-                 _("A list cannot hold more than %d items"), G_MAXINT);
-  else if (count == 0)
-    refuse (self, elements, error);
-  if (count == 0)
+  if (G_UNLIKELY (count == 0))
+    {
+      refuse (self, elements, error);
+      return 0;
+    }
+  if (G_UNLIKELY (self->room == 0) && !add_block (self, error))
     return 0;
 
-  if (offset == 0)
-    g_array_append_vals (self->blocks,
-                         &(Block){ g_malloc_n (self->block_length, self->type->size), NULL }, 1);
-  block = &g_array_index (self->blocks, Block, self->blocks->len - 1);
-  gcogen_element_type_keep (self->type, block->elements + offset * self->type->size, elements,
-                            count, owned);
+  /* What an unbuffered producer of objects lends needs none of the general copy's dispatch. */
+  if (count == 1 && !owned && self->are_items && *(gpointer *) elements != NULL)
+    *(gpointer *) self->tail = g_object_ref (*(gpointer *) elements);
+  else
+    gcogen_element_type_keep (self->type, self->tail, elements, count, owned);
+  self->tail += count * self->type->size;
+  self->room -= count;
   self->length += count;
   return count;
 }
