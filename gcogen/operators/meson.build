@@ -1,5 +1,21 @@
 gcogen_sources += files(
+  'gcogen-chunk.c',
+  'gcogen-combine.c',
+  'gcogen-deadline.c',
+  'gcogen-endings.c',
+  'gcogen-gather.c',
+  'gcogen-map.c',
+  'gcogen-operator.c',
+  'gcogen-parallel-map.c',
+  'gcogen-reply.c',
+  'gcogen-select.c',
+  'gcogen-splice.c',
+  'gcogen-timed.c',
 )
 
 gcogen_headers += files(
+  'gcogen-chunk.h',
+  'gcogen-endings.h',
+  'gcogen-operators.h',
+  'gcogen-reply.h',
 )
