@@ -4,6 +4,7 @@
 #   'args'     what the tests run it with (they expect exit status 0)
 #   'run'      false if a test elsewhere runs it, through example_programs['NAME']
 examples = {
+  'echo-server': {'run': false},
   'lines': {'args': [meson.project_source_root() / 'COPYING']},
 }
 

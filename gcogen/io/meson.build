@@ -7,6 +7,7 @@ gcogen_sources += files(
   'gcogen-io-socket.c',
   'gcogen-io-transfer.c',
   'gcogen-io.c',
+  'gcogen-stream.c',
 )
 if host_machine.system() == 'linux'
   gcogen_sources += files('gcogen-io-epoll.c')
@@ -15,4 +16,5 @@ endif
 gcogen_headers += files(
   'gcogen-io-backend.h',
   'gcogen-io.h',
+  'gcogen-stream.h',
 )
