@@ -30,10 +30,12 @@ job_unref (Job *job)
   gcogen_pool_free (job, sizeof *job);
 }
 
+/* ThreadSanitizer lets only a load order what came before the job was published. */
 static gboolean
 take (Job *job)
 {
-  return g_atomic_int_compare_and_exchange (&job->is_taken, FALSE, TRUE);
+  return !g_atomic_int_get (&job->is_taken)
+         && g_atomic_int_compare_and_exchange (&job->is_taken, FALSE, TRUE);
 }
 
 static void
