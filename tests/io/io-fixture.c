@@ -23,8 +23,8 @@ typedef struct
 GMainContext *context;
 GcogenScheduler *scheduler;
 const char *expected_backend;
+gboolean uses_frames;
 
-static gboolean uses_frames;
 static char *folder;
 
 static gboolean

@@ -33,6 +33,7 @@ extern GMainContext *context;
 extern GcogenScheduler *scheduler;
 /* The back end that was asked for, or the one that must stand in for it here. */
 extern const char *expected_backend;
+extern gboolean uses_frames;
 
 void add_io_test (const char *path, GTestFunc func);
 

@@ -86,6 +86,142 @@ test_directions_on_two_threads (void)
   worker_stop (&worker);
 }
 
+static void
+test_pool_and_strand (void)
+{
+  g_autoptr (GcogenScheduler) pool = gcogen_scheduler_new ("thread-pool", NULL);
+  g_autoptr (GcogenScheduler) strand = gcogen_strand_new (pool);
+  g_autofree guint8 *sent = new_noise (BIG);
+  g_autofree guint8 *received = g_malloc (BIG);
+  g_auto (Pair) pair = pair_new (PAIR_TCP);
+
+  for (guint i = 0; i < 4; i++)
+    {
+      Op write = { await_write_all, pair.writer, sent, BIG, .scheduler = pool };
+      Op read = { await_read_all, pair.reader, received, BIG, .scheduler = i % 2 ? strand : pool };
+
+      start (&write);
+      succeed (&read);
+      succeed (&write);
+      g_assert_cmpmem (received, read.total, sent, BIG);
+    }
+  gcogen_scheduler_shutdown (strand);
+  gcogen_scheduler_shutdown (pool);
+}
+
+typedef struct
+{
+  GcogenIo *io;
+  guint8 byte;
+  GError *error;
+} Bytes;
+
+static gboolean
+yield_bytes (GcogenCoroutine *co, gpointer io, GError **error)
+{
+  guint8 byte;
+  gssize size;
+
+  while ((size = gcogen_io_read (co, io, &byte, 1, error)) == 1 && gcogen_yield_int (co, byte))
+    ;
+  return size >= 0;
+}
+
+static GcogenStep
+step_bytes (GcogenCoroutine *co, gpointer state)
+{
+  Bytes *self = state;
+  gssize size;
+
+  GCOGEN_BEGIN (co);
+  for (;;)
+    {
+      GCOGEN_AWAIT (co, size = gcogen_io_read (co, self->io, &self->byte, 1, &self->error));
+      if (size < 0)
+        GCOGEN_FAIL (co, self->error);
+      if (size == 0)
+        break;
+      GCOGEN_YIELD_INT (co, self->byte);
+    }
+  GCOGEN_END (co);
+}
+
+static GcogenGenerator *
+new_bytes (GcogenIo *io)
+{
+  g_autoptr (GcogenBuffer) ring = gcogen_buffer_new ("ring", 0, NULL);
+  Bytes state = { io };
+
+  return gcogen_generator_new (G_TYPE_INT, ring,
+                               uses_frames ? GCOGEN_FRAME (step_bytes, &state, NULL)
+                                           : GCOGEN_FIBER (yield_bytes, io, NULL));
+}
+
+static gpointer
+pull_x (gpointer generator)
+{
+  const GValue *value;
+
+  g_assert_cmpint (gcogen_generator_next (generator, &value, NULL, NULL), ==, GCOGEN_STATUS_READY);
+  g_assert_cmpint (g_value_get_int (value), ==, 'x');
+  return NULL;
+}
+
+static gssize
+await_pull_x (GcogenCoroutine *co, Op *op)
+{
+  GAsyncResult *result;
+  const GValue *value;
+
+  if (op->total++ == 0)
+    gcogen_generator_next_async (op->object, GCOGEN_ASYNC (co));
+  result = gcogen_await (co);
+  if (result == NULL || gcogen_generator_next_finish (op->object, result, &value, &op->error) <= 0)
+    return -1;
+  return g_value_get_int (value);
+}
+
+/* After each byte the producer waits for the next, on the private scheduler of the first pull. */
+static void
+test_blocking_pull (void)
+{
+  g_auto (Pair) pair = pair_new (PAIR_UNIX);
+  g_autoptr (GcogenGenerator) bytes = new_bytes (pair.reader);
+  Op *pull = OP (await_pull_x, .object = bytes);
+
+  for (guint i = 0; i < 3; i++)
+    {
+      put (pair.writer, "x");
+      pull_x (bytes);
+    }
+
+  start_waiting (pull);
+  put (pair.writer, "x");
+  g_assert_cmpint (succeed (pull), ==, 'x');
+
+  put (pair.writer, "x");
+  pull_x (bytes);
+  g_assert_true (gcogen_generator_close (bytes, NULL, NULL));
+  put (pair.writer, "kept");
+  expect (pair.reader, "kept");
+}
+
+static void
+test_pulls_from_threads (void)
+{
+  g_auto (Pair) pair = pair_new (PAIR_UNIX);
+  g_autoptr (GcogenGenerator) bytes = new_bytes (pair.reader);
+
+  for (guint i = 0; i < 4; i++)
+    {
+      GThread *puller = g_thread_new ("puller", pull_x, bytes);
+
+      put (pair.writer, "x");
+      g_thread_join (puller);
+    }
+  g_assert_true (gcogen_generator_close (bytes, NULL, NULL));
+}
+
 static gpointer
 settle_in_thread (gpointer data)
 {
@@ -225,6 +361,9 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   add_io_test ("/io/scheduler/object-moves-between-them", test_moving);
   add_io_test ("/io/scheduler/each-direction-has-its-own", test_directions_on_two_threads);
+  add_io_test ("/io/scheduler/pool-and-strand-serve", test_pool_and_strand);
+  add_io_test ("/io/scheduler/blocking-and-async-pulls-mix", test_blocking_pull);
+  add_io_test ("/io/scheduler/blocking-pulls-change-threads", test_pulls_from_threads);
   add_io_test ("/io/scheduler/wait-outlives-its-thread", test_context_changes_threads);
   add_io_test ("/io/scheduler/shutdown-ends-a-wait", test_shutdown);
   add_io_test ("/io/scheduler/freed-context-ends-a-wait", test_context_is_freed);

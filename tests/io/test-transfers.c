@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "support/allocations.h"
 #include "io-fixture.h"
+#include "support/allocations.h"
 
 #include <sys/socket.h>
 
