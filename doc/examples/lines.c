@@ -19,49 +19,29 @@ typedef struct
   gint64 worst_stall;
 } Demo;
 
+/* A producer that passes on the lines of the file, so that they go through its buffer. */
 static gboolean
-read_lines (GcogenCoroutine *co, gpointer file, GError **error)
+relay_lines (GcogenCoroutine *co, gpointer text, GError **error)
 {
-  g_autoptr (GString) line = g_string_new (NULL);
-  g_autoptr (GFileInputStream) stream = NULL;
-  char block[65536];
-  gssize length;
+  g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
+  const char *line;
 
-  g_file_read_async (file, G_PRIORITY_DEFAULT, GCOGEN_ASYNC (co));
-  stream = g_file_read_finish (file, gcogen_await (co), error);
-  if (stream == NULL)
-    return FALSE;
-
-  do
-    {
-      g_input_stream_read_async (G_INPUT_STREAM (stream), block, sizeof block, G_PRIORITY_DEFAULT,
-                                 GCOGEN_ASYNC (co));
-      length = g_input_stream_read_finish (G_INPUT_STREAM (stream), gcogen_await (co), error);
-      for (gssize i = 0; i < length; i++)
-        if (block[i] != '\n')
-          g_string_append_c (line, block[i]);
-        else if (gcogen_yield_view (co, line->str, line->len))
-          g_string_truncate (line, 0);
-        else
-          return TRUE;
-    }
-  while (length > 0);
-
-  if (length == 0 && line->len > 0)
-    gcogen_yield_view (co, line->str, line->len);
-  return length == 0;
+  gcogen_iter_init (&iter, text);
+  while (gcogen_iter_next_string (&iter, &line, error))
+    if (!gcogen_yield_string (co, line))
+      break;
+  return *error == NULL;
 }
 
 static gboolean
 on_line (const GValue *value, gpointer user_data)
 {
-  const GcogenView *line = g_value_get_boxed (value);
+  const char *line = g_value_get_string (value);
   Demo *demo = user_data;
 
   demo->n_lines++;
-  demo->n_bytes += line->length;
-  return !demo->print
-         || (fwrite (line->data, 1, line->length, stdout) == line->length && putchar ('\n') != EOF);
+  demo->n_bytes += strlen (line);
+  return !demo->print || puts (line) != EOF;
 }
 
 static void
@@ -87,6 +67,7 @@ on_heartbeat (gpointer user_data)
 static int
 fail (const char *message)
 {
+  fflush (stdout);
   g_printerr ("lines: %s\n", message);
   return 1;
 }
@@ -97,11 +78,13 @@ main (int argc, char **argv)
   Demo demo = { NULL };
   g_autofree char *buffer_name = NULL;
   g_autofree char *capacity_text = NULL;
+  g_autofree char *encoding = NULL;
   const GOptionEntry entries[] = {
     { "buffer", 0, 0, G_OPTION_ARG_STRING, &buffer_name, "A buffer plugin, or none (default: ring)",
       "NAME" },
     { "capacity", 0, 0, G_OPTION_ARG_STRING, &capacity_text, "How many lines the buffer holds",
       "N" },
+    { "encoding", 0, 0, G_OPTION_ARG_STRING, &encoding, "The file's encoding (default: UTF-8)", "NAME" },
     { "print", 0, 0, G_OPTION_ARG_NONE, &demo.print, "Write the lines, and nothing else" },
     G_OPTION_ENTRY_NULL,
   };
@@ -109,6 +92,7 @@ main (int argc, char **argv)
   g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
   g_autoptr (GcogenGenerator) lines = NULL;
   g_autoptr (GcogenBuffer) buffer = NULL;
+  g_autoptr (GFile) file = NULL;
   g_autoptr (GError) error = NULL;
   guint64 capacity = 0;
   guint heartbeat;
@@ -132,9 +116,9 @@ main (int argc, char **argv)
   if (error != NULL)
     return fail (error->message);
 
-  lines = gcogen_generator_new (
-    GCOGEN_TYPE_VIEW, buffer,
-    GCOGEN_FIBER (read_lines, g_file_new_for_commandline_arg (argv[1]), g_object_unref));
+  file = g_file_new_for_commandline_arg (argv[1]);
+  lines = gcogen_generator_new (G_TYPE_STRING, buffer,
+    GCOGEN_FIBER (relay_lines, gcogen_read_lines (file, encoding, 0), g_object_unref));
   gcogen_generator_foreach_async (lines, on_line, &demo, NULL, NULL, on_done, &demo);
 
   demo.loop = loop;
@@ -145,6 +129,12 @@ main (int argc, char **argv)
   g_source_remove (heartbeat);
 
   error = demo.error;
+  if (encoding == NULL && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
+    {
+      g_autofree char *advice = g_strconcat (error->message, "; --encoding names another encoding", NULL);
+
+      return fail (advice);
+    }
   if (error != NULL)
     return fail (error->message);
   if (!demo.print)

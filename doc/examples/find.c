@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Prints what lies below a folder, a path a line, as `find DIR -mindepth 1` does. */
+
+#include <errno.h>
+#include <gcogen/gcogen.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static gboolean
+print_tree (const char *shown_root, GFile *root)
+{
+  const char *separator = g_str_has_suffix (shown_root, "/") ? "" : "/";
+  g_autoptr (GcogenGenerator) walk = gcogen_walk_tree (root);
+  g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
+  g_autoptr (GError) error = NULL;
+  const GcogenEntry *entry;
+  gboolean ok = TRUE;
+
+  gcogen_iter_init (&iter, walk);
+  while ((entry = gcogen_iter_next (&iter, GcogenEntry, GCOGEN_TYPE_ENTRY, &error)) != NULL)
+    {
+      if (printf ("%s%s%s\n", shown_root, separator, entry->relative_path) < 0)
+        return FALSE;
+      if (entry->error != NULL)
+        {
+          g_printerr ("find: %s\n", entry->error->message);
+          ok = FALSE;
+        }
+    }
+
+  if (error != NULL)
+    g_printerr ("find: %s\n", error->message);
+  return ok && error == NULL;
+}
+
+static gboolean
+find (const char *path)
+{
+  g_autofree char *real_path = NULL;
+  g_autoptr (GFile) root = NULL;
+  struct stat status;
+
+  /* Nothing lies below a file, or below a link that is named without a final slash. */
+  if (lstat (path, &status) == 0 && !S_ISDIR (status.st_mode))
+    return TRUE;
+
+  /* GFile would shorten "link/.." without looking where the link leads. */
+  real_path = realpath (path, NULL);
+  if (real_path == NULL)
+    {
+      const char *reason = g_strerror (errno);
+      g_autofree char *name = g_filename_display_name (path);
+
+      g_printerr ("find: %s: %s\n", name, reason);
+      return FALSE;
+    }
+  root = g_file_new_for_path (real_path);
+  return print_tree (path, root);
+}
+
+int
+main (int argc, char **argv)
+{
+  gboolean ok;
+
+  setlocale (LC_ALL, "");
+  if (argc != 2 || argv[1][0] == '-')
+    {
+      g_printerr ("Usage: find DIR\n");
+      return 2;
+    }
+
+  ok = find (argv[1]);
+  if (fflush (stdout) != 0 || ferror (stdout))
+    {
+      g_printerr ("find: Cannot write the output\n");
+      return 1;
+    }
+  return ok ? 0 : 1;
+}

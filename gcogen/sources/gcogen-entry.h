@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/base/gcogen-version.h>
+#include <gio/gio.h>
+
+G_BEGIN_DECLS
+
+#define GCOGEN_TYPE_ENTRY (gcogen_entry_get_type ())
+
+typedef struct _GcogenEntry GcogenEntry;
+
+/**
+ * GcogenEntry:
+ * @path: (type filename): the absolute path; or the URI, if the file is not native
+ * @relative_path: (type filename): the path from the root of the walk
+ * @name: (type filename): the last part of that
+ * @file_type: what it is. A link that the walk has followed has the type of its target.
+ * @depth: 1 for a child of the root
+ * @info: (nullable): the attributes that the walk was asked for
+ * @error: (nullable): why this folder could not be read, or this file not examined
+ *
+ * A file that a walk has found, as an inline element. Names are bytes, and need not be UTF-8.
+ */
+struct _GcogenEntry
+{
+  const char *path;
+  const char *relative_path;
+  const char *name;
+  GFileType file_type;
+  guint depth;
+  GFileInfo *info;
+  GError *error;
+
+  /*< private >*/
+  GFile *file;
+};
+
+GCOGEN_API
+GType gcogen_entry_get_type (void);
+
+GCOGEN_API
+const char *gcogen_entry_get_path (const GcogenEntry *self);
+
+GCOGEN_API
+const char *gcogen_entry_get_relative_path (const GcogenEntry *self);
+
+GCOGEN_API
+const char *gcogen_entry_get_name (const GcogenEntry *self);
+
+GCOGEN_API
+GFileType gcogen_entry_get_file_type (const GcogenEntry *self);
+
+GCOGEN_API
+guint gcogen_entry_get_depth (const GcogenEntry *self);
+
+GCOGEN_API
+GFileInfo *gcogen_entry_get_info (const GcogenEntry *self);
+
+GCOGEN_API
+const GError *gcogen_entry_get_error (const GcogenEntry *self);
+
+GCOGEN_API
+GFile *gcogen_entry_dup_file (const GcogenEntry *self);
+
+G_END_DECLS

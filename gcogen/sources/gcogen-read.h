@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/generator/gcogen-generator.h>
+
+G_BEGIN_DECLS
+
+/**
+ * GCOGEN_DEFAULT_CHUNK_SIZE:
+ *
+ * The most bytes in a chunk, unless the caller says otherwise: 64 KiB.
+ */
+#define GCOGEN_DEFAULT_CHUNK_SIZE 65536
+
+/**
+ * GCOGEN_MAX_CHUNK_SIZE:
+ *
+ * The most bytes in any chunk, whatever the caller says: 64 MiB.
+ */
+#define GCOGEN_MAX_CHUNK_SIZE 67108864
+
+/**
+ * GCOGEN_DEFAULT_MAX_LINE_LENGTH:
+ *
+ * The most bytes in a line, unless the caller says otherwise: 64 MiB.
+ */
+#define GCOGEN_DEFAULT_MAX_LINE_LENGTH 67108864
+
+GCOGEN_API
+GcogenGenerator *gcogen_read_chunks (gpointer input, gsize max_size);
+
+GCOGEN_API
+GcogenGenerator *gcogen_read_byte_lines (gpointer input, gsize max_length);
+
+GCOGEN_API
+GcogenGenerator *gcogen_read_lines (gpointer input, const char *encoding, gsize max_length);
+
+G_END_DECLS
