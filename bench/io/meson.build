@@ -6,3 +6,10 @@ program = executable('io',
   override_options: bench_options,
 )
 bench_programs += {'io': [program.full_path()]}
+
+program = executable('files',
+  'files-main.c',
+  dependencies: [gcogen_dep, bench_dep],
+  override_options: bench_options,
+)
+bench_programs += {'files': [program.full_path()]}

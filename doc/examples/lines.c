@@ -84,7 +84,8 @@ main (int argc, char **argv)
       "NAME" },
     { "capacity", 0, 0, G_OPTION_ARG_STRING, &capacity_text, "How many lines the buffer holds",
       "N" },
-    { "encoding", 0, 0, G_OPTION_ARG_STRING, &encoding, "The file's encoding (default: UTF-8)", "NAME" },
+    { "encoding", 0, 0, G_OPTION_ARG_STRING, &encoding, "The file's encoding (default: UTF-8)",
+      "NAME" },
     { "print", 0, 0, G_OPTION_ARG_NONE, &demo.print, "Write the lines, and nothing else" },
     G_OPTION_ENTRY_NULL,
   };
@@ -117,7 +118,8 @@ main (int argc, char **argv)
     return fail (error->message);
 
   file = g_file_new_for_commandline_arg (argv[1]);
-  lines = gcogen_generator_new (G_TYPE_STRING, buffer,
+  lines = gcogen_generator_new (
+    G_TYPE_STRING, buffer,
     GCOGEN_FIBER (relay_lines, gcogen_read_lines (file, encoding, 0), g_object_unref));
   gcogen_generator_foreach_async (lines, on_line, &demo, NULL, NULL, on_done, &demo);
 
@@ -131,7 +133,8 @@ main (int argc, char **argv)
   error = demo.error;
   if (encoding == NULL && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA))
     {
-      g_autofree char *advice = g_strconcat (error->message, "; --encoding names another encoding", NULL);
+      g_autofree char *advice =
+        g_strconcat (error->message, "; --encoding names another encoding", NULL);
 
       return fail (advice);
     }

@@ -5,6 +5,7 @@
 #   'run'      false if a test elsewhere runs it, through example_programs['NAME']
 examples = {
   'echo-server': {'run': false},
+  'find': {'args': [meson.project_source_root() / 'po']},
   'lines': {'args': [meson.project_source_root() / 'COPYING']},
 }
 

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-scheduler-private.h>
 #include <gcogen/sources/gcogen-call-private.h>
 
 gboolean

@@ -193,7 +193,7 @@ refuse_long_line (const GcogenCutter *self)
 
   return g_error_new (G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
                       _("Line %llu is longer than the limit of %s"),
-                      (unsigned long long) self->n_lines + 1, limit);
+                         (unsigned long long) self->n_lines + 1, limit);
 }
 
 static GError *
@@ -205,8 +205,8 @@ refuse_invalid_line (const GcogenCutter *self, gboolean is_nul)
   if (is_nul)
     return g_error_new (G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                         _("Line %llu holds a NUL, so it is not %s text"), number, encoding);
-  return g_error_new (G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("Line %llu is not valid %s text"),
-                      number, encoding);
+  return g_error_new (G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                      _("Line %llu is not valid %s text"), number, encoding);
 }
 
 static gboolean
@@ -267,7 +267,8 @@ cut_lines (GcogenCutter *self, gsize n_read, GcogenBatch *batch)
 
   /* The first bytes may yet turn out to be a byte order mark, which does not count. */
   rest_length = rest_end - rest;
-  if (rest_length > self->limit && (rest_length >= BOM_SIZE || rest_end < self->text + self->length))
+  if (rest_length > self->limit
+      && (rest_length >= BOM_SIZE || rest_end < self->text + self->length))
     batch->error = refuse_long_line (self);
   else if (rest_end < self->text + self->length)
     batch->error = refuse_invalid_line (self, invalid != NULL && *invalid == '\0');

@@ -25,7 +25,7 @@ struct _GcogenFolder
 
   gsize path_length;
   DIR *dir; /* to open what lies below, or NULL */
-  char *id;    /* tells a loop; NULL if there is no telling */
+  char *id; /* tells a loop; NULL if there is no telling */
 };
 
 /* Lists @entry. What goes wrong is noted there, and leaves the folder with fewer entries, or none. */

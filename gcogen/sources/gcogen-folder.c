@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <gcogen/sources/gcogen-folder-private.h>
 #include <glib/gi18n-lib.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>

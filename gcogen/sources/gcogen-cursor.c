@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/base/gcogen-element-value-private.h>
+#include <gcogen/sources/gcogen-call-private.h>
+#include <gcogen/sources/gcogen-cursor.h>
+#include <gcogen/sources/gcogen-source-private.h>
+
+/**
+ * SECTION:gcogen-cursor
+ * @title: Cursors
+ * @short_description: Any asynchronous "next" as a generator
+ *
+ * These adapt an API that fetches one element a call, such as a database cursor. A call is made only
+ * once the last element has been used, so an element may refer to the cursor's present row.
+ *
+ * Cancelling a pull leaves the call running, and the next pull gets its element. A close cancels it,
+ * and waits for it.
+ */
+
+typedef struct
+{
+  const GcogenElementType *type;
+  GcogenNextAsyncFunc next_async;
+  GcogenNextFinishFunc next_finish;
+  gpointer data;
+  GDestroyNotify destroy;
+  gpointer element;
+  GcogenCall call;
+} Cursor;
+
+static GcogenStatus
+cursor_pull (gpointer state, GcogenWaiter *waiter, GcogenRun *run, GError **error)
+{
+  Cursor *self = state;
+  g_autoptr (GAsyncResult) result = NULL;
+
+  gcogen_element_type_clear (self->type, self->element, 1);
+  memset (self->element, 0, self->type->size);
+
+  if (gcogen_call_begin (&self->call, waiter))
+    self->next_async (self->data, GCOGEN_CALL_ARGUMENTS (&self->call));
+  result = gcogen_call_poll (&self->call, waiter);
+  if (result == NULL)
+    return GCOGEN_STATUS_PENDING;
+
+  if (!self->next_finish (self->data, result, self->element, error))
+    return *error != NULL ? GCOGEN_STATUS_ERROR : GCOGEN_STATUS_END;
+  *run = (GcogenRun){ self->element, 1, GCOGEN_RUN_OWNED | GCOGEN_RUN_FLUSHED };
+  return GCOGEN_STATUS_READY;
+}
+
+static gboolean
+cursor_close (gpointer state, GcogenWaiter *waiter)
+{
+  Cursor *self = state;
+
+  if (!gcogen_call_close (&self->call, waiter))
+    return FALSE;
+
+  gcogen_element_type_clear (self->type, self->element, 1);
+  g_free (self->element);
+  if (self->destroy != NULL)
+    self->destroy (self->data);
+  return TRUE;
+}
+
+/**
+ * gcogen_from_async: (skip)
+ * @element_type: the type of the elements
+ * @next_async: starts to fetch an element
+ * @next_finish: takes it. It is not called for a call that a close has cancelled.
+ * @cursor: their first argument
+ * @destroy: (nullable): frees @cursor, as the generator closes
+ *
+ * Makes a generator of an `_async` and `_finish` pair.
+ *
+ * Returns: (transfer full): a generator of @element_type
+ */
+GcogenGenerator *
+gcogen_from_async (GType element_type, GcogenNextAsyncFunc next_async,
+                   GcogenNextFinishFunc next_finish, gpointer cursor, GDestroyNotify destroy)
+{
+  static const GcogenSourceFuncs funcs = { sizeof (Cursor), cursor_pull, cursor_close };
+  Cursor state = { gcogen_element_type_get (element_type), next_async, next_finish, cursor,
+                   destroy };
+
+  g_return_val_if_fail (state.type != NULL, NULL);
+  g_return_val_if_fail (next_async != NULL && next_finish != NULL, NULL);
+
+  state.element = g_malloc0 (state.type->size);
+  return gcogen_source_new (element_type, &funcs, &state);
+}
+
+typedef struct
+{
+  const GcogenElementType *type;
+  GcogenNextTaskFunc func;
+  gpointer user_data;
+  GDestroyNotify destroy;
+} Tasks;
+
+static void
+next_task_async (gpointer cursor, GCancellable *cancellable, GAsyncReadyCallback callback,
+                 gpointer user_data)
+{
+  Tasks *self = cursor;
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
+
+  g_task_set_source_tag (task, gcogen_from_tasks);
+  g_task_set_priority (task, GCOGEN_CALL_PRIORITY);
+  self->func (task, self->user_data);
+}
+
+static gboolean
+next_task_finish (gpointer cursor, GAsyncResult *result, gpointer element, GError **error)
+{
+  Tasks *self = cursor;
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  /* A GTask turns a NULL value into a NULL pointer. */
+  return g_task_propagate_value (G_TASK (result), &value, error)
+         && !(G_VALUE_TYPE (&value) == G_TYPE_POINTER && g_value_get_pointer (&value) == NULL)
+         && gcogen_element_from_value (self->type, &value, element, error);
+}
+
+static void
+free_tasks (gpointer cursor)
+{
+  Tasks *self = cursor;
+
+  if (self->destroy != NULL)
+    self->destroy (self->user_data);
+  g_free (self);
+}
+
+/**
+ * gcogen_from_tasks:
+ * @element_type: the type of the elements, to which each value is converted
+ * @func: (scope notified) (closure user_data) (destroy destroy): starts to fetch an element
+ * @user_data: its argument
+ * @destroy: (nullable): frees @user_data, as the generator closes
+ *
+ * Like gcogen_from_async(), in a form that any language can use.
+ *
+ * Returns: (transfer full): a generator of @element_type
+ */
+GcogenGenerator *
+gcogen_from_tasks (GType element_type, GcogenNextTaskFunc func, gpointer user_data,
+                   GDestroyNotify destroy)
+{
+  Tasks tasks = { gcogen_element_type_get (element_type), func, user_data, destroy };
+
+  g_return_val_if_fail (tasks.type != NULL && func != NULL, NULL);
+
+  return gcogen_from_async (element_type, next_task_async, next_task_finish,
+                            g_memdup2 (&tasks, sizeof tasks), free_tasks);
+}
