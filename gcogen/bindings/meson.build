@@ -1,1 +1,8 @@
 # Entered once the library exists: see gcogen_dep, build_gir and gcogen_gir.
+
+vapi = get_option('vapi').require(build_gir, error_message: 'the VAPI needs introspection')
+vapigen = find_program('vapigen', version: '>= 0.56', required: vapi)
+build_vapi = vapigen.found() and add_languages('vala', native: false, required: vapi)
+if build_vapi
+  subdir('vala')
+endif

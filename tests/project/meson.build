@@ -20,6 +20,9 @@ endif
 if build_gir
   check_depends += gcogen_gir
 endif
+if build_vapi
+  check_depends += gcogen_vapi
+endif
 
 check_env = test_env
 check_env.set('GCOGEN_SOURCE_DIR', meson.project_source_root())

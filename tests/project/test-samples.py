@@ -55,7 +55,7 @@ def check_program(suffix, code):
         "py": [[sys.executable, name]],
         "js": [["gjs", *(["-m"] if re.search(r"^import ", code, re.MULTILINE) else []), name]],
         "vala": [
-            ["valac", "--fatal-warnings", "-X", "-w", f"--vapidir={BUILD}/gcogen/bindings",
+            ["valac", "--fatal-warnings", "-X", "-w", f"--vapidir={BUILD}/gcogen/bindings/vala",
              "--pkg=gio-2.0", "--pkg=gcogen-1", name],
             ["./sample"],
         ],

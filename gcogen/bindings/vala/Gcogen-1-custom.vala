@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What introspection cannot say: the types of elements, and structs that live at one address. */
+
+[CCode (cheader_filename = "gcogen/bindings/vala/gcogen-vala.h")]
+namespace Gcogen {
+  [CCode (cname = "GcogenValaPredicate")]
+  public delegate bool ElementPredicate<T> (T element);
+
+  [CCode (cname = "GcogenValaProducerFunc")]
+  public delegate void ProducerFunc<T> (Producer<T> producer) throws GLib.Error;
+
+  [CCode (cname = "gcogen_vala_generate")]
+  public Generator<T> generate<T> (owned ProducerFunc<T> func, Buffer? buffer = null);
+
+  [CCode (type_cname = "GcogenGeneratorInterface", type_id = "gcogen_generator_get_type ()")]
+  public interface Generator<T> : GLib.Object {
+    [NoWrapper]
+    public abstract Status pull (Waiter waiter, out Run run) throws GLib.Error;
+    [CCode (vfunc_name = "close")]
+    [NoWrapper]
+    public virtual bool poll_close (Waiter waiter);
+
+    [CCode (cname = "gcogen_vala_cast")]
+    public Generator<U> cast<U> () throws GLib.Error;
+    [CCode (cname = "gcogen_vala_iterator_new")]
+    public Iterator<T> iterator ();
+    [CCode (cname = "gcogen_vala_next")]
+    public bool next (out unowned T element, GLib.Cancellable? cancellable = null) throws GLib.Error;
+    [CCode (finish_name = "gcogen_vala_next_finish")]
+    public async bool next_async (GLib.Cancellable? cancellable, out unowned T element) throws GLib.Error;
+    [CCode (finish_name = "gcogen_vala_next_batch_finish")]
+    public async Batch<T>? next_batch_async (uint max_size = 0, GLib.Cancellable? cancellable = null) throws GLib.Error;
+    [CCode (cname = "gcogen_vala_foreach_async", finish_name = "gcogen_generator_foreach_finish")]
+    public async void foreach_async (owned ElementPredicate<T> func, GLib.Cancellable? cancellable = null) throws GLib.Error;
+  }
+
+  [CCode (cname = "GcogenValaIterator", lower_case_cprefix = "gcogen_vala_iterator_")]
+  [Compact]
+  public class Iterator<T> {
+    public bool next () throws GLib.Error;
+    public unowned T @get ();
+  }
+
+  [CCode (cname = "GcogenValaBatch", lower_case_cprefix = "gcogen_vala_batch_")]
+  [Compact]
+  public class Batch<T> {
+    public int size { get; }
+    public unowned T @get (int index);
+  }
+
+  [CCode (cname = "GcogenValaProducer", free_function = "", lower_case_cprefix = "gcogen_vala_producer_")]
+  [Compact]
+  public class Producer<T> {
+    public GLib.Cancellable cancellable { get; }
+    public bool @yield (T element);
+    public void yield_from (Generator<T> generator) throws GLib.Error;
+    public bool flush ();
+    public void sleep (GLib.TimeSpan duration) throws GLib.Error;
+    public void maybe_yield () throws GLib.Error;
+  }
+
+  [CCode (const_cname = "const GcogenElementType", free_function = "")]
+  [Compact]
+  [Immutable]
+  public class ElementType {
+    public GLib.Type gtype;
+    public size_t size;
+    public static unowned ElementType? @get (GLib.Type gtype);
+    public void clear (void* elements, size_t n_elements);
+  }
+
+  [CCode (type_cname = "GcogenBufferInterface", type_id = "gcogen_buffer_get_type ()")]
+  public interface Buffer : GLib.Object {
+    [NoWrapper]
+    public abstract bool prepare (ElementType type) throws GLib.Error;
+    [NoWrapper]
+    public abstract size_t lend_write (size_t n_written, size_t n_read, out void* slots);
+    [NoWrapper]
+    public abstract size_t lend_read (size_t n_written, size_t n_read, out void* elements);
+    public static void* allocate (ElementType type, size_t n_elements) throws GLib.Error;
+  }
+
+  [CCode (type_cname = "GcogenSchedulerInterface", type_id = "gcogen_scheduler_get_type ()")]
+  public interface Scheduler : GLib.Object {
+    [NoWrapper]
+    public abstract bool post (Work work);
+    [NoWrapper]
+    public virtual bool defer (Work work);
+    [NoWrapper]
+    public virtual bool add_timer (Timer timer);
+    [NoWrapper]
+    public virtual bool remove_timer (Timer timer);
+  }
+
+  [CCode (has_target = false)]
+  public delegate void WorkFunc (Work work, bool dropped);
+
+  [CCode (free_function = "")]
+  [Compact]
+  public class Work {
+    public WorkFunc func;
+  }
+
+  [CCode (free_function = "")]
+  [Compact]
+  public class Timer : Work {
+    public int64 due;
+  }
+
+  [CCode (has_type_id = false)]
+  public struct WorkQueue {
+    public unowned Work? head;
+    public void push (Work work);
+    public unowned Work? pop ();
+    public void append (ref WorkQueue other);
+  }
+
+  [CCode (has_type_id = false)]
+  public struct TimerQueue {
+    public void add (Timer timer);
+    public bool remove (Timer timer);
+    public int64 get_next_due ();
+    public unowned Timer? pop (int64 now);
+    public void clear (ref WorkQueue dropped);
+  }
+}

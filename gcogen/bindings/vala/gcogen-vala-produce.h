@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Lambdas as producers. Vala compiles to C, so unlike a script it can run on a fiber. */
+
+#pragma once
+
+#include <gcogen/bindings/vala/gcogen-vala-consume.h>
+
+typedef struct
+{
+  GcogenCoroutine *co;
+  GType type;
+} GcogenValaProducer;
+
+typedef void (*GcogenValaProducerFunc) (GcogenValaProducer *producer, gpointer target,
+                                        GError **error);
+
+static inline gboolean
+gcogen_vala_producer_yield (GcogenValaProducer *self, gconstpointer element)
+{
+  GValue value;
+
+  if (self->type == G_TYPE_INT)
+    return gcogen_yield_int (self->co, GPOINTER_TO_INT (element));
+  value = gcogen_vala_to_value (self->type, element);
+  return gcogen_yield_value (self->co, &value);
+}
+
+#define gcogen_vala_producer_flush(self) gcogen_flush ((self)->co)
+#define gcogen_vala_producer_yield_from(self, generator, error)                                    \
+  gcogen_yield_from ((self)->co, generator, error)
+#define gcogen_vala_producer_sleep(self, duration, error) gcogen_sleep ((self)->co, duration, error)
+#define gcogen_vala_producer_maybe_yield(self, error) gcogen_maybe_yield ((self)->co, error)
+#define gcogen_vala_producer_get_cancellable(self) gcogen_coroutine_get_cancellable ((self)->co)
+
+static inline gboolean
+gcogen_vala_produce (GcogenCoroutine *co, gpointer data, GError **error)
+{
+  const GcogenValaLambda *lambda = data;
+  GcogenValaProducer producer = { co, lambda->result_type };
+  GError *failure = NULL;
+
+  ((GcogenValaProducerFunc) lambda->func) (&producer, lambda->target, &failure);
+  if (failure == NULL)
+    return TRUE;
+  g_propagate_error (error, failure);
+  return FALSE;
+}
+
+static inline GcogenGenerator *
+gcogen_vala_generate (GType type, GBoxedCopyFunc copy, GDestroyNotify destroy,
+                      GcogenValaProducerFunc func, gpointer target, GDestroyNotify free_target,
+                      GcogenBuffer *buffer)
+{
+  GcogenValaLambda *lambda;
+
+  g_return_val_if_fail (gcogen_vala_is_element_type (type, destroy), NULL);
+
+  lambda = gcogen_vala_lambda_new (NULL, (GCallback) func, target, free_target);
+  lambda->result_type = type;
+  return gcogen_generator_new (type, buffer,
+                               GCOGEN_FIBER (gcogen_vala_produce, lambda, gcogen_vala_lambda_free));
+}

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the typed parts of the VAPI compile to. It is not for use from C. */
+
+#pragma once
+
+#include <gcogen/bindings/vala/gcogen-vala-produce.h>
