@@ -1,5 +1,9 @@
 tests += [
+  'endings',
+  'model',
+  'parallel',
+  'timed',
+  'untimed',
 ]
 
-static_tests += [
-]
+test_deps += declare_dependency(sources: files('rig.c'))
