@@ -30,8 +30,10 @@ struct _GcogenThread
   GcogenSlice scheduled; /* for work that a scheduler runs */
   GcogenSlice blocking;  /* for a blocking pull, which only looks up to notice cancellation */
 
-  gpointer scheduler; /* the GcogenScheduler that is running work */
-  gpointer orphans;   /* private schedulers that still have cleanup to run */
+  gpointer scheduler;   /* the GcogenScheduler that is running work */
+  gpointer orphans;     /* private schedulers that still have cleanup to run */
+  gpointer producer;    /* the GcogenCoro of the thread producer whose thread this is */
+  guint producer_pulls; /* its pulls that are under way */
   guint dispatch_depth;
   guint nesting;   /* generators inside one another's pull or close */
   guint disposing; /* closes that an unref started */

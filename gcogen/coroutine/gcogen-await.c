@@ -210,7 +210,10 @@ gcogen_deadline_end (GcogenCoroutine *co, gint64 outer, GError **error)
 void
 gcogen_shield_begin (GcogenCoroutine *co)
 {
-  gcogen_coro_get_extra ((GcogenCoro *) co)->shields++;
+  GcogenCoroExtra *extra = gcogen_coro_get_extra ((GcogenCoro *) co);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&extra->children_lock);
+
+  extra->shields++;
 }
 
 /**
@@ -223,6 +226,7 @@ void
 gcogen_shield_end (GcogenCoroutine *co)
 {
   GcogenCoroExtra *extra = gcogen_coro_get_extra ((GcogenCoro *) co);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&extra->children_lock);
 
   g_return_if_fail (extra->shields > 0);
 

@@ -44,7 +44,9 @@ typedef struct
   gpointer outer_operation; /* that of an await which is built on it */
   gsize progress;
 
+  /* For another thread, this also guards the cancellable and the shields. */
   GMutex children_lock;
+  gboolean cancellable_is_spent; /* another thread is about to cancel it */
   GcogenChild *children;
   gboolean awaits_children;
 } GcogenCoroExtra;
@@ -197,6 +199,10 @@ void gcogen_coro_note_wake (GcogenCoro *self);
 /* Makes awaits fail. The first form is for the coroutine's own thread, the second for any. */
 void gcogen_coro_cancel (GcogenCoro *self);
 void gcogen_coro_request_cancel (GcogenCoro *self);
+
+/* For any thread, if the coroutine has its extra and has not finished: makes awaits fail without a
+ * wake. Returns a reference to the cancellable that the caller is to cancel, or NULL. */
+GCancellable *gcogen_coro_interrupt (GcogenCoro *self);
 
 void gcogen_coro_set_cancelled (GError **error);
 

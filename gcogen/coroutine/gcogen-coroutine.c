@@ -227,6 +227,19 @@ gcogen_coro_request_cancel (GcogenCoro *self)
   gcogen_waiter_wake (&self->waiter);
 }
 
+GCancellable *
+gcogen_coro_interrupt (GcogenCoro *self)
+{
+  GcogenCoroExtra *extra = self->extra;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&extra->children_lock);
+
+  __atomic_store_n (&self->is_cancelled, TRUE, __ATOMIC_RELEASE);
+  if (extra->cancellable == NULL || extra->shields > 0)
+    return NULL;
+  extra->cancellable_is_spent = TRUE;
+  return g_object_ref (extra->cancellable);
+}
+
 void
 gcogen_coro_pop_frame (GcogenCoro *self)
 {
@@ -366,12 +379,20 @@ gcogen_coroutine_get_cancellable (GcogenCoroutine *co)
 {
   GcogenCoro *self = (GcogenCoro *) co;
   GcogenCoroExtra *extra = gcogen_coro_get_extra (self);
+  g_autoptr (GCancellable) old = NULL;
 
   /* A shield, or the end of a deadline, undoes a cancellation. Old operations may hold the object. */
-  if (g_cancellable_is_cancelled (extra->cancellable) && get_interruption (self) == 0)
-    g_clear_object (&extra->cancellable);
-  if (extra->cancellable == NULL)
-    extra->cancellable = g_cancellable_new ();
+  g_mutex_lock (&extra->children_lock);
+  if (extra->cancellable == NULL
+      || ((extra->cancellable_is_spent || g_cancellable_is_cancelled (extra->cancellable))
+          && get_interruption (self) == 0))
+    {
+      old = extra->cancellable;
+      extra->cancellable = g_cancellable_new ();
+      extra->cancellable_is_spent = FALSE;
+    }
+  g_mutex_unlock (&extra->children_lock);
+
   if (get_interruption (self) != 0)
     gcogen_hop (cancel_cancellable, extra->cancellable);
   return extra->cancellable;

@@ -106,6 +106,19 @@ struct _GcogenBody
   gcogen_body_with_stack_ (GCOGEN_KIND_FIBER_, #func, (func), (user_data), (stack_size), (destroy))
 
 /**
+ * GCOGEN_THREAD:
+ * @func: a #GcogenFiberFunc
+ * @user_data: its argument
+ * @destroy: frees @user_data once the producer has ended, even if it never ran; or %NULL
+ *
+ * A producer that runs on a thread of its own, from the first pull on, and so may block. It yields and
+ * awaits as a fiber does. It runs ahead of its consumer until its buffer is full; with no buffer it
+ * gets a ring. A task cannot have such a body.
+ */
+#define GCOGEN_THREAD(func, user_data, destroy)                                                    \
+  gcogen_body_with_stack_ (GCOGEN_KIND_THREAD_, #func, (func), (user_data), 0, (destroy))
+
+/**
  * GCOGEN_FRAME:
  * @func: a #GcogenFrameFunc
  * @state: points to a struct, of which the coroutine takes a copy

@@ -5,6 +5,7 @@
 #include <gcogen/generator/gcogen-base-private.h>
 #include <gcogen/generator/gcogen-coroutine-generator.h>
 #include <gcogen/generator/gcogen-delegation-private.h>
+#include <gcogen/generator/gcogen-thread-generator-private.h>
 
 /**
  * SECTION:gcogen-coroutine-generator
@@ -75,7 +76,7 @@ gcogen_coroutine_generator_init (GcogenCoroutineGenerator *self)
  * gcogen_generator_new: (skip)
  * @element_type: the type of the elements
  * @buffer: (nullable): a buffer that is not in use, or %NULL to hand over each element by itself
- * @body: the producer: a GCOGEN_FIBER() or a GCOGEN_FRAME()
+ * @body: the producer: a GCOGEN_FIBER(), a GCOGEN_FRAME() or a GCOGEN_THREAD()
  *
  * Makes a generator. Nothing runs, and no stack is mapped, before the first pull. If the buffer cannot
  * be used, that pull fails.
@@ -91,6 +92,9 @@ gcogen_generator_new (GType element_type, GcogenBuffer *buffer, GcogenBody body)
   g_return_val_if_fail (type != NULL, NULL);
   g_return_val_if_fail (buffer == NULL || GCOGEN_IS_BUFFER (buffer), NULL);
   g_return_val_if_fail (gcogen_body_is_valid (&body), NULL);
+
+  if (body.kind == GCOGEN_KIND_THREAD_)
+    return gcogen_thread_generator_new (type, buffer, &body);
 
   self = gcogen_base_new (gcogen_coroutine_generator_get_type (), type);
   self->front.engine = gcogen_engine_new (type, buffer, &body);

@@ -145,13 +145,6 @@ make_room (GcogenEngine *self, GcogenSlice *slice)
     }
 }
 
-static void
-abandon (GcogenCoro *coro)
-{
-  g_critical ("%s() went on yielding after its generator was closed, and is abandoned", coro->name);
-  coro->status = GCOGEN_CORO_RETURNED;
-}
-
 /* Lets a stopping producer run to its end. Returns FALSE if it has to wait. */
 static gboolean
 unwind (GcogenProducer *producer)
@@ -167,7 +160,7 @@ unwind (GcogenProducer *producer)
     else if (coro->kind == GCOGEN_KIND_FRAME_)
       coro->status = GCOGEN_CORO_RETURNED;
     else if (producer->was_told)
-      abandon (coro);
+      gcogen_producer_abandon (producer);
     else
       {
         producer->was_told = TRUE;

@@ -26,7 +26,8 @@ typedef struct
   GcogenStatus (*pull) (GcogenGenerator *self, GcogenWaiter *waiter, GcogenRun *run,
                         GError **error);
   gboolean (*close) (GcogenGenerator *self, GcogenWaiter *waiter);
-  gpointer engine; /* the GcogenEngine, if one is behind the virtuals */
+  gpointer engine;      /* the GcogenEngine, if one is behind the virtuals */
+  gboolean has_no_home; /* the virtuals are safe on any thread */
 
   /* These belong to the holder. */
   GcogenRun rest;     /* of the last run, left by an earlier holder */

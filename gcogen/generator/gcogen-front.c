@@ -148,7 +148,8 @@ gcogen_front_bind (GcogenFront *self, GcogenWaiter *waiter)
     return;
 
   /* It has no home yet, or its thread has ended. */
-  stays = !waiter->is_blocking && !gcogen_scheduler_is_private (waiter->scheduler);
+  stays =
+    !self->has_no_home && !waiter->is_blocking && !gcogen_scheduler_is_private (waiter->scheduler);
   if (!stays && self->home_thread == NULL)
     return;
 

@@ -138,6 +138,21 @@ wait_suspending (GcogenIter *iter, GcogenCoro *coro, GError **error)
   return FALSE;
 }
 
+/* A thread producer's own pull waits as its awaits do. One in code that the library has called from
+ * there blocks, and may use up a raised flag that was meant for the producer. */
+static gboolean
+wait_on_worker (GcogenIter *iter, GcogenThread *thread, GError **error)
+{
+  GcogenCoro *coro = thread->producer;
+  gboolean is_own = thread->producer_pulls++ == 0 && coro->status == GCOGEN_CORO_READY;
+  gboolean ok = is_own ? wait_suspending (iter, coro, error) : wait_blocking (iter, thread, error);
+
+  thread->producer_pulls--;
+  if (!is_own)
+    gcogen_slice_raise (&thread->blocking);
+  return ok;
+}
+
 gboolean
 gcogen_iter_wait (GcogenIter *iter, GError **error)
 {
@@ -148,7 +163,7 @@ gcogen_iter_wait (GcogenIter *iter, GError **error)
   gboolean ok;
 
   if (coro == NULL)
-    return wait_blocking (iter, thread, error);
+    return (thread->producer != NULL ? wait_on_worker : wait_blocking) (iter, thread, error);
 
   ok = wait_suspending (iter, coro, error);
 

@@ -6,6 +6,7 @@
 #include <gcogen/generator/gcogen-base-private.h>
 #include <gcogen/generator/gcogen-delegation-private.h>
 #include <gcogen/generator/gcogen-iter-private.h>
+#include <gcogen/generator/gcogen-thread-generator-private.h>
 #include <gcogen/scheduler/gcogen-blocking-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler-private.h>
 
@@ -55,10 +56,10 @@ gcogen_iter_init (GcogenIter *iter, GcogenGenerator *generator)
  * @iter: an iter that has not been started, or has been cleared
  * @element_type: the type of the elements
  * @buffer: (nullable): a buffer that is not in use, or %NULL to hand over each element by itself
- * @body: a GCOGEN_FIBER() or a GCOGEN_FRAME()
+ * @body: a GCOGEN_FIBER(), a GCOGEN_FRAME() or a GCOGEN_THREAD()
  *
- * Starts @iter on a producer of its own. No object is made, and once the pools are warm nothing is
- * allocated. The producer first runs at the first pull.
+ * Starts @iter on a producer of its own. Unless that is a thread, no object is made, and once the
+ * pools are warm nothing is allocated. The producer first runs at the first pull.
  */
 void
 gcogen_iter_start (GcogenIter *iter, GType element_type, GcogenBuffer *buffer, GcogenBody body)
@@ -67,10 +68,16 @@ gcogen_iter_start (GcogenIter *iter, GType element_type, GcogenBuffer *buffer, G
 
   gcogen_zero (iter, sizeof *iter);
   g_return_if_fail (type != NULL);
-  g_return_if_fail (gcogen_body_is_valid (&body) && body.kind != GCOGEN_KIND_THREAD_);
+  g_return_if_fail (gcogen_body_is_valid (&body));
 
   iter->element_type = type;
-  iter->engine = gcogen_engine_new (type, buffer, &body);
+  if (G_LIKELY (body.kind != GCOGEN_KIND_THREAD_))
+    iter->engine = gcogen_engine_new (type, buffer, &body);
+  else
+    {
+      iter->front = gcogen_generator_get_front (gcogen_thread_generator_new (type, buffer, &body));
+      iter->owns_generator = TRUE;
+    }
 }
 
 static void
@@ -160,6 +167,8 @@ gcogen_iter_clear (GcogenIter *iter)
 
   if (front != NULL)
     {
+      if (iter->owns_generator && iter->frame == NULL && !iter->passes_runs_on)
+        gcogen_iter_wait_for_close (iter, NULL);
       gcogen_front_release (iter);
       gcogen_hop (g_object_unref, front->generator);
     }
@@ -174,7 +183,7 @@ gcogen_iter_clear (GcogenIter *iter)
     }
 
   if (iter->waiter != NULL)
-    gcogen_waiter_retire (iter->waiter);
+    gcogen_blocking_retire (iter->waiter);
   gcogen_zero (iter, sizeof *iter);
 }
 

@@ -40,6 +40,7 @@ struct _GcogenIter
   guint8 problem;
   guint8 is_claimed;
   guint8 passes_runs_on;
+  guint8 owns_generator;
 };
 
 /**

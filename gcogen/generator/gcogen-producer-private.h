@@ -40,5 +40,8 @@ void gcogen_producer_pour (GcogenProducer *self);
 /* Clears what is left of the offer, and forgets it. */
 void gcogen_producer_drop_offer (GcogenProducer *self);
 
+/* Gives up on one that has ignored a yield's FALSE. */
+void gcogen_producer_abandon (GcogenProducer *self);
+
 /* Makes yields and awaits fail from now on. @error (nullable) becomes the generator's. */
 void gcogen_producer_stop (GcogenProducer *self, GError *error);

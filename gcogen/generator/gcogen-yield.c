@@ -63,6 +63,14 @@ gcogen_producer_stop (GcogenProducer *self, GError *error)
 }
 
 void
+gcogen_producer_abandon (GcogenProducer *self)
+{
+  g_critical ("%s() went on yielding after its generator was closed, and is abandoned",
+              self->coro.name);
+  self->coro.status = GCOGEN_CORO_RETURNED;
+}
+
+void
 gcogen_producer_drop_offer (GcogenProducer *self)
 {
   gsize n_offered = self->n_offered;

@@ -1,5 +1,6 @@
 gcogen_sources += files(
   'gcogen-base.c',
+  'gcogen-channel.c',
   'gcogen-consume-close.c',
   'gcogen-consume-foreach.c',
   'gcogen-consume-next.c',
@@ -13,9 +14,15 @@ gcogen_sources += files(
   'gcogen-iter-poll.c',
   'gcogen-iter-wait.c',
   'gcogen-iter.c',
+  'gcogen-prefetcher.c',
+  'gcogen-push-generator.c',
+  'gcogen-push-handle.c',
   'gcogen-reader.c',
   'gcogen-remote.c',
+  'gcogen-run-on.c',
   'gcogen-show.c',
+  'gcogen-thread-generator.c',
+  'gcogen-worker.c',
   'gcogen-yield.c',
 )
 
@@ -24,7 +31,10 @@ gcogen_headers += files(
   'gcogen-coroutine-generator.h',
   'gcogen-generator.h',
   'gcogen-iter.h',
+  'gcogen-latency.h',
+  'gcogen-push-handle.h',
   'gcogen-reader.h',
+  'gcogen-run-on.h',
   'gcogen-show.h',
   'gcogen-yield.h',
 )

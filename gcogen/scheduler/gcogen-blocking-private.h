@@ -6,8 +6,11 @@
 
 /* How plain code waits: by iterating a private context, so that no application source runs. */
 
-/* For gcogen_waiter_retire(). */
+/* For gcogen_blocking_retire(). */
 GcogenWaiter *gcogen_blocking_waiter_new (void);
+
+/* gcogen_waiter_retire() for a waiter whose scheduler may be private, and never run again. */
+void gcogen_blocking_retire (GcogenWaiter *waiter);
 
 /* Returns once the waiter has been woken; or FALSE, with G_IO_ERROR_WOULD_BLOCK, if it is stuck. */
 gboolean gcogen_blocking_wait (GcogenWaiter *waiter, GError **error);

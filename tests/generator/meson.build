@@ -1,4 +1,6 @@
 tests += [
+  'push',
+  'thread',
   'reader',
 ]
 

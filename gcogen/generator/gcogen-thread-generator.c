@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/generator/gcogen-prefetcher-private.h>
+#include <gcogen/generator/gcogen-thread-generator-private.h>
+#include <gcogen/generator/gcogen-worker-private.h>
+
+G_DECLARE_FINAL_TYPE (GcogenThreadGenerator, gcogen_thread_generator, GCOGEN, THREAD_GENERATOR,
+                      GcogenPrefetcher)
+
+struct _GcogenThreadGenerator
+{
+  GcogenPrefetcher parent_instance;
+  GcogenWorker *worker;
+};
+
+G_DEFINE_FINAL_TYPE (GcogenThreadGenerator, gcogen_thread_generator, GCOGEN_TYPE_PREFETCHER)
+
+static GcogenWorker *
+get_worker (gpointer self)
+{
+  return ((GcogenThreadGenerator *) self)->worker;
+}
+
+static gboolean
+thread_start (GcogenPrefetcher *self, GError **error)
+{
+  return gcogen_worker_start (get_worker (self), error);
+}
+
+static gboolean
+thread_discard (GcogenPrefetcher *self, GcogenWaiter *waiter)
+{
+  gcogen_worker_discard (get_worker (self));
+  return TRUE;
+}
+
+static void
+thread_interrupt (GcogenPrefetcher *self)
+{
+  gcogen_worker_interrupt (get_worker (self));
+}
+
+static gboolean
+thread_needs_this_thread (GcogenPrefetcher *self)
+{
+  return gcogen_worker_is_current (get_worker (self));
+}
+
+static void
+gcogen_thread_generator_finalize (GObject *object)
+{
+  gcogen_worker_unref (get_worker (object));
+
+  G_OBJECT_CLASS (gcogen_thread_generator_parent_class)->finalize (object);
+}
+
+static void
+gcogen_thread_generator_class_init (GcogenThreadGeneratorClass *klass)
+{
+  GcogenPrefetcherClass *prefetcher_class = GCOGEN_PREFETCHER_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = gcogen_thread_generator_finalize;
+  prefetcher_class->start = thread_start;
+  prefetcher_class->discard = thread_discard;
+  prefetcher_class->interrupt = thread_interrupt;
+  prefetcher_class->needs_this_thread = thread_needs_this_thread;
+}
+
+static void
+gcogen_thread_generator_init (GcogenThreadGenerator *self)
+{
+}
+
+GcogenGenerator *
+gcogen_thread_generator_new (const GcogenElementType *type, GcogenBuffer *buffer,
+                             const GcogenBody *body)
+{
+  GcogenThreadGenerator *self =
+    gcogen_prefetcher_new (gcogen_thread_generator_get_type (), type, buffer);
+
+  self->worker = gcogen_worker_new (type, self->parent_instance.channel, body);
+  return (GcogenGenerator *) self;
+}

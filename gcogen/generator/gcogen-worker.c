@@ -1,0 +1,277 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/generator/gcogen-iter-private.h>
+#include <gcogen/generator/gcogen-prefetcher-private.h>
+#include <gcogen/generator/gcogen-worker-private.h>
+#include <gcogen/scheduler/gcogen-blocking-private.h>
+#include <glib/gi18n-lib.h>
+#include <setjmp.h>
+
+struct _GcogenWorker
+{
+  GcogenProducer producer;
+  GcogenChannel *channel;
+  GMainContext *context; /* that of its private scheduler */
+  jmp_buf *exit;
+
+  GMutex lock;
+  gboolean has_returned; /* so it can no longer be interrupted */
+};
+
+static void
+iterate (GcogenWorker *self)
+{
+  g_main_context_iteration (self->context, TRUE);
+}
+
+/* Pours the offer, and waits until the window has room for one more element, or for a close. */
+static void
+make_room (GcogenWorker *self, gboolean flush)
+{
+  GcogenProducer *producer = &self->producer;
+  GcogenCoroutine *co = &producer->coro.handle;
+  GcogenSlice *slice = gcogen_coro_get_slice (&producer->coro);
+
+  while (!producer->is_stopping)
+    {
+      GcogenTurn turn;
+
+      /* This comes first: a request that raises the flag after the turn must not be lost. */
+      if (gcogen_slice_is_raised (slice))
+        gcogen_blocking_renew (slice, &producer->coro.waiter);
+
+      turn = gcogen_channel_turn (self->channel, flush);
+      if (turn == GCOGEN_TURN_CLOSED)
+        gcogen_producer_stop (producer, NULL);
+      else if (turn == GCOGEN_TURN_FULL)
+        iterate (self);
+      else
+        {
+          gcogen_producer_pour (producer);
+          if (co->cursor < co->limit)
+            return;
+        }
+    }
+  gcogen_producer_drop_offer (producer);
+}
+
+static void
+park (GcogenWorker *self)
+{
+  GcogenCoro *coro = &self->producer.coro;
+
+  gcogen_channel_turn (self->channel, TRUE);
+  while (!coro->is_woken)
+    iterate (self);
+  coro->is_woken = FALSE;
+}
+
+/* The waits of the iter come back to suspend(), as those of the producer's own would. */
+static GError *
+delegate (GcogenWorker *self)
+{
+  GcogenProducer *producer = &self->producer;
+  GcogenCoroutine *co = &producer->coro.handle;
+  g_autoptr (GcogenGenerator) generator = g_steal_pointer (&producer->delegate);
+  GcogenFront *front = gcogen_generator_get_front (generator);
+  GcogenIter iter = { .front = front, .element_type = front->type, .passes_runs_on = TRUE };
+  GError *error = NULL;
+
+  producer->is_delegating = FALSE;
+  producer->coro.status = GCOGEN_CORO_READY;
+
+  while (gcogen_iter_wait (&iter, &error) && !producer->is_stopping)
+    {
+      gcogen_prefetch (&iter, &co->cursor, co->limit);
+      if (co->cursor == co->limit || (iter.run_flags & GCOGEN_RUN_FLUSHED) != 0)
+        {
+          producer->wants_flush = (iter.run_flags & GCOGEN_RUN_FLUSHED) != 0;
+          gcogen_coro_suspend (&producer->coro, GCOGEN_CORO_PREEMPTED);
+        }
+    }
+
+  /* A delegate that has another consumer is not ours to close. */
+  producer->coro.status = GCOGEN_CORO_YIELDED;
+  iter.cursor = iter.limit = NULL;
+  if (!gcogen_channel_is_open (self->channel) && iter.problem != GCOGEN_PROBLEM_PENDING)
+    gcogen_iter_wait_for_close (&iter, NULL);
+  gcogen_front_release (&iter);
+  g_clear_pointer (&iter.waiter, gcogen_blocking_retire);
+  return error;
+}
+
+static gconstpointer
+suspend (GcogenStep step, gpointer state)
+{
+  GcogenWorker *self = state;
+  GcogenProducer *producer = &self->producer;
+  GcogenCoro *coro = &producer->coro;
+  gboolean is_yield = coro->status == GCOGEN_CORO_READY || coro->status == GCOGEN_CORO_YIELDED;
+  gboolean is_delegating = producer->is_delegating;
+  GError *delegate_error = NULL;
+
+  if (is_yield)
+    coro->status = GCOGEN_CORO_YIELDED;
+  if (is_delegating)
+    delegate_error = delegate (self);
+  else if (coro->status == GCOGEN_CORO_PARKED)
+    park (self);
+
+  make_room (self, producer->wants_flush);
+  producer->wants_flush = FALSE;
+  coro->status = GCOGEN_CORO_READY;
+  if (is_delegating)
+    producer->delegate_error = delegate_error;
+  if (!is_yield || !producer->is_stopping)
+    return self;
+
+  if (producer->was_told)
+    {
+      gcogen_producer_abandon (producer);
+      longjmp (*self->exit, 1);
+    }
+  producer->was_told = TRUE;
+  return NULL;
+}
+
+static void
+run_body (GcogenWorker *self)
+{
+  jmp_buf exit;
+
+  self->exit = &exit;
+  if (setjmp (exit) == 0)
+    gcogen_coro_run_body (&self->producer.coro);
+  self->exit = NULL;
+}
+
+static void
+finish (GcogenWorker *self)
+{
+  GcogenCoro *coro = &self->producer.coro;
+
+  g_mutex_lock (&self->lock);
+  self->has_returned = TRUE;
+  g_mutex_unlock (&self->lock);
+
+  while (!gcogen_coro_finish (coro))
+    iterate (self);
+}
+
+/* Closes that the producer has left to go on by themselves have no other thread to run on. */
+static void
+wait_for_orphans (GcogenWorker *self, GcogenThread *thread)
+{
+  for (GSList *link = thread->orphans; link != NULL;)
+    if (((GcogenWaiter *) link->data)->func == NULL)
+      link = link->next;
+    else
+      {
+        iterate (self);
+        link = thread->orphans;
+      }
+}
+
+static gpointer
+run (gpointer data)
+{
+  GcogenWorker *self = data;
+  GcogenCoro *coro = &self->producer.coro;
+  GcogenCoroutine *co = &coro->handle;
+  GcogenThread *thread = gcogen_thread_get ();
+
+  g_main_context_push_thread_default (self->context);
+  gcogen_coro_set_slice (coro, &thread->blocking);
+  gcogen_channel_attach (
+    self->channel, &(GcogenWriter){ &co->cursor, &co->limit, &thread->blocking, &coro->waiter });
+  make_room (self, FALSE);
+
+  thread->producer = coro;
+  if (!self->producer.is_stopping)
+    run_body (self);
+  coro->status = GCOGEN_CORO_RETURNED;
+
+  gcogen_channel_turn (self->channel, TRUE);
+  finish (self);
+  thread->producer = NULL;
+  gcogen_channel_finish (self->channel, g_steal_pointer (&coro->error));
+  g_clear_pointer (&self->channel, gcogen_channel_unref);
+
+  wait_for_orphans (self, thread);
+  g_main_context_pop_thread_default (self->context);
+  gcogen_blocking_retire (&coro->waiter);
+  return NULL;
+}
+
+static void
+on_wake (GcogenWaiter *waiter)
+{
+  gcogen_coro_note_wake (gcogen_coro_from_waiter (waiter));
+}
+
+GcogenWorker *
+gcogen_worker_new (const GcogenElementType *type, GcogenChannel *channel, const GcogenBody *body)
+{
+  GcogenWorker *self = gcogen_coro_new (sizeof *self, body, on_wake);
+
+  g_mutex_init (&self->lock);
+  self->channel = channel;
+  self->producer.type = type;
+  self->producer.coro.handle.state = self;
+  self->producer.coro.handle.suspend = suspend;
+  gcogen_producer_set_buffered (&self->producer, TRUE);
+  return self;
+}
+
+void
+gcogen_worker_unref (GcogenWorker *self)
+{
+  gcogen_waiter_unref (&self->producer.coro.waiter);
+}
+
+gboolean
+gcogen_worker_start (GcogenWorker *self, GError **error)
+{
+  GcogenCoro *coro = &self->producer.coro;
+  GcogenChannel *channel = gcogen_channel_ref (self->channel);
+  g_autoptr (GThread) thread = NULL;
+
+  /* An interruption, on another thread, needs these to exist. */
+  gcogen_coro_get_extra (coro);
+  self->context = gcogen_scheduler_get_context (gcogen_waiter_ref (&coro->waiter)->scheduler);
+
+  thread = g_thread_try_new ("gcogen-producer", run, self, error);
+  if (thread != NULL)
+    return TRUE;
+
+  g_prefix_error (error, _("Cannot start a thread for %s(): "), coro->name);
+  gcogen_channel_unref (channel);
+  gcogen_worker_unref (self);
+  return FALSE;
+}
+
+void
+gcogen_worker_discard (GcogenWorker *self)
+{
+  finish (self);
+}
+
+void
+gcogen_worker_interrupt (GcogenWorker *self)
+{
+  g_autoptr (GCancellable) cancellable = NULL;
+
+  g_mutex_lock (&self->lock);
+  if (!self->has_returned)
+    cancellable = gcogen_coro_interrupt (&self->producer.coro);
+  g_mutex_unlock (&self->lock);
+  g_cancellable_cancel (cancellable);
+}
+
+gboolean
+gcogen_worker_is_current (GcogenWorker *self)
+{
+  return gcogen_thread_get ()->producer == self;
+}
