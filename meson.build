@@ -160,8 +160,9 @@ gtk_dep = dependency('gtk4', version: '>= 4.8', include_type: 'system',
   required: get_option('gtk_example').disable_auto_if(meson.is_subproject()),
 )
 xvfb_run = find_program('xvfb-run', required: false)
+# The arguments of env(1) that come before such a program.
 on_virtual_screen = [
-  'env', 'GDK_BACKEND=x11', 'GDK_DEBUG=gl-disable', 'GSK_RENDERER=cairo', 'GTK_A11Y=none',
+  'GDK_BACKEND=x11', 'GDK_DEBUG=gl-disable', 'GSK_RENDERER=cairo', 'GTK_A11Y=none',
   'GSETTINGS_BACKEND=memory', 'DBUS_SESSION_BUS_ADDRESS=disabled:',
   'xvfb-run', '--auto-servernum', '--server-args=-screen 0 1280x800x24 -nolisten tcp',
 ]

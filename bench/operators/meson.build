@@ -11,5 +11,5 @@ if gtk_dep.found() and xvfb_run.found()
     dependencies: [gcogen_dep, bench_dep, gtk_dep],
     override_options: bench_options,
   )
-  bench_programs += {'list-view': on_virtual_screen + [list_view.full_path()]}
+  bench_programs += {'list-view': ['env'] + on_virtual_screen + [list_view.full_path()]}
 endif

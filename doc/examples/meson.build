@@ -1,3 +1,5 @@
+search_sources = files('search-matches.c', 'search-window.c')
+
 # One row an example: 'NAME': {...}, built from NAME.c. Every key is optional.
 #   'sources'  other files than NAME.c
 #   'deps'     libraries; the example is left out if one was not found
@@ -7,6 +9,9 @@ examples = {
   'echo-server': {'run': false},
   'find': {'args': [meson.project_source_root() / 'po']},
   'lines': {'args': [meson.project_source_root() / 'COPYING']},
+  'loader-gcogen': {'sources': ['loader-gcogen.c', 'loader-main.c'], 'run': false},
+  'loader-gtask': {'sources': ['loader-gtask.c', 'loader-main.c'], 'run': false},
+  'search': {'sources': ['search.c', search_sources], 'deps': [gtk_dep], 'run': false},
 }
 
 foreach name, example : examples

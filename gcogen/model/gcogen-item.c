@@ -114,6 +114,8 @@ gcogen_item_new_take (const GcogenElementType *type, gpointer element)
  *
  * Gets the element. A struct is a boxed value, which g_value_get_boxed() reads without a copy.
  *
+ * It lasts as long as the item; #GcogenItem:value gives a copy.
+ *
  * Returns: (transfer none) (nullable): the element, or %NULL if that is an unset #GValue
  */
 const GValue *

@@ -56,6 +56,54 @@ test_slow_source (void)
 }
 
 static void
+test_thread (void)
+{
+  Ints endless = { .count = ENDLESS };
+  Ints ints = { .count = 50000, .fails = TRUE };
+  g_autoptr (GcogenGenerator) first =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_THREAD (produce_ints, &endless, clean_up_ints));
+  g_autoptr (GcogenGenerator) second =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_THREAD (produce_ints, &ints, NULL));
+  g_autoptr (GcogenListModel) model = gcogen_list_model_new (first);
+  Mirror mirror;
+
+  watch (model, &mirror);
+  while (count_items (model) < 5000)
+    g_main_context_iteration (NULL, TRUE);
+  gcogen_list_model_set_generator (model, second);
+  run_until_complete (model);
+  assert_ints (model, &mirror, 0, 50000);
+  g_assert_error (gcogen_list_model_get_error (model), G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE);
+
+  g_assert_true (gcogen_generator_close (first, NULL, NULL));
+  g_assert_cmpint (endless.n_cleanups, ==, 1);
+}
+
+static void
+work_on_rows (GListModel *list, guint position, guint n_removed, guint n_added, guint *largest)
+{
+  gint64 end = g_get_monotonic_time () + n_added * G_TIME_SPAN_MILLISECOND / 2;
+
+  *largest = MAX (*largest, n_added);
+  while (g_get_monotonic_time () < end)
+    continue;
+}
+
+/* About 4 rows fit. The bound leaves room for a busy machine, and unpaced batches exceed it. */
+static void
+test_slow_handler (void)
+{
+  g_autoptr (GcogenGenerator) generator = gcogen_range (0, 400, 1);
+  g_autoptr (GcogenListModel) model = gcogen_list_model_new (generator);
+  guint largest = 0;
+
+  g_signal_connect (model, "items-changed", G_CALLBACK (work_on_rows), &largest);
+  run_until_complete (model);
+  g_assert_cmpuint (count_items (model), ==, 400);
+  g_assert_cmpuint (largest, <, 128);
+}
+
+static void
 test_pages (void)
 {
   Ints ints = { .count = ENDLESS };
@@ -255,6 +303,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/loading/gives-everything-and-then-the-error", test_everything);
   g_test_add_func ("/loading/shows-what-a-slow-source-has-given", test_slow_source);
+  g_test_add_func ("/loading/replaces-one-thread-with-another", test_thread);
+  g_test_add_func ("/loading/gives-a-slow-handler-small-batches", test_slow_handler);
   g_test_add_func ("/loading/pages-on-demand", test_pages);
   g_test_add_func ("/loading/pages-reach-the-end", test_pages_to_the_end);
   g_test_add_func ("/loading/page-size-may-change", test_page_size_changes);
