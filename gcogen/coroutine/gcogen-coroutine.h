@@ -53,8 +53,7 @@ struct _GcogenCoroutine
   guint8 *cursor;
   guint8 *limit;
   const gsize *preempt;
-  GType store_type; /* what an inline yield may store in the window, or 0 */
-  GType lend_type;  /* what an inline yield may lend by address, or 0 */
+  GType inline_key; /* the type that an inline yield may give, and how; or 0 */
   GcogenFrameFunc step;
   gpointer state;
   gconstpointer (*suspend) (GcogenStep step, gpointer state);
@@ -137,6 +136,12 @@ struct _GcogenBody
 #define GCOGEN_KIND_THREAD_ 2
 
 #define GCOGEN_INLINE_ static inline __attribute__ ((always_inline))
+
+#if defined(__has_builtin) && __has_builtin(__builtin_expect_with_probability)
+#define GCOGEN_USUALLY_(condition) __builtin_expect_with_probability ((condition), 1, 0.99)
+#else
+#define GCOGEN_USUALLY_(condition) __builtin_expect ((condition), 1)
+#endif
 
 /* The flag is all ones or zero. An atomic load would make the compiler reload all else after it. */
 #if defined(__SANITIZE_THREAD__) || defined(__clang__)

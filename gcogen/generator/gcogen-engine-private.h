@@ -58,7 +58,7 @@ gcogen_engine_try_reopen (GcogenEngine *self)
   gsize n_slots;
 
   if (self->phase != GCOGEN_ENGINE_LENT_ALL || self->producer.coro.status != GCOGEN_CORO_READY
-      || co->store_type == 0)
+      || co->inline_key == 0)
     return FALSE;
 
   /* While a run is lent, the closed window marks where it begins. */

@@ -149,31 +149,29 @@ gcogen_iter_refill_ (GcogenIter *iter, GType type, gsize size, GError **error)
 GCOGEN_INLINE_ gconstpointer
 gcogen_iter_next_ (GcogenIter *iter, GType type, gsize size, GError **error)
 {
+  /* Loaded before any branch, these stay in registers from one pull of a loop to the next. */
   guint8 *element = iter->cursor;
+  const guint8 *limit = iter->limit;
+  const gsize *preempt = iter->preempt;
+  gsize over = G_MAXSIZE;
 
-  if (G_LIKELY (iter->type == type))
+  if (!GCOGEN_USUALLY_ (iter->type == type)
+      || !GCOGEN_USUALLY_ (((guintptr) element | (over = GCOGEN_READ_FLAG_ (preempt))) < (guintptr) limit))
     {
-      gsize over = GCOGEN_READ_FLAG_ (iter->preempt);
-
-      if (G_LIKELY (((guintptr) element | over) < (guintptr) iter->limit))
-        {
-          iter->cursor = element + size;
-          return element;
-        }
-
       if ((guintptr) iter->direct > over)
         {
           gconstpointer lent = iter->direct->step (iter->direct, iter->direct->state);
 
           iter->lent = lent;
-          if (G_LIKELY (lent != NULL))
+          if (GCOGEN_USUALLY_ (lent != NULL))
             return lent;
         }
+
+      if (!GCOGEN_USUALLY_ (gcogen_iter_refill_ (iter, type, size, error)))
+        return NULL;
+      element = iter->cursor;
     }
 
-  if (!gcogen_iter_refill_ (iter, type, size, error))
-    return NULL;
-  element = iter->cursor;
   iter->cursor = element + size;
   if (element == NULL)
     __builtin_unreachable ();

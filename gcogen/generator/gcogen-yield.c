@@ -39,14 +39,13 @@ void
 gcogen_producer_set_buffered (GcogenProducer *self, gboolean is_buffered)
 {
   GcogenCoroutine *co = &self->coro.handle;
-  GType type = G_UNLIKELY (gcogen_debug_flags & GCOGEN_DEBUG_YIELDS) || self->is_stopping
-                 ? 0
-                 : self->type->gtype;
+  gboolean is_checked = (gcogen_debug_flags & GCOGEN_DEBUG_YIELDS) != 0;
+  GType store = self->coro.kind == GCOGEN_KIND_THREAD_ ? GCOGEN_KEY_PUBLISH_ : GCOGEN_KEY_STORE_;
 
   self->coro.is_producer = TRUE;
   self->is_buffered = is_buffered;
-  co->store_type = is_buffered ? type : 0;
-  co->lend_type = is_buffered ? 0 : type;
+  if (!is_checked && !self->is_stopping)
+    co->inline_key = self->type->gtype | (is_buffered ? store : GCOGEN_KEY_LEND_);
   co->element_size = self->type->size <= G_MAXUINT16 ? self->type->size : 0;
   co->is_plain = self->type->is_plain;
 }
@@ -55,7 +54,7 @@ void
 gcogen_producer_stop (GcogenProducer *self, GError *error)
 {
   self->is_stopping = TRUE;
-  self->coro.handle.store_type = self->coro.handle.lend_type = 0;
+  self->coro.handle.inline_key = 0;
   if (error != NULL)
     gcogen_coro_set_error (&self->coro, error);
   if (self->coro.status < GCOGEN_CORO_RETURNED)

@@ -26,6 +26,11 @@ typedef struct
 #define GCOGEN_OFFER_SUSPEND_ 1
 #define GCOGEN_OFFER_REFUSED_ 2
 
+/* The two low bits of a GType are clear. */
+#define GCOGEN_KEY_STORE_ 1
+#define GCOGEN_KEY_LEND_ 2
+#define GCOGEN_KEY_PUBLISH_ 3
+
 #define GCOGEN_OFFER_BORROW_ 0
 #define GCOGEN_OFFER_TAKE_ 1
 #define GCOGEN_OFFER_TEMPORARY_ 2 /* the address will not outlast the offer */
@@ -50,32 +55,64 @@ gcogen_offer_made_ (int outcome)
   return offer;
 }
 
+/* Storing a number through a type of its own tells the compiler that nothing else has changed, so a
+ * producer's loop can keep the window, and its own state, in registers. */
+GCOGEN_INLINE_ guint8 *
+gcogen_store_ (guint8 *slot, gconstpointer element, gsize size, guint how)
+{
+  struct gcogen_slot32_ { guint32 bits; } bits32;
+  struct gcogen_slot64_ { guint64 bits; } bits64;
+
+  if ((how & GCOGEN_OFFER_PLAIN_) == 0)
+    __builtin_memcpy (slot, element, size);
+  else if (size == sizeof bits32)
+    ((struct gcogen_slot32_ *) (gpointer) slot)->bits = ((struct gcogen_slot32_ *) __builtin_memcpy (&bits32, element, sizeof bits32))->bits;
+  else
+    ((struct gcogen_slot64_ *) (gpointer) slot)->bits = ((struct gcogen_slot64_ *) __builtin_memcpy (&bits64, element, sizeof bits64))->bits;
+  return slot + size;
+}
+
+GCOGEN_INLINE_ GcogenOffer_
+gcogen_offer_stored_ (const guint8 *cursor, const guint8 *limit, const gsize *preempt)
+{
+  if (GCOGEN_USUALLY_ (((guintptr) cursor | GCOGEN_READ_FLAG_ (preempt)) < (guintptr) limit))
+    return gcogen_offer_made_ (GCOGEN_OFFER_GO_ON_);
+  return gcogen_offer_made_ (GCOGEN_OFFER_SUSPEND_);
+}
+
+/* A buffered producer always has room for one element when it runs. */
 GCOGEN_INLINE_ GcogenOffer_
 gcogen_offer_ (GcogenCoroutine *co, GType type, gconstpointer element, gsize size, guint how)
 {
   gboolean fits = (how & GCOGEN_OFFER_SIZED_) != 0 || co->element_size == size;
+  gboolean can_store = fits && ((how & (GCOGEN_OFFER_PLAIN_ | GCOGEN_OFFER_TAKE_)) != 0 || co->is_plain);
   guint8 *temporary[2];
+  /* Loaded before any branch, these stay in registers from one yield of a loop to the next. */
+  guint8 *cursor = co->cursor;
+  const guint8 *limit = co->limit;
+  const gsize *preempt = co->preempt;
 
-  /* A producer always has room for one element when it runs. */
-  if (G_LIKELY (co->store_type == type && fits
-                && ((how & (GCOGEN_OFFER_PLAIN_ | GCOGEN_OFFER_TAKE_)) != 0 || co->is_plain)))
+  if (can_store && GCOGEN_USUALLY_ (co->inline_key == (type | GCOGEN_KEY_STORE_)))
     {
-      guint8 *cursor = (guint8 *) __builtin_memcpy (co->cursor, element, size) + size;
-
-      /* With this, a consumer can take what a stuck thread has written so far. */
-      __atomic_store_n (&co->cursor, cursor, __ATOMIC_RELEASE);
-      if (G_LIKELY (((guintptr) cursor | GCOGEN_READ_FLAG_ (co->preempt)) < (guintptr) co->limit))
-        return gcogen_offer_made_ (GCOGEN_OFFER_GO_ON_);
-      return gcogen_offer_made_ (GCOGEN_OFFER_SUSPEND_);
+      cursor = co->cursor = gcogen_store_ (cursor, element, size, how);
+      return gcogen_offer_stored_ (cursor, limit, preempt);
     }
 
-  if (G_LIKELY (co->lend_type == type && fits && (how & GCOGEN_OFFER_TAKE_) == 0))
+  if (fits && (how & GCOGEN_OFFER_TAKE_) == 0 && GCOGEN_USUALLY_ (co->inline_key == (type | GCOGEN_KEY_LEND_)))
     {
       GcogenOffer_ offer = { element, GCOGEN_OFFER_SUSPEND_ };
 
       if ((how & GCOGEN_OFFER_TEMPORARY_) != 0)
         offer.step = __builtin_memcpy ((gpointer) co, element, size);
       return offer;
+    }
+
+  /* With this store, a consumer can take what a stuck thread has written so far. */
+  if (can_store && co->inline_key == (type | GCOGEN_KEY_PUBLISH_))
+    {
+      cursor = gcogen_store_ (cursor, element, size, how);
+      __atomic_store_n (&co->cursor, cursor, __ATOMIC_RELEASE);
+      return gcogen_offer_stored_ (cursor, limit, preempt);
     }
 
   /* The copy lets the value stay in a register on the paths above. */
