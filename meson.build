@@ -82,6 +82,8 @@ add_project_arguments(
 library_c_args = ['-DG_LOG_DOMAIN="Gcogen"'] + cc.get_supported_arguments(
   '-fno-semantic-interposition',
   '-fno-plt',
+  # Pairs of pointers would go through vector registers, which slows the loads that follow.
+  '-fno-tree-slp-vectorize',
 )
 library_link_args = cc.get_supported_link_arguments(
   '-Wl,-Bsymbolic-functions',

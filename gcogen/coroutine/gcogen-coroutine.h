@@ -49,9 +49,10 @@ typedef GcogenStep (*GcogenFrameFunc) (GcogenCoroutine *co, gpointer state);
 struct _GcogenCoroutine
 {
   /*< private >*/
-  /* The window of a buffered producer. An unbuffered one lends small values from these two words. */
-  guint8 *cursor;
+  /* An unbuffered producer has no window, and lends small values from the first two words. */
+  guint8 *window; /* where the window begins, if it can be lent and filled again as it is */
   guint8 *limit;
+  guint8 *cursor;
   const gsize *preempt;
   GType inline_key; /* the type that an inline yield may give, and how; or 0 */
   GcogenFrameFunc step;
@@ -149,6 +150,24 @@ struct _GcogenBody
 #else
 #define GCOGEN_READ_FLAG_(flag) (*(const volatile gsize *) (flag))
 #endif
+
+/* What an inline yield reads of the handle. A frame keeps it in registers for as long as it runs. */
+typedef struct
+{
+  GcogenCoroutine *co;
+  guint8 *cursor;
+  const guint8 *limit;
+  const gsize *preempt;
+  GType inline_key;
+} GcogenOutlet_;
+
+GCOGEN_INLINE_ GcogenOutlet_
+gcogen_get_outlet_ (GcogenCoroutine *co)
+{
+  GcogenOutlet_ outlet = { co, co->cursor, co->limit, co->preempt, co->inline_key };
+
+  return outlet;
+}
 
 GCOGEN_INLINE_ GcogenBody
 gcogen_body_with_stack_ (guint kind, const char *name, GcogenFiberFunc func, gpointer user_data,

@@ -91,15 +91,30 @@ open_window (GcogenEngine *self, gsize n_written, gsize n_read)
   co->cursor = co->limit = slots;
   if (self->n_window > 0)
     co->limit += self->n_window * self->producer.type->size;
+  co->window =
+    co->is_plain && n_written == 0 && self->n_window >= self->port->full_size ? slots : NULL;
+}
+
+/* While a run is lent, the closed window marks where it begins. */
+static void
+lend (GcogenEngine *self, gsize n_written, gsize n_read, GcogenRun *run)
+{
+  GcogenCoroutine *co = &self->producer.coro.handle;
+  gboolean is_whole = self->phase == GCOGEN_ENGINE_WRITING;
+
+  *run = (GcogenRun){ NULL, 0, GCOGEN_RUN_OWNED };
+  run->n_elements = self->port->lend_read (self->port->buffer, n_written, n_read, &run->elements);
+  co->cursor = co->limit = run->elements;
+  self->n_window = run->n_elements;
+  self->phase =
+    is_whole && run->n_elements == n_written ? GCOGEN_ENGINE_LENT_ALL : GCOGEN_ENGINE_LENT_PART;
 }
 
 static GcogenStatus
 lend_buffer (GcogenEngine *self, GcogenRun *run, GcogenRunFlags flags)
 {
-  gsize count =
-    gcogen_engine_lend (self, count_written (self), 0, self->phase == GCOGEN_ENGINE_WRITING);
-
-  *run = (GcogenRun){ self->producer.coro.handle.cursor, count, flags | GCOGEN_RUN_OWNED };
+  lend (self, count_written (self), 0, run);
+  run->flags |= flags;
   return GCOGEN_STATUS_READY;
 }
 
@@ -111,10 +126,8 @@ lend_rest (GcogenEngine *self, GcogenRun *run)
 
   if (self->phase == GCOGEN_ENGINE_LENT_PART)
     {
-      gsize count = gcogen_engine_lend (self, 0, n_read, FALSE);
-
-      *run = (GcogenRun){ self->producer.coro.handle.cursor, count, GCOGEN_RUN_OWNED };
-      if (count > 0)
+      lend (self, 0, n_read, run);
+      if (run->n_elements > 0)
         return TRUE;
       n_read = 0;
     }
@@ -290,6 +303,7 @@ produce (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
   gboolean must_give_way = self->phase == GCOGEN_ENGINE_WRITING
                            && coro->handle.cursor < coro->handle.limit && producer->n_offered == 0
                            && has_elements (self);
+  gboolean is_first_step = TRUE;
 
   if (lend_rest (self, run))
     return GCOGEN_STATUS_READY;
@@ -321,10 +335,11 @@ produce (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
                                               : gcogen_coro_resume (coro, TRUE);
       if (step != NULL)
         {
-          *run = (GcogenRun){ (gpointer) step, 1, 0 };
-          self->is_direct = TRUE;
+          *run = (GcogenRun){ (gpointer) step, self->port != NULL ? self->n_window : 1, 0 };
+          self->is_direct = is_first_step;
           break;
         }
+      is_first_step = self->port == NULL;
       must_give_way = coro->status == GCOGEN_CORO_PREEMPTED || gcogen_slice_is_over (slice);
     }
   return GCOGEN_STATUS_READY;

@@ -81,8 +81,7 @@ dismiss_holder (GcogenFront *self, GcogenThread *thread)
   if (holder_thread == thread && !(holder->passes_runs_on && holder->limit != NULL))
     {
       holder->cursor = holder->limit = NULL;
-      holder->direct = holder->producer = NULL;
-      holder->lent = NULL;
+      holder->direct = NULL;
       self->holder = NULL;
       return TRUE;
     }

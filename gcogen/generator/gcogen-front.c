@@ -124,7 +124,7 @@ let_go (GcogenIter *iter)
       waiter = g_steal_pointer (&self->waiter);
     }
   iter->cursor = iter->limit = NULL;
-  iter->direct = iter->producer = NULL;
+  iter->direct = NULL;
   iter->is_claimed = FALSE;
   return was_holder && self->is_closing;
 }

@@ -11,16 +11,14 @@
 
 /* Lets the inline code go on with an engine that is on this thread and in its steady state. */
 static void
-open_shortcuts (GcogenIter *iter, GcogenEngine *engine)
+open_shortcut (GcogenIter *iter, GcogenEngine *engine)
 {
-  if (engine->delegation != NULL
+  if (!engine->is_direct || engine->delegation != NULL
       || gcogen_coro_get_slice (&engine->producer.coro) != (gconstpointer) iter->preempt)
     return;
 
-  if (engine->is_direct)
-    iter->direct = &engine->producer.coro.handle;
-  else if (engine->port != NULL && engine->producer.coro.status == GCOGEN_CORO_READY)
-    iter->producer = &engine->producer.coro.handle;
+  iter->direct = &engine->producer.coro.handle;
+  iter->direct_length = (engine->port != NULL ? engine->n_window : 1) * iter->element_type->size;
 }
 
 static GcogenStatus
@@ -48,31 +46,10 @@ poll_engine (GcogenIter *iter, GcogenWaiter *waiter)
         {
           iter->cursor = run.elements;
           iter->limit = iter->cursor + run.n_elements * iter->element_type->size;
-          open_shortcuts (iter, engine);
+          open_shortcut (iter, engine);
         }
     }
   return status;
-}
-
-static gboolean
-try_shortcuts (GcogenIter *iter)
-{
-  int outcome = GCOGEN_FILL_OVER_;
-
-  if (iter->direct != NULL)
-    {
-      guint8 *element = (guint8 *) iter->direct->step (iter->direct, iter->direct->state);
-
-      if (element == NULL)
-        return FALSE;
-      iter->cursor = element;
-      iter->limit = element + iter->element_type->size;
-      return TRUE;
-    }
-
-  while (iter->producer != NULL && (outcome = gcogen_iter_turn_window (iter)) == GCOGEN_FILL_STEP_)
-    iter->producer->step (iter->producer, iter->producer->state);
-  return outcome == GCOGEN_FILL_READY_;
 }
 
 GcogenStatus
@@ -81,23 +58,28 @@ gcogen_iter_poll (GcogenIter *iter, GcogenWaiter *waiter)
   GcogenSlice *slice =
     waiter != NULL ? gcogen_waiter_get_slice (waiter) : &gcogen_thread_get ()->blocking;
   GcogenFront *front = iter->front;
-  gboolean was_used_up = iter->cursor == iter->limit;
   GcogenStatus status;
 
-  iter->lent = NULL;
-  if (iter->preempt == &slice->over && was_used_up && !gcogen_slice_is_raised (slice)
-      && try_shortcuts (iter))
-    return GCOGEN_STATUS_READY;
+  if (iter->direct != NULL && iter->preempt == &slice->over && !gcogen_slice_is_raised (slice))
+    {
+      guint8 *run = iter->cursor < iter->limit ? iter->cursor : gcogen_iter_step_ (iter);
+
+      if (run != NULL)
+        {
+          iter->cursor = run;
+          return GCOGEN_STATUS_READY;
+        }
+    }
 
   iter->preempt = &slice->over;
-  iter->direct = iter->producer = NULL;
+  iter->direct = NULL;
   if (front == NULL)
     return poll_engine (iter, waiter);
 
   status = gcogen_front_pull (iter, waiter);
   if (status == GCOGEN_STATUS_READY && front->engine != NULL && front->remote == NULL
       && front->returned.elements == NULL && iter->limit != NULL)
-    open_shortcuts (iter, front->engine);
+    open_shortcut (iter, front->engine);
   return status;
 }
 
@@ -171,13 +153,10 @@ gcogen_iter_advance (GcogenIter *iter, gsize n_used)
 void
 gcogen_iter_steal (GcogenIter *iter, gpointer element)
 {
-  gboolean has_an_element = iter->lent != NULL || iter->cursor != NULL;
+  gboolean has_an_element = iter->cursor != NULL;
 
   g_return_if_fail (has_an_element);
 
-  if (iter->lent != NULL)
-    gcogen_element_type_copy (iter->element_type, element, iter->lent, 1);
-  else
-    gcogen_element_type_keep (iter->element_type, element, iter->cursor - iter->element_type->size,
-                              1, (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
+  gcogen_element_type_keep (iter->element_type, element, iter->cursor - iter->element_type->size, 1,
+                            (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
 }

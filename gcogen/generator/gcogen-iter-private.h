@@ -25,35 +25,3 @@ GcogenWaiter *gcogen_iter_get_waiter (GcogenIter *iter);
 
 /* Waits for the close in the same way. Returns FALSE if the wait fails; the close goes on. */
 gboolean gcogen_iter_wait_for_close (GcogenIter *iter, GError **error);
-
-/* The steady state of a buffered producer. Returns one of GCOGEN_FILL_READY_, GCOGEN_FILL_STEP_, or
- * GCOGEN_FILL_OVER_ if it takes a whole pull. */
-static inline int
-gcogen_iter_turn_window (GcogenIter *iter)
-{
-  GcogenEngine *engine = (GcogenEngine *) iter->producer;
-  GcogenCoroutine *co = iter->producer;
-  gsize count;
-
-  if (gcogen_engine_try_reopen (engine))
-    {
-      if (engine->producer.coro.kind == GCOGEN_KIND_FIBER_)
-        return GCOGEN_FILL_STEP_;
-
-      /* A frame also comes back here for each frame that it calls or leaves. */
-      do
-        co->step (co, co->state);
-      while (G_UNLIKELY (((guintptr) co->cursor | GCOGEN_READ_FLAG_ (co->preempt))
-                         < (guintptr) co->limit)
-             && engine->producer.coro.status == GCOGEN_CORO_READY
-             && co->point != GCOGEN_POINT_RUNNING_);
-    }
-
-  count = G_LIKELY (iter->producer != NULL) ? gcogen_engine_try_lend (engine) : 0;
-  if (G_UNLIKELY (count == 0))
-    return GCOGEN_FILL_OVER_;
-
-  iter->cursor = co->cursor;
-  iter->limit = co->cursor + count * engine->producer.type->size;
-  return GCOGEN_FILL_READY_;
-}

@@ -94,7 +94,7 @@ wait_blocking (GcogenIter *iter, GcogenThread *thread, GError **error)
         return end_wait (iter, status, error);
     }
 
-  iter->direct = iter->producer = NULL;
+  iter->direct = NULL;
   return FALSE;
 }
 
@@ -111,7 +111,7 @@ wait_suspending (GcogenIter *iter, GcogenCoro *coro, GError **error)
 
       if (!had_a_turn && gcogen_slice_is_over (gcogen_coro_get_slice (coro)))
         {
-          iter->direct = iter->producer = NULL;
+          iter->direct = NULL;
           if (!gcogen_coro_suspend (coro, GCOGEN_CORO_PREEMPTED))
             break;
           had_a_turn = TRUE;
@@ -134,7 +134,7 @@ wait_suspending (GcogenIter *iter, GcogenCoro *coro, GError **error)
         had_a_turn = !gcogen_slice_is_over (gcogen_coro_get_slice (coro));
     }
 
-  iter->direct = iter->producer = NULL;
+  iter->direct = NULL;
   return FALSE;
 }
 
@@ -159,7 +159,6 @@ gcogen_iter_wait (GcogenIter *iter, GError **error)
   GcogenThread *thread = gcogen_thread_get ();
   GcogenCoro *coro =
     iter->frame != NULL ? (GcogenCoro *) iter->frame : gcogen_coro_get_current (thread);
-  GcogenCoroutine *upstream;
   gboolean ok;
 
   if (coro == NULL)
@@ -168,47 +167,32 @@ gcogen_iter_wait (GcogenIter *iter, GError **error)
   ok = wait_suspending (iter, coro, error);
 
   /* Blocking pulls may move this consumer to another thread, and only a whole pull tells a fiber so. */
-  upstream = iter->direct != NULL ? iter->direct : iter->producer;
-  if (coro->waiter.is_blocking && upstream != NULL
-      && ((GcogenCoro *) upstream)->kind == GCOGEN_KIND_FIBER_)
-    iter->direct = iter->producer = NULL;
+  if (coro->waiter.is_blocking && iter->direct != NULL
+      && ((GcogenCoro *) iter->direct)->kind == GCOGEN_KIND_FIBER_)
+    iter->direct = NULL;
   return ok;
 }
 
-G_GNUC_NO_INLINE static int
-fill_slowly (GcogenIter *iter, GType type, gsize size, GError **error)
+gboolean
+gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error)
 {
   const GcogenElementType *own = iter->element_type;
 
-  g_return_val_if_fail (iter->element_type != NULL, GCOGEN_FILL_OVER_);
+  g_return_val_if_fail (iter->element_type != NULL, FALSE);
 
   /* An inline step has just stopped for some reason, or is not to be taken now. */
-  iter->direct = iter->producer = NULL;
+  iter->direct = NULL;
   if (G_UNLIKELY (size != own->size || (type != own->gtype && !g_type_is_a (own->gtype, type))))
     {
       gcogen_element_type_set_mismatch (error, own, type, size);
-      return GCOGEN_FILL_OVER_;
+      return FALSE;
     }
 
   iter->type = G_TYPE_INVALID;
   if (!gcogen_iter_wait (iter, error))
-    return GCOGEN_FILL_OVER_;
+    return FALSE;
   iter->type = type;
-  return GCOGEN_FILL_READY_;
-}
-
-int
-gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error)
-{
-  if (G_LIKELY (iter->producer != NULL && iter->type == type && iter->cursor == iter->limit
-                && !GCOGEN_READ_FLAG_ (iter->preempt)))
-    {
-      int outcome = gcogen_iter_turn_window (iter);
-
-      if (G_LIKELY (outcome != GCOGEN_FILL_OVER_))
-        return outcome;
-    }
-  return fill_slowly (iter, type, size, error);
+  return TRUE;
 }
 
 static gboolean

@@ -200,7 +200,7 @@ gboolean
 gcogen_iter_close (GcogenIter *iter, GcogenWaiter *waiter)
 {
   iter->cursor = iter->limit = NULL;
-  iter->direct = iter->producer = NULL;
+  iter->direct = NULL;
   if (iter->front != NULL && iter->is_claimed)
     gcogen_front_claim (iter, gcogen_thread_get ());
 

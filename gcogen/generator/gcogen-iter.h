@@ -23,11 +23,10 @@ struct _GcogenIter
   guint8 *cursor;
   guint8 *limit;
   const gsize *preempt;
-  GType type;                /* what the inline code may read, once it has been checked */
-  GcogenCoroutine *direct;   /* a producer whose next step lends the next element */
-  GcogenCoroutine *producer; /* a producer that fills a buffer for this iter */
-  GcogenCoroutine *frame;    /* the stackless consumer */
-  gconstpointer lent;        /* the last element, if a step lent it */
+  GType type;              /* what the inline code may read, once it has been checked */
+  GcogenCoroutine *direct; /* a producer whose next step should lend the next run */
+  gsize direct_length;     /* of such a run, in bytes */
+  GcogenCoroutine *frame;  /* the stackless consumer */
 
   const GcogenElementType *element_type;
   gpointer front;
@@ -127,54 +126,54 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GcogenIter, gcogen_iter_clear)
 #ifndef __GI_SCANNER__
 #ifndef __GTK_DOC_IGNORE__
 
-#define GCOGEN_FILL_OVER_ 0
-#define GCOGEN_FILL_READY_ 1
-#define GCOGEN_FILL_STEP_ 2
-
 GCOGEN_API
-int gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error);
+gboolean gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error);
 
-/* The library asks this code to resume a fiber. If it did so itself, it would have to return after
- * the switch, and the processor would mispredict where to. */
-GCOGEN_INLINE_ gboolean
-gcogen_iter_refill_ (GcogenIter *iter, GType type, gsize size, GError **error)
+/* In the steady state the consumer's own code steps the producer. If the library resumed a fiber, it
+ * would have to return after the switch, and the processor would mispredict where to. */
+GCOGEN_INLINE_ guint8 *
+gcogen_iter_step_ (GcogenIter *iter)
 {
-  int outcome;
+  guint8 *run = (guint8 *) (guintptr) iter->direct->step (iter->direct, iter->direct->state);
 
-  while ((outcome = gcogen_iter_fill_ (iter, type, size, error)) == GCOGEN_FILL_STEP_)
-    iter->producer->step (iter->producer, iter->producer->state);
-  return outcome != GCOGEN_FILL_OVER_;
+  if (GCOGEN_USUALLY_ (run != NULL))
+    iter->limit = run + iter->direct_length;
+  return run;
+}
+
+/* Returns where the iter's next elements begin, or NULL. */
+GCOGEN_INLINE_ guint8 *
+gcogen_iter_peek_ (GcogenIter *iter, GType type, gsize size, GError **error)
+{
+  /* Loaded before any branch, these stay in registers from one pull of a loop to the next. */
+  guint8 *elements = iter->cursor;
+  const guint8 *limit = iter->limit;
+  const gsize *preempt = iter->preempt;
+
+  if (GCOGEN_USUALLY_ (iter->type == type))
+    {
+      gsize over = GCOGEN_READ_FLAG_ (preempt);
+
+      if (__builtin_expect (((guintptr) elements | over) < (guintptr) limit, 1))
+        {
+          if (elements == NULL)
+            __builtin_unreachable ();
+          return elements;
+        }
+      if (GCOGEN_USUALLY_ ((guintptr) iter->direct > over)
+          && GCOGEN_USUALLY_ ((elements = gcogen_iter_step_ (iter)) != NULL))
+        return elements;
+    }
+  return gcogen_iter_fill_ (iter, type, size, error) ? iter->cursor : NULL;
 }
 
 GCOGEN_INLINE_ gconstpointer
 gcogen_iter_next_ (GcogenIter *iter, GType type, gsize size, GError **error)
 {
-  /* Loaded before any branch, these stay in registers from one pull of a loop to the next. */
-  guint8 *element = iter->cursor;
-  const guint8 *limit = iter->limit;
-  const gsize *preempt = iter->preempt;
-  gsize over = G_MAXSIZE;
+  guint8 *element = gcogen_iter_peek_ (iter, type, size, error);
 
-  if (!GCOGEN_USUALLY_ (iter->type == type)
-      || !GCOGEN_USUALLY_ (((guintptr) element | (over = GCOGEN_READ_FLAG_ (preempt))) < (guintptr) limit))
-    {
-      if ((guintptr) iter->direct > over)
-        {
-          gconstpointer lent = iter->direct->step (iter->direct, iter->direct->state);
-
-          iter->lent = lent;
-          if (GCOGEN_USUALLY_ (lent != NULL))
-            return lent;
-        }
-
-      if (!GCOGEN_USUALLY_ (gcogen_iter_refill_ (iter, type, size, error)))
-        return NULL;
-      element = iter->cursor;
-    }
-
-  iter->cursor = element + size;
-  if (element == NULL)
-    __builtin_unreachable ();
+  if (GCOGEN_USUALLY_ (element != NULL))
+    iter->cursor = element + size;
   return element;
 }
 
@@ -182,14 +181,14 @@ GCOGEN_INLINE_ gconstpointer
 gcogen_iter_next_batch_ (GcogenIter *iter, GType type, gsize size, gsize *n_elements,
                          GError **error)
 {
-  guint8 *elements;
+  guint8 *elements = gcogen_iter_peek_ (iter, type, size, error);
 
   *n_elements = 0;
-  if (!gcogen_iter_refill_ (iter, type, size, error))
-    return NULL;
-  elements = iter->cursor;
-  *n_elements = (gsize) (iter->limit - elements) / size;
-  iter->cursor = iter->limit;
+  if (elements != NULL)
+    {
+      *n_elements = (gsize) (iter->limit - elements) / size;
+      iter->cursor = iter->limit;
+    }
   return elements;
 }
 

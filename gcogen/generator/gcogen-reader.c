@@ -178,7 +178,7 @@ poll_fill (GcogenReader *self, GcogenWaiter *waiter, GError **error)
 
   drop_batch (self);
   /* The waiter may be another than last time, and only a whole pull tells the producer so. */
-  iter->direct = iter->producer = NULL;
+  iter->direct = NULL;
   status = gcogen_iter_poll (iter, waiter);
   if (status == GCOGEN_STATUS_READY && iter->cursor < iter->limit)
     gather (self, waiter);

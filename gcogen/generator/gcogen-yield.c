@@ -55,6 +55,8 @@ gcogen_producer_stop (GcogenProducer *self, GError *error)
 {
   self->is_stopping = TRUE;
   self->coro.handle.inline_key = 0;
+  if (self->is_buffered)
+    self->coro.handle.window = NULL;
   if (error != NULL)
     gcogen_coro_set_error (&self->coro, error);
   if (self->coro.status < GCOGEN_CORO_RETURNED)

@@ -18,7 +18,9 @@ gboolean gcogen_yield_from (GcogenCoroutine *co, GcogenGenerator *generator, GEr
  * and a frame returns. */
 typedef struct
 {
-  GcogenStep step;
+  GcogenStep step; /* the run that is lent, if no more needs to be said of it */
+  guint8
+    *cursor; /* the new one, if the element has been stored inline and there is room for more */
   int outcome;
 } GcogenOffer_;
 
@@ -50,7 +52,7 @@ int gcogen_offer_flush_ (GcogenCoroutine *co);
 GCOGEN_INLINE_ GcogenOffer_
 gcogen_offer_made_ (int outcome)
 {
-  GcogenOffer_ offer = { NULL, outcome };
+  GcogenOffer_ offer = { NULL, NULL, outcome };
 
   return offer;
 }
@@ -60,47 +62,62 @@ gcogen_offer_made_ (int outcome)
 GCOGEN_INLINE_ guint8 *
 gcogen_store_ (guint8 *slot, gconstpointer element, gsize size, guint how)
 {
-  struct gcogen_slot32_ { guint32 bits; } bits32;
-  struct gcogen_slot64_ { guint64 bits; } bits64;
+  struct gcogen_slot32_
+  {
+    guint32 bits;
+  } bits32;
+  struct gcogen_slot64_
+  {
+    guint64 bits;
+  } bits64;
 
   if ((how & GCOGEN_OFFER_PLAIN_) == 0)
     __builtin_memcpy (slot, element, size);
   else if (size == sizeof bits32)
-    ((struct gcogen_slot32_ *) (gpointer) slot)->bits = ((struct gcogen_slot32_ *) __builtin_memcpy (&bits32, element, sizeof bits32))->bits;
+    ((struct gcogen_slot32_ *) (gpointer) slot)->bits =
+      ((struct gcogen_slot32_ *) __builtin_memcpy (&bits32, element, sizeof bits32))->bits;
   else
-    ((struct gcogen_slot64_ *) (gpointer) slot)->bits = ((struct gcogen_slot64_ *) __builtin_memcpy (&bits64, element, sizeof bits64))->bits;
+    ((struct gcogen_slot64_ *) (gpointer) slot)->bits =
+      ((struct gcogen_slot64_ *) __builtin_memcpy (&bits64, element, sizeof bits64))->bits;
   return slot + size;
 }
 
 GCOGEN_INLINE_ GcogenOffer_
-gcogen_offer_stored_ (const guint8 *cursor, const guint8 *limit, const gsize *preempt)
+gcogen_offer_stored_ (GcogenOutlet_ out, guint8 *cursor)
 {
-  if (GCOGEN_USUALLY_ (((guintptr) cursor | GCOGEN_READ_FLAG_ (preempt)) < (guintptr) limit))
-    return gcogen_offer_made_ (GCOGEN_OFFER_GO_ON_);
-  return gcogen_offer_made_ (GCOGEN_OFFER_SUSPEND_);
+  GcogenOffer_ offer = { NULL, cursor, GCOGEN_OFFER_GO_ON_ };
+
+  if (cursor == NULL)
+    __builtin_unreachable ();
+
+  if (GCOGEN_USUALLY_ (((guintptr) cursor | GCOGEN_READ_FLAG_ (out.preempt))
+                       < (guintptr) out.limit))
+    return offer;
+
+  /* The consumer reads a full window before the producer runs again, from the start of it. */
+  offer = gcogen_offer_made_ (GCOGEN_OFFER_SUSPEND_);
+  if (GCOGEN_USUALLY_ (cursor == out.limit && out.co->window != NULL))
+    offer.step = out.co->cursor = out.co->window;
+  return offer;
 }
 
 /* A buffered producer always has room for one element when it runs. */
 GCOGEN_INLINE_ GcogenOffer_
-gcogen_offer_ (GcogenCoroutine *co, GType type, gconstpointer element, gsize size, guint how)
+gcogen_offer_ (GcogenOutlet_ out, GType type, gconstpointer element, gsize size, guint how)
 {
+  GcogenCoroutine *co = out.co;
   gboolean fits = (how & GCOGEN_OFFER_SIZED_) != 0 || co->element_size == size;
-  gboolean can_store = fits && ((how & (GCOGEN_OFFER_PLAIN_ | GCOGEN_OFFER_TAKE_)) != 0 || co->is_plain);
+  gboolean can_store =
+    fits && ((how & (GCOGEN_OFFER_PLAIN_ | GCOGEN_OFFER_TAKE_)) != 0 || co->is_plain);
   guint8 *temporary[2];
-  /* Loaded before any branch, these stay in registers from one yield of a loop to the next. */
-  guint8 *cursor = co->cursor;
-  const guint8 *limit = co->limit;
-  const gsize *preempt = co->preempt;
 
-  if (can_store && GCOGEN_USUALLY_ (co->inline_key == (type | GCOGEN_KEY_STORE_)))
-    {
-      cursor = co->cursor = gcogen_store_ (cursor, element, size, how);
-      return gcogen_offer_stored_ (cursor, limit, preempt);
-    }
+  if (can_store && __builtin_expect (out.inline_key == (type | GCOGEN_KEY_STORE_), 1))
+    return gcogen_offer_stored_ (out, co->cursor = gcogen_store_ (out.cursor, element, size, how));
 
-  if (fits && (how & GCOGEN_OFFER_TAKE_) == 0 && GCOGEN_USUALLY_ (co->inline_key == (type | GCOGEN_KEY_LEND_)))
+  if (fits && (how & GCOGEN_OFFER_TAKE_) == 0
+      && GCOGEN_USUALLY_ (out.inline_key == (type | GCOGEN_KEY_LEND_)))
     {
-      GcogenOffer_ offer = { element, GCOGEN_OFFER_SUSPEND_ };
+      GcogenOffer_ offer = { element, NULL, GCOGEN_OFFER_SUSPEND_ };
 
       if ((how & GCOGEN_OFFER_TEMPORARY_) != 0)
         offer.step = __builtin_memcpy ((gpointer) co, element, size);
@@ -108,11 +125,12 @@ gcogen_offer_ (GcogenCoroutine *co, GType type, gconstpointer element, gsize siz
     }
 
   /* With this store, a consumer can take what a stuck thread has written so far. */
-  if (can_store && co->inline_key == (type | GCOGEN_KEY_PUBLISH_))
+  if (can_store && out.inline_key == (type | GCOGEN_KEY_PUBLISH_))
     {
-      cursor = gcogen_store_ (cursor, element, size, how);
+      guint8 *cursor = gcogen_store_ (out.cursor, element, size, how);
+
       __atomic_store_n (&co->cursor, cursor, __ATOMIC_RELEASE);
-      return gcogen_offer_stored_ (cursor, limit, preempt);
+      return gcogen_offer_stored_ (out, cursor);
     }
 
   /* The copy lets the value stay in a register on the paths above. */
@@ -122,9 +140,9 @@ gcogen_offer_ (GcogenCoroutine *co, GType type, gconstpointer element, gsize siz
 }
 
 #define GCOGEN_DEFINE_OFFER_(name, CType, type, how)                                               \
-  GCOGEN_INLINE_ GcogenOffer_ gcogen_offer_##name##_ (GcogenCoroutine *co, CType value)            \
+  GCOGEN_INLINE_ GcogenOffer_ gcogen_offer_##name##_ (GcogenOutlet_ out, CType value)              \
   {                                                                                                \
-    return gcogen_offer_ (co, (type), &value, sizeof (CType),                                      \
+    return gcogen_offer_ (out, (type), &value, sizeof (CType),                                     \
                           (how) | GCOGEN_OFFER_TEMPORARY_ | GCOGEN_OFFER_SIZED_);                  \
   }
 
@@ -140,16 +158,16 @@ GCOGEN_DEFINE_OFFER_ (object, gpointer, GCOGEN_TYPE_OF_OBJECT_ (value), GCOGEN_O
 GCOGEN_DEFINE_OFFER_ (take_object, gpointer, GCOGEN_TYPE_OF_OBJECT_ (value), GCOGEN_OFFER_TAKE_)
 
 GCOGEN_INLINE_ GcogenOffer_
-gcogen_offer_view_ (GcogenCoroutine *co, const char *data, gsize length)
+gcogen_offer_view_ (GcogenOutlet_ out, const char *data, gsize length)
 {
   GcogenView view = { data, length };
 
-  return gcogen_offer_ (co, GCOGEN_TYPE_VIEW, &view, sizeof view,
+  return gcogen_offer_ (out, GCOGEN_TYPE_VIEW, &view, sizeof view,
                         GCOGEN_OFFER_TEMPORARY_ | GCOGEN_OFFER_SIZED_);
 }
 
-#define GCOGEN_OFFER_ONE_(co, type, element, how)                                                  \
-  gcogen_offer_ ((co), (type), (element), sizeof *(element), (how))
+#define GCOGEN_OFFER_ONE_(out, type, element, how)                                                 \
+  gcogen_offer_ ((out), (type), (element), sizeof *(element), (how))
 #define GCOGEN_OFFER_SPAN_(co, type, elements, n_elements, how)                                    \
   gcogen_offer_made_ (                                                                             \
     gcogen_offer_elements_ ((co), (type), (elements), sizeof *(elements), (n_elements), (how)))
@@ -161,13 +179,16 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
          || (offer.outcome == GCOGEN_OFFER_SUSPEND_ && co->suspend (offer.step, co->state) != NULL);
 }
 
+/* After any other offer a frame returns, even if it may go on: making no call in its loop, it saves
+ * no registers. */
 #define GCOGEN_YIELD_(co, offer) GCOGEN_YIELD_AT_ (co, __COUNTER__ + 1, offer)
 #define GCOGEN_YIELD_AT_(co, at, offer)                                                            \
   do                                                                                               \
     {                                                                                              \
       {                                                                                            \
         GcogenOffer_ gcogen_made_ = (offer);                                                       \
-        if (gcogen_made_.outcome == GCOGEN_OFFER_GO_ON_)                                           \
+        gcogen_outlet_.cursor = gcogen_made_.cursor;                                               \
+        if (gcogen_made_.cursor != NULL)                                                           \
           break;                                                                                   \
         (co)->point = (at);                                                                        \
         return gcogen_made_.step;                                                                  \
@@ -185,7 +206,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  *
  * Yields a %G_TYPE_INT.
  */
-#define gcogen_yield_int(co, value) gcogen_yield_ ((co), gcogen_offer_int_ ((co), (value)))
+#define gcogen_yield_int(co, value)                                                                \
+  gcogen_yield_ ((co), gcogen_offer_int_ (gcogen_get_outlet_ (co), (value)))
 
 /**
  * GCOGEN_YIELD_INT:
@@ -194,7 +216,7 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  *
  * gcogen_yield_int() for a frame.
  */
-#define GCOGEN_YIELD_INT(co, value) GCOGEN_YIELD_ (co, gcogen_offer_int_ ((co), (value)))
+#define GCOGEN_YIELD_INT(co, value) GCOGEN_YIELD_ (co, gcogen_offer_int_ (gcogen_outlet_, (value)))
 
 /**
  * gcogen_yield_int64:
@@ -203,7 +225,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  *
  * Yields a %G_TYPE_INT64.
  */
-#define gcogen_yield_int64(co, value) gcogen_yield_ ((co), gcogen_offer_int64_ ((co), (value)))
+#define gcogen_yield_int64(co, value)                                                              \
+  gcogen_yield_ ((co), gcogen_offer_int64_ (gcogen_get_outlet_ (co), (value)))
 
 /**
  * GCOGEN_YIELD_INT64:
@@ -212,7 +235,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  *
  * gcogen_yield_int64() for a frame.
  */
-#define GCOGEN_YIELD_INT64(co, value) GCOGEN_YIELD_ (co, gcogen_offer_int64_ ((co), (value)))
+#define GCOGEN_YIELD_INT64(co, value)                                                              \
+  GCOGEN_YIELD_ (co, gcogen_offer_int64_ (gcogen_outlet_, (value)))
 
 /**
  * gcogen_yield_double:
@@ -221,7 +245,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  *
  * Yields a %G_TYPE_DOUBLE.
  */
-#define gcogen_yield_double(co, value) gcogen_yield_ ((co), gcogen_offer_double_ ((co), (value)))
+#define gcogen_yield_double(co, value)                                                             \
+  gcogen_yield_ ((co), gcogen_offer_double_ (gcogen_get_outlet_ (co), (value)))
 
 /**
  * GCOGEN_YIELD_DOUBLE:
@@ -230,7 +255,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  *
  * gcogen_yield_double() for a frame.
  */
-#define GCOGEN_YIELD_DOUBLE(co, value) GCOGEN_YIELD_ (co, gcogen_offer_double_ ((co), (value)))
+#define GCOGEN_YIELD_DOUBLE(co, value)                                                             \
+  GCOGEN_YIELD_ (co, gcogen_offer_double_ (gcogen_outlet_, (value)))
 
 /**
  * gcogen_yield_string:
@@ -239,7 +265,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  *
  * Yields a borrowed string.
  */
-#define gcogen_yield_string(co, value) gcogen_yield_ ((co), gcogen_offer_string_ ((co), (value)))
+#define gcogen_yield_string(co, value)                                                             \
+  gcogen_yield_ ((co), gcogen_offer_string_ (gcogen_get_outlet_ (co), (value)))
 
 /**
  * GCOGEN_YIELD_STRING:
@@ -248,7 +275,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  *
  * gcogen_yield_string() for a frame. What it lends must not be a local variable.
  */
-#define GCOGEN_YIELD_STRING(co, value) GCOGEN_YIELD_ (co, gcogen_offer_string_ ((co), (value)))
+#define GCOGEN_YIELD_STRING(co, value)                                                             \
+  GCOGEN_YIELD_ (co, gcogen_offer_string_ (gcogen_outlet_, (value)))
 
 /**
  * gcogen_yield_take_string:
@@ -258,7 +286,7 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * Yields a string, and gives it away.
  */
 #define gcogen_yield_take_string(co, value)                                                        \
-  gcogen_yield_ ((co), gcogen_offer_take_string_ ((co), (value)))
+  gcogen_yield_ ((co), gcogen_offer_take_string_ (gcogen_get_outlet_ (co), (value)))
 
 /**
  * GCOGEN_YIELD_TAKE_STRING:
@@ -268,7 +296,7 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * gcogen_yield_take_string() for a frame.
  */
 #define GCOGEN_YIELD_TAKE_STRING(co, value)                                                        \
-  GCOGEN_YIELD_ (co, gcogen_offer_take_string_ ((co), (value)))
+  GCOGEN_YIELD_ (co, gcogen_offer_take_string_ (gcogen_outlet_, (value)))
 
 /**
  * gcogen_yield_object:
@@ -277,7 +305,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  *
  * Yields a borrowed object.
  */
-#define gcogen_yield_object(co, value) gcogen_yield_ ((co), gcogen_offer_object_ ((co), (value)))
+#define gcogen_yield_object(co, value)                                                             \
+  gcogen_yield_ ((co), gcogen_offer_object_ (gcogen_get_outlet_ (co), (value)))
 
 /**
  * GCOGEN_YIELD_OBJECT:
@@ -286,7 +315,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  *
  * gcogen_yield_object() for a frame.
  */
-#define GCOGEN_YIELD_OBJECT(co, value) GCOGEN_YIELD_ (co, gcogen_offer_object_ ((co), (value)))
+#define GCOGEN_YIELD_OBJECT(co, value)                                                             \
+  GCOGEN_YIELD_ (co, gcogen_offer_object_ (gcogen_outlet_, (value)))
 
 /**
  * gcogen_yield_take_object:
@@ -296,7 +326,7 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * Yields an object, and gives the reference away.
  */
 #define gcogen_yield_take_object(co, value)                                                        \
-  gcogen_yield_ ((co), gcogen_offer_take_object_ ((co), (value)))
+  gcogen_yield_ ((co), gcogen_offer_take_object_ (gcogen_get_outlet_ (co), (value)))
 
 /**
  * GCOGEN_YIELD_TAKE_OBJECT:
@@ -306,7 +336,7 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * gcogen_yield_take_object() for a frame.
  */
 #define GCOGEN_YIELD_TAKE_OBJECT(co, value)                                                        \
-  GCOGEN_YIELD_ (co, gcogen_offer_take_object_ ((co), (value)))
+  GCOGEN_YIELD_ (co, gcogen_offer_take_object_ (gcogen_outlet_, (value)))
 
 /**
  * gcogen_yield_view:
@@ -317,7 +347,7 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * Yields borrowed bytes as a #GcogenView.
  */
 #define gcogen_yield_view(co, data, length)                                                        \
-  gcogen_yield_ ((co), gcogen_offer_view_ ((co), (data), (length)))
+  gcogen_yield_ ((co), gcogen_offer_view_ (gcogen_get_outlet_ (co), (data), (length)))
 
 /**
  * GCOGEN_YIELD_VIEW:
@@ -328,7 +358,7 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * gcogen_yield_view() for a frame. What it lends must not be a local variable.
  */
 #define GCOGEN_YIELD_VIEW(co, data, length)                                                        \
-  GCOGEN_YIELD_ (co, gcogen_offer_view_ ((co), (data), (length)))
+  GCOGEN_YIELD_ (co, gcogen_offer_view_ (gcogen_outlet_, (data), (length)))
 
 /**
  * gcogen_yield:
@@ -339,7 +369,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * Yields a borrowed element of any type. With no buffer, the consumer is given this very address.
  */
 #define gcogen_yield(co, type, element)                                                            \
-  gcogen_yield_ ((co), GCOGEN_OFFER_ONE_ (co, type, element, GCOGEN_OFFER_BORROW_))
+  gcogen_yield_ ((co),                                                                             \
+                 GCOGEN_OFFER_ONE_ (gcogen_get_outlet_ (co), type, element, GCOGEN_OFFER_BORROW_))
 
 /**
  * GCOGEN_YIELD:
@@ -350,7 +381,7 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * gcogen_yield() for a frame. What it lends must not be a local variable.
  */
 #define GCOGEN_YIELD(co, type, element)                                                            \
-  GCOGEN_YIELD_ (co, GCOGEN_OFFER_ONE_ (co, type, element, GCOGEN_OFFER_BORROW_))
+  GCOGEN_YIELD_ (co, GCOGEN_OFFER_ONE_ (gcogen_outlet_, type, element, GCOGEN_OFFER_BORROW_))
 
 /**
  * gcogen_yield_take:
@@ -361,8 +392,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * Yields an element of any type, and gives away what it owns.
  */
 #define gcogen_yield_take(co, type, element)                                                       \
-  gcogen_yield_ (                                                                                  \
-    (co), GCOGEN_OFFER_ONE_ (co, type, element, GCOGEN_OFFER_TAKE_ | GCOGEN_OFFER_TEMPORARY_))
+  gcogen_yield_ ((co), GCOGEN_OFFER_ONE_ (gcogen_get_outlet_ (co), type, element,                  \
+                                          GCOGEN_OFFER_TAKE_ | GCOGEN_OFFER_TEMPORARY_))
 
 /**
  * GCOGEN_YIELD_TAKE:
@@ -373,8 +404,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * gcogen_yield_take() for a frame.
  */
 #define GCOGEN_YIELD_TAKE(co, type, element)                                                       \
-  GCOGEN_YIELD_ (                                                                                  \
-    co, GCOGEN_OFFER_ONE_ (co, type, element, GCOGEN_OFFER_TAKE_ | GCOGEN_OFFER_TEMPORARY_))
+  GCOGEN_YIELD_ (co, GCOGEN_OFFER_ONE_ (gcogen_outlet_, type, element,                             \
+                                        GCOGEN_OFFER_TAKE_ | GCOGEN_OFFER_TEMPORARY_))
 
 /**
  * gcogen_yield_span:
