@@ -6,3 +6,12 @@ tests += [
 
 static_tests += [
 ]
+
+test_deps += dependency('gio-unix-2.0')
+tests += [
+  'affinity',
+  'close',
+  'delegation',
+  'order',
+  'values',
+]

@@ -1,4 +1,5 @@
 # Linked into every test, and included as "support/NAME.h".
 test_support_sources += files(
   'allocations.c',
+  'play.c',
 )
