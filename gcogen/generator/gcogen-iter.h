@@ -177,6 +177,10 @@ gcogen_iter_next_ (GcogenIter *iter, GType type, gsize size, GError **error)
   return element;
 }
 
+#define GCOGEN_LOAD_(value, element)                                                               \
+  ((element) != NULL ? (*(value) = *(element), TRUE)                                               \
+                     : (__builtin_memset ((value), 0, sizeof *(value)), FALSE))
+
 GCOGEN_INLINE_ gconstpointer
 gcogen_iter_next_batch_ (GcogenIter *iter, GType type, gsize size, gsize *n_elements,
                          GError **error)
@@ -202,17 +206,14 @@ gcogen_iter_next_batch_ (GcogenIter *iter, GType type, gsize size, gsize *n_elem
  *
  * Pulls the next element.
  *
- * Returns: %FALSE at the end, or with an error
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_int (GcogenIter *iter, int *value, GError **error)
 {
   int const *element = gcogen_iter_next (iter, int, G_TYPE_INT, error);
 
-  if (element == NULL)
-    return FALSE;
-  *value = *element;
-  return TRUE;
+  return GCOGEN_LOAD_ (value, element);
 }
 
 /**
@@ -223,17 +224,14 @@ gcogen_iter_next_int (GcogenIter *iter, int *value, GError **error)
  *
  * Pulls the next element.
  *
- * Returns: %FALSE at the end, or with an error
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_int64 (GcogenIter *iter, gint64 *value, GError **error)
 {
   gint64 const *element = gcogen_iter_next (iter, gint64, G_TYPE_INT64, error);
 
-  if (element == NULL)
-    return FALSE;
-  *value = *element;
-  return TRUE;
+  return GCOGEN_LOAD_ (value, element);
 }
 
 /**
@@ -244,17 +242,14 @@ gcogen_iter_next_int64 (GcogenIter *iter, gint64 *value, GError **error)
  *
  * Pulls the next element.
  *
- * Returns: %FALSE at the end, or with an error
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_double (GcogenIter *iter, double *value, GError **error)
 {
   double const *element = gcogen_iter_next (iter, double, G_TYPE_DOUBLE, error);
 
-  if (element == NULL)
-    return FALSE;
-  *value = *element;
-  return TRUE;
+  return GCOGEN_LOAD_ (value, element);
 }
 
 /**
@@ -265,17 +260,14 @@ gcogen_iter_next_double (GcogenIter *iter, double *value, GError **error)
  *
  * Pulls the next element.
  *
- * Returns: %FALSE at the end, or with an error
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_string (GcogenIter *iter, const char **value, GError **error)
 {
   const char *const *element = gcogen_iter_next (iter, const char *, G_TYPE_STRING, error);
 
-  if (element == NULL)
-    return FALSE;
-  *value = *element;
-  return TRUE;
+  return GCOGEN_LOAD_ (value, element);
 }
 
 /**
@@ -286,17 +278,14 @@ gcogen_iter_next_string (GcogenIter *iter, const char **value, GError **error)
  *
  * Pulls the next element.
  *
- * Returns: %FALSE at the end, or with an error
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_object (GcogenIter *iter, gpointer *value, GError **error)
 {
   gpointer const *element = gcogen_iter_next (iter, gpointer, G_TYPE_OBJECT, error);
 
-  if (element == NULL)
-    return FALSE;
-  *value = *element;
-  return TRUE;
+  return GCOGEN_LOAD_ (value, element);
 }
 
 /**
@@ -307,17 +296,14 @@ gcogen_iter_next_object (GcogenIter *iter, gpointer *value, GError **error)
  *
  * Pulls the next element.
  *
- * Returns: %FALSE at the end, or with an error
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_view (GcogenIter *iter, GcogenView *value, GError **error)
 {
   GcogenView const *element = gcogen_iter_next (iter, GcogenView, GCOGEN_TYPE_VIEW, error);
 
-  if (element == NULL)
-    return FALSE;
-  *value = *element;
-  return TRUE;
+  return GCOGEN_LOAD_ (value, element);
 }
 
 #endif
