@@ -60,6 +60,7 @@ struct _GcogenIo
 
   GMutex lock;
   gboolean is_closed;
+  gboolean is_socket_shared; /* so that it may have been closed from outside */
   GcogenLane lanes[2];
 };
 
@@ -87,9 +88,6 @@ struct _GcogenIoCall
 /* The await behind all operations. Returns the last result, or -1 after a failure, and in a frame
  * that has to return. */
 gssize gcogen_io_run (GcogenCoroutine *co, GcogenIo *io, GcogenIoCall *call, GError **error);
-
-/* Takes @fd, which does not block and is no socket. */
-GcogenIo *gcogen_io_new_for_kind (int fd, GcogenIoKind kind);
 
 /* Gives the lane to @owner, with a reference to the object. */
 gboolean gcogen_lane_claim (GcogenLane *lane, GcogenWaiter *owner, GError **error);

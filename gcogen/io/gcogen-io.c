@@ -74,14 +74,26 @@ gcogen_io_init (GcogenIo *self)
   self->lanes[0].io = self->lanes[1].io = self;
 }
 
-GcogenIo *
-gcogen_io_new_for_kind (int fd, GcogenIoKind kind)
+static GcogenIo *
+new_for_kind (int fd, GcogenIoKind kind)
 {
   GcogenIo *self = g_object_new (GCOGEN_TYPE_IO, NULL);
 
   self->fd = fd;
   self->kind = kind;
   self->is_closed = FALSE;
+  return self;
+}
+
+static GcogenIo *
+new_for_socket (GSocket *socket, gboolean is_shared)
+{
+  gboolean is_stream = g_socket_get_socket_type (socket) == G_SOCKET_TYPE_STREAM;
+  GcogenIo *self = new_for_kind (g_socket_get_fd (socket),
+                                 is_stream ? GCOGEN_IO_KIND_STREAM : GCOGEN_IO_KIND_DATAGRAM);
+
+  self->socket = g_object_ref (socket);
+  self->is_socket_shared = is_shared;
   return self;
 }
 
@@ -96,16 +108,9 @@ gcogen_io_new_for_kind (int fd, GcogenIoKind kind)
 GcogenIo *
 gcogen_io_new_for_socket (GSocket *socket)
 {
-  gboolean is_stream;
-  GcogenIo *self;
-
   g_return_val_if_fail (G_IS_SOCKET (socket), NULL);
 
-  is_stream = g_socket_get_socket_type (socket) == G_SOCKET_TYPE_STREAM;
-  self = gcogen_io_new_for_kind (g_socket_get_fd (socket),
-                                 is_stream ? GCOGEN_IO_KIND_STREAM : GCOGEN_IO_KIND_DATAGRAM);
-  self->socket = g_object_ref (socket);
-  return self;
+  return new_for_socket (socket, TRUE);
 }
 
 /**
@@ -122,23 +127,24 @@ GcogenIo *
 gcogen_io_new_for_fd (int fd, GError **error)
 {
   g_autoptr (GSocket) socket = NULL;
-  struct stat status;
+  struct stat status = { 0 };
+  gboolean is_valid;
 
   g_return_val_if_fail (fd >= 0, NULL);
 
-  if (fstat (fd, &status) != 0)
-    gcogen_io_set_errno (error, N_("Could not use the descriptor"), errno);
-  else if (S_ISREG (status.st_mode) || S_ISBLK (status.st_mode) || S_ISDIR (status.st_mode))
-    return gcogen_io_new_for_kind (fd, GCOGEN_IO_KIND_FILE);
-  else if (S_ISSOCK (status.st_mode))
+  is_valid = fstat (fd, &status) == 0;
+  if (S_ISREG (status.st_mode) || S_ISBLK (status.st_mode) || S_ISDIR (status.st_mode))
+    return new_for_kind (fd, GCOGEN_IO_KIND_FILE);
+
+  if (S_ISSOCK (status.st_mode))
     socket = g_socket_new_from_fd (fd, error);
-  else if (g_unix_set_fd_nonblocking (fd, TRUE, NULL))
-    return gcogen_io_new_for_kind (fd, GCOGEN_IO_KIND_PIPE);
+  else if (is_valid && g_unix_set_fd_nonblocking (fd, TRUE, NULL))
+    return new_for_kind (fd, GCOGEN_IO_KIND_PIPE);
   else
     gcogen_io_set_errno (error, N_("Could not use the descriptor"), errno);
 
   if (socket != NULL)
-    return gcogen_io_new_for_socket (socket);
+    return new_for_socket (socket, FALSE);
   close (fd);
   return NULL;
 }
@@ -156,6 +162,7 @@ gcogen_io_get_socket (GcogenIo *self)
 {
   g_return_val_if_fail (GCOGEN_IS_IO (self), NULL);
 
+  g_atomic_int_set (&self->is_socket_shared, self->socket != NULL);
   return self->socket;
 }
 
@@ -194,8 +201,9 @@ gcogen_io_close (GcogenIo *self)
 gboolean
 gcogen_io_check_open (GcogenIo *self, GError **error)
 {
-  if (G_LIKELY (!g_atomic_int_get (&self->is_closed)
-                && (self->socket == NULL || !g_socket_is_closed (self->socket))))
+  if (G_LIKELY (
+        !g_atomic_int_get (&self->is_closed)
+        && (!g_atomic_int_get (&self->is_socket_shared) || !g_socket_is_closed (self->socket))))
     return TRUE;
 
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CLOSED, _("The descriptor has been closed"));

@@ -63,7 +63,7 @@ test_closed_through_socket (void)
   g_clear_object (&old.reader);
   put (pair.writer, "y");
   succeed (read);
-  g_assert_cmpint (byte, ==, 'y');
+  g_assert_true (byte == 'y');
 }
 
 static void
