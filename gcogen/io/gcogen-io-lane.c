@@ -14,7 +14,7 @@
 /* A reader that keeps finding nothing, as one that waits for replies does, saves the system call by
  * waiting first. Now and then it tries again. */
 #define MISSES_BEFORE_WAITING 2
-#define MISSES_BETWEEN_TRIES 16
+#define MISSES_BETWEEN_TRIES 32
 
 /* Beside a count and a negated errno, a step may give one of these. */
 #define SUSPENDED G_MINSSIZE

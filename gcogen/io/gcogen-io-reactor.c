@@ -175,6 +175,8 @@ reactor_new (GcogenScheduler *scheduler)
   ((ReactorSource *) self->source)->reactor = g_atomic_rc_box_acquire (self);
   g_source_set_static_name (self->source, "[gcogen] I/O");
   g_source_set_priority (self->source, G_PRIORITY_DEFAULT_IDLE);
+  /* Otherwise GLib takes out each descriptor around a dispatch, and wakes the context for each. */
+  g_source_set_can_recurse (self->source, TRUE);
 
   if (!try_backend (self, g_getenv ("GCOGEN_IO_BACKEND")) && !try_backend (self, "epoll"))
     try_backend (self, "poll");
