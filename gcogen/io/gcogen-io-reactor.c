@@ -6,6 +6,9 @@
 #include <gcogen/io/gcogen-io-builtin-private.h>
 #include <gcogen/io/gcogen-io-reactor-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
+#include <gcogen/scheduler/gcogen-strand.h>
+
+#define WAKES_AT_ONCE 128
 
 struct _GcogenReactor
 {
@@ -23,6 +26,7 @@ struct _GcogenReactor
   GSource *source;
   GcogenIoBackendInterface *iface;
   GQueue waits;
+  GPtrArray *to_wake; /* waiters, each with a reference */
   gboolean is_round_posted;
 };
 
@@ -36,13 +40,45 @@ static G_DEFINE_QUARK (gcogen-reactor, reactor)
 
                          static void reactor_clear (gpointer data)
 {
-  g_mutex_clear (&((GcogenReactor *) data)->lock);
+  GcogenReactor *self = data;
+
+  g_ptr_array_unref (self->to_wake);
+  g_mutex_clear (&self->lock);
 }
 
 static void
 reactor_unref (gpointer data)
 {
   g_atomic_rc_box_release_full (data, reactor_clear);
+}
+
+/* A wake can make a strand find that it has shut down, which comes back here for the lock. */
+static void
+unlock_and_wake (GcogenReactor *self)
+{
+  GcogenWaiter *waiters[WAKES_AT_ONCE];
+  guint left;
+
+  do
+    {
+      guint count = MIN (self->to_wake->len, WAKES_AT_ONCE);
+
+      for (guint i = 0; i < count; i++)
+        waiters[i] = self->to_wake->pdata[i];
+      if (count > 0)
+        g_ptr_array_remove_range (self->to_wake, 0, count);
+      left = self->to_wake->len;
+      g_mutex_unlock (&self->lock);
+
+      for (guint i = 0; i < count; i++)
+        {
+          gcogen_waiter_wake (waiters[i]);
+          gcogen_waiter_unref (waiters[i]);
+        }
+      if (left > 0)
+        g_mutex_lock (&self->lock);
+    }
+  while (left > 0);
 }
 
 static gboolean
@@ -58,11 +94,12 @@ static gboolean
 source_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
 {
   GcogenReactor *self = ((ReactorSource *) source)->reactor;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
+  g_mutex_lock (&self->lock);
   /* Ahead of a round come coroutines that have yet to take what was last reported. */
   if (self->backend != NULL && !(self->is_round_posted && self->shares_loop))
     self->iface->collect (self->backend);
+  unlock_and_wake (self);
   return G_SOURCE_CONTINUE;
 }
 
@@ -81,7 +118,7 @@ run_round (GcogenWork *work, gboolean dropped)
   self->is_round_posted = FALSE;
   if (!dropped && self->backend != NULL)
     self->iface->collect (self->backend);
-  g_mutex_unlock (&self->lock);
+  unlock_and_wake (self);
   reactor_unref (self);
 }
 
@@ -99,7 +136,7 @@ shut_down (GcogenWork *work, gboolean dropped)
   backend = g_steal_pointer (&self->backend);
   source = g_steal_pointer (&self->source);
   g_atomic_pointer_set (&self->scheduler, NULL);
-  g_mutex_unlock (&self->lock);
+  unlock_and_wake (self);
 
   /* A context that is being freed destroys its sources itself. */
   if (has_context)
@@ -147,14 +184,25 @@ try_backend (GcogenReactor *self, const char *name)
   return FALSE;
 }
 
+static int
+get_priority (GcogenScheduler *scheduler)
+{
+  g_autoptr (GcogenScheduler) inner = NULL;
+  int priority = G_PRIORITY_DEFAULT_IDLE;
+
+  if (GCOGEN_IS_STRAND (scheduler))
+    g_object_get (scheduler, "scheduler", &inner, NULL);
+  else if (GCOGEN_IS_MAIN_SCHEDULER (scheduler))
+    g_object_get (scheduler, "priority", &priority, NULL);
+  return inner != NULL ? get_priority (inner) : priority;
+}
+
 static void
 follow_priority (GcogenScheduler *scheduler, GParamSpec *pspec, GcogenReactor *self)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
-  int priority;
+  int priority = get_priority (scheduler);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  g_object_get (scheduler, "priority", &priority, NULL);
-  locker = g_mutex_locker_new (&self->lock);
   if (self->source != NULL)
     g_source_set_priority (self->source, priority);
 }
@@ -167,6 +215,7 @@ reactor_new (GcogenScheduler *scheduler)
   GMainContext *context = gcogen_scheduler_get_context (scheduler);
 
   g_mutex_init (&self->lock);
+  self->to_wake = g_ptr_array_new ();
   self->round.func = run_round;
   self->sentinel.work.func = shut_down;
   self->scheduler = scheduler;
@@ -174,7 +223,7 @@ reactor_new (GcogenScheduler *scheduler)
   self->source = g_source_new (&funcs, sizeof (ReactorSource));
   ((ReactorSource *) self->source)->reactor = g_atomic_rc_box_acquire (self);
   g_source_set_static_name (self->source, "[gcogen] I/O");
-  g_source_set_priority (self->source, G_PRIORITY_DEFAULT_IDLE);
+  g_source_set_priority (self->source, get_priority (scheduler));
   /* Otherwise GLib takes out each descriptor around a dispatch, and wakes the context for each. */
   g_source_set_can_recurse (self->source, TRUE);
 
@@ -182,10 +231,7 @@ reactor_new (GcogenScheduler *scheduler)
     try_backend (self, "poll");
 
   if (self->shares_loop)
-    {
-      g_signal_connect (scheduler, "notify::priority", G_CALLBACK (follow_priority), self);
-      follow_priority (scheduler, NULL, self);
-    }
+    g_signal_connect (scheduler, "notify::priority", G_CALLBACK (follow_priority), self);
   if (context != NULL)
     g_source_attach (self->source, context);
 
@@ -213,7 +259,7 @@ gcogen_reactor_get_backend_name (GcogenReactor *self)
   return self->backend_name;
 }
 
-/* The waiter's owner takes the lock to see the result, so it is still there to be woken. */
+/* The waiter's owner takes the lock to see the result, so it is still there. */
 static void
 complete (GcogenIoRequest *request, gssize result)
 {
@@ -223,17 +269,18 @@ complete (GcogenIoRequest *request, gssize result)
   wait->result = result;
   wait->is_pending = FALSE;
   if (wait->waiter != NULL)
-    gcogen_waiter_wake (wait->waiter);
+    g_ptr_array_add (wait->reactor->to_wake, gcogen_waiter_ref (wait->waiter));
 }
 
 static void
 forget (GcogenWait *wait)
 {
   GcogenReactor *self = wait->reactor;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
+  g_mutex_lock (&self->lock);
   if (self->backend != NULL && self->iface->forget != NULL)
     self->iface->forget (self->backend, wait->request.poll.fd);
+  unlock_and_wake (self);
 }
 
 void
@@ -277,7 +324,7 @@ gcogen_wait_start (GcogenWait *wait, GcogenScheduler *scheduler)
   self->iface->start (self->backend, &wait->request);
   must_post = !self->is_round_posted;
   self->is_round_posted = TRUE;
-  g_mutex_unlock (&self->lock);
+  unlock_and_wake (self);
 
   if (must_post)
     gcogen_scheduler_post (scheduler, &g_atomic_rc_box_acquire (self)->round, NULL);
@@ -288,12 +335,15 @@ gboolean
 gcogen_wait_finish (GcogenWait *wait, gboolean cancel)
 {
   GcogenReactor *self = wait->reactor;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  gboolean is_over;
 
+  g_mutex_lock (&self->lock);
   if (wait->is_pending && cancel)
     {
       wait->waiter = NULL;
       self->iface->cancel (self->backend, &wait->request);
     }
-  return !wait->is_pending;
+  is_over = !wait->is_pending;
+  unlock_and_wake (self);
+  return is_over;
 }

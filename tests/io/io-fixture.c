@@ -104,7 +104,6 @@ run_variant (gconstpointer data)
   variant->func ();
 
   settle ();
-  gcogen_scheduler_shutdown (scheduler);
   g_clear_object (&scheduler);
   g_clear_pointer (&context, g_main_context_unref);
   if (folder != NULL)

@@ -109,6 +109,43 @@ test_pool_and_strand (void)
   gcogen_scheduler_shutdown (pool);
 }
 
+/* The fixture finds the back end's descriptor if the strand stays alive. */
+static void
+test_strand_is_dropped (void)
+{
+  g_autoptr (GcogenScheduler) strand = gcogen_strand_new (scheduler);
+  g_auto (Pair) pair = pair_new (PAIR_UNIX);
+  char byte;
+  Op *read = start_waiting (OP (await_read, pair.reader, &byte, 1, .scheduler = strand));
+
+  put (pair.writer, "x");
+  g_assert_cmpint (succeed (read), ==, 1);
+}
+
+static void
+settle_when_dropped (GcogenWork *work, gboolean dropped)
+{
+  g_assert_true (dropped);
+  settle ();
+}
+
+/* The strand learns of the shutdown through the very wake that brings the data. */
+static void
+test_wake_meets_shutdown (void)
+{
+  g_autoptr (GcogenScheduler) doomed = gcogen_main_scheduler_new (context);
+  g_autoptr (GcogenScheduler) strand = gcogen_strand_new (doomed);
+  g_auto (Pair) pair = pair_new (PAIR_PIPE);
+  GcogenWork work = { .func = settle_when_dropped };
+  char byte;
+  Op *read = start_waiting (OP (await_read, pair.reader, &byte, 1, .scheduler = strand));
+
+  gcogen_io_close (pair.writer);
+  gcogen_scheduler_post (doomed, &work, NULL);
+  gcogen_scheduler_shutdown (doomed);
+  fail_with (read, G_IO_ERROR_CLOSED);
+}
+
 typedef struct
 {
   GcogenIo *io;
@@ -335,7 +372,9 @@ test_priority (void)
 {
   g_auto (Pair) pair = pair_new (PAIR_UNIX);
   g_autoptr (GSource) redraw = g_idle_source_new ();
+  g_autoptr (GcogenScheduler) strand = NULL;
   guint n_redraws = 0;
+  Op *stranded;
   char byte;
   Op *read = start_waiting (OP (await_read, pair.reader, &byte, 1));
 
@@ -351,8 +390,18 @@ test_priority (void)
   g_object_set (scheduler, "priority", G_PRIORITY_DEFAULT, NULL);
   while (!gcogen_task_is_done (read->task))
     g_main_context_iteration (context, FALSE);
+
+  strand = gcogen_strand_new (scheduler);
+  stranded = start (OP (await_read, pair.reader, &byte, 1, .scheduler = strand));
+  for (guint i = 0; i < 10; i++)
+    g_main_context_iteration (context, FALSE);
+  g_socket_send (gcogen_io_get_socket (pair.writer), "x", 1, NULL, NULL);
+  while (!gcogen_task_is_done (stranded->task))
+    g_main_context_iteration (context, FALSE);
+
   g_source_destroy (redraw);
   succeed (read);
+  succeed (stranded);
 }
 
 int
@@ -362,6 +411,8 @@ main (int argc, char **argv)
   add_io_test ("/io/scheduler/object-moves-between-them", test_moving);
   add_io_test ("/io/scheduler/each-direction-has-its-own", test_directions_on_two_threads);
   add_io_test ("/io/scheduler/pool-and-strand-serve", test_pool_and_strand);
+  add_io_test ("/io/scheduler/back-end-goes-with-a-strand", test_strand_is_dropped);
+  add_io_test ("/io/scheduler/wake-may-find-it-shut-down", test_wake_meets_shutdown);
   add_io_test ("/io/scheduler/blocking-and-async-pulls-mix", test_blocking_pull);
   add_io_test ("/io/scheduler/blocking-pulls-change-threads", test_pulls_from_threads);
   add_io_test ("/io/scheduler/wait-outlives-its-thread", test_context_changes_threads);
