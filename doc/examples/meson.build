@@ -6,11 +6,13 @@ search_sources = files('search-matches.c', 'search-window.c')
 #   'args'     what the tests run it with (they expect exit status 0)
 #   'run'      false if a test elsewhere runs it, through example_programs['NAME']
 examples = {
+  'countdown': {},
   'echo-server': {'run': false},
   'find': {'args': [meson.project_source_root() / 'po']},
   'lines': {'args': [meson.project_source_root() / 'COPYING']},
   'loader-gcogen': {'sources': ['loader-gcogen.c', 'loader-main.c'], 'run': false},
   'loader-gtask': {'sources': ['loader-gtask.c', 'loader-main.c'], 'run': false},
+  'producers': {},
   'search': {'sources': ['search.c', search_sources], 'deps': [gtk_dep], 'run': false},
 }
 
