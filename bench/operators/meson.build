@@ -1,5 +1,11 @@
 # gcogen's sides for operators and the list model.
 
+operators = executable('operators', 'operators-main.c', 'operators-stages.c',
+  dependencies: [gcogen_dep, bench_dep],
+  override_options: bench_options,
+)
+bench_programs += {'operators': [operators.full_path()]}
+
 model = executable('model', 'model-main.c', 'model-producers.c',
   dependencies: [gcogen_dep, bench_dep],
   override_options: bench_options,
