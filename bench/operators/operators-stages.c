@@ -19,7 +19,8 @@ count_to (gsize end)
   g_autoptr (GcogenBuffer) ring = gcogen_buffer_new ("ring", 0, &error);
 
   bench_check (error);
-  return gcogen_generator_new (G_TYPE_INT, ring, GCOGEN_FIBER (count, GSIZE_TO_POINTER (end), NULL));
+  return gcogen_generator_new (G_TYPE_INT, ring,
+                               GCOGEN_FIBER (count, GSIZE_TO_POINTER (end), NULL));
 }
 
 gboolean

@@ -9,6 +9,7 @@ examples = {
   'countdown': {},
   'echo-server': {'run': false},
   'find': {'args': [meson.project_source_root() / 'po']},
+  'grep': {'run': false},
   'lines': {'args': [meson.project_source_root() / 'COPYING']},
   'loader-gcogen': {'sources': ['loader-gcogen.c', 'loader-main.c'], 'run': false},
   'loader-gtask': {'sources': ['loader-gtask.c', 'loader-main.c'], 'run': false},

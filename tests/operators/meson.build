@@ -7,3 +7,13 @@ tests += [
 ]
 
 test_deps += declare_dependency(sources: files('rig.c'))
+
+if build_examples
+  test('grep', python,
+    args: [files('test-grep.py'), example_programs['grep']],
+    suite: 'operators',
+    env: test_env,
+    depends: plugin_modules,
+    timeout: test_timeout,
+  )
+endif
