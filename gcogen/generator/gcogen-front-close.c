@@ -119,9 +119,9 @@ add_closer (GcogenFront *self, GcogenThread *thread, GcogenWaiter *waiter)
   g_object_ref (self->generator);
 }
 
-/* Returns the closer, with a reference, if this thread is to poll it. */
+/* Returns the closer, with a reference, if it belongs to this thread. */
 static GcogenWaiter *
-begin (GcogenFront *self, GcogenWaiter *waiter, gboolean refuse)
+begin (GcogenFront *self, GcogenWaiter *waiter, gboolean refuse, gboolean *may_poll)
 {
   GcogenThread *thread = gcogen_thread_get ();
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
@@ -148,6 +148,12 @@ begin (GcogenFront *self, GcogenWaiter *waiter, gboolean refuse)
       return NULL;
     }
 
+  /* A deep close starts from the scheduler, once: waking it each time that somebody asks would go
+   * down the whole rest of a long chain again. */
+  *may_poll = thread->nesting < MAX_CLOSE_NESTING || self->is_busy || waiter == NULL;
+  if (is_new && !*may_poll)
+    gcogen_waiter_wake (self->closer);
+
   gcogen_waiter_hold (self->closer);
   return self->closer;
 }
@@ -166,12 +172,10 @@ run_close (gpointer data)
   GcogenFront *self = close->front;
   GcogenWaiter *waiter = close->waiter;
   g_autoptr (GcogenGenerator) generator = g_object_ref (self->generator);
-  g_autoptr (GcogenWaiter) closer = begin (self, waiter, close->refuse);
+  gboolean may_poll = FALSE;
+  g_autoptr (GcogenWaiter) closer = begin (self, waiter, close->refuse, &may_poll);
 
-  if (closer != NULL && gcogen_thread_get ()->nesting >= MAX_CLOSE_NESTING && !self->is_busy
-      && waiter != NULL)
-    gcogen_waiter_wake (closer);
-  else if (closer != NULL)
+  if (may_poll)
     poll_close (closer);
 
   if (closer != NULL && waiter != NULL && closer->func != NULL)
