@@ -115,7 +115,11 @@ gcogen_reply_set_boolean (GcogenReply *self, gboolean value)
 void
 gcogen_reply_set_int64 (GcogenReply *self, gint64 value)
 {
-  gcogen_reply_set_value (self, &(GValue){ G_TYPE_INT64, { { .v_int64 = value } } });
+  /* GLib's conversion costs several times as much as the rest of the call. */
+  if (self != NULL && self->type->gtype == G_TYPE_INT && value >= G_MININT && value <= G_MAXINT)
+    gcogen_reply_set_value (self, &(GValue){ G_TYPE_INT, { { .v_int = (int) value } } });
+  else
+    gcogen_reply_set_value (self, &(GValue){ G_TYPE_INT64, { { .v_int64 = value } } });
 }
 
 /**

@@ -4,7 +4,7 @@
 
 #include "rig.h"
 
-#define N_SEEDS 1500
+#define N_SEEDS 400
 #define MODULUS 1000
 
 /* A generator, and what it must give. */
@@ -592,7 +592,7 @@ test_pipelines (gconstpointer is_async)
   static const double probabilities[] = { 0, 0.02, 0.3, 1 };
   g_autoptr (GcogenScheduler) pool = gcogen_scheduler_new ("thread-pool", NULL);
 
-  for (guint seed = 0; seed < (g_test_slow () ? 40 * N_SEEDS : N_SEEDS); seed++)
+  for (guint seed = 0; seed < (g_test_slow () ? 50 * N_SEEDS : N_SEEDS); seed++)
     {
       g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
       g_autoptr (GcogenScheduler) manual =

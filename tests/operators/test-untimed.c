@@ -313,6 +313,22 @@ test_result_must_fit (void)
 }
 
 static void
+reply_whole (const GValue *value, GcogenReply *reply, gpointer user_data)
+{
+  gcogen_reply_set_int64 (reply, g_value_get_int64 (value));
+}
+
+static void
+test_int_must_fit (void)
+{
+  g_autoptr (GcogenGenerator) numbers = gcogen_range (G_MAXINT - 1, G_MAXINT64, 1);
+
+  assert_fails (gcogen_generator_map (numbers, G_TYPE_INT, reply_whole, NULL, NULL), 2,
+                G_IO_ERROR_INVALID_ARGUMENT,
+                "An element of type gint cannot hold the number 2147483648");
+}
+
+static void
 forget_the_third (const GValue *value, GcogenReply *reply, gpointer kept)
 {
   if (g_value_get_int64 (value) == 2)
@@ -443,6 +459,7 @@ main (int argc, char **argv)
   g_test_add_func ("/untimed/latest-buffer-drops", test_latest_buffer);
   g_test_add_func ("/untimed/wrong-types", test_wrong_types);
   g_test_add_func ("/untimed/result-must-fit", test_result_must_fit);
+  g_test_add_func ("/untimed/int-must-fit", test_int_must_fit);
   g_test_add_func ("/untimed/reply-is-due-in-the-call", test_reply_is_due_in_the_call);
   g_test_add_func ("/untimed/source-in-use-is-left-alone", test_source_in_use);
   g_test_add_func ("/untimed/function-may-close", test_function_closes);
