@@ -28,7 +28,7 @@ struct _GcogenView
 };
 
 GCOGEN_API
-GType gcogen_view_get_type (void);
+GType gcogen_view_get_type (void) G_GNUC_CONST;
 
 GCOGEN_API
 const guint8 *gcogen_view_get_data (const GcogenView *self, gsize *length);

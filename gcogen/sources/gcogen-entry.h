@@ -38,7 +38,7 @@ struct _GcogenEntry
 };
 
 GCOGEN_API
-GType gcogen_entry_get_type (void);
+GType gcogen_entry_get_type (void) G_GNUC_CONST;
 
 GCOGEN_API
 const char *gcogen_entry_get_path (const GcogenEntry *self);
