@@ -12,8 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Folders above this depth keep a descriptor. Deeper ones are reached from the last of those. */
-#define MAX_OPEN_DEPTH 16
+/* The root keeps a descriptor, and so do this many of the innermost folders. */
+#define MAX_OPEN_LEVELS 8
 
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 
@@ -166,12 +166,48 @@ read_native (GcogenFolder *self, DIR *dir, GcogenEntry *entry, const GcogenListO
     }
 }
 
+static char *
+identify (int fd)
+{
+  struct stat status;
+
+  if (fstat (fd, &status) != 0)
+    return NULL;
+  return g_strdup_printf ("%jx:%jx", (uintmax_t) status.st_dev, (uintmax_t) status.st_ino);
+}
+
+static void
+close_distant_folder (GcogenFolder *folder)
+{
+  for (int i = 0; i < MAX_OPEN_LEVELS && folder->parent != NULL; i++)
+    folder = folder->parent;
+  if (folder->parent == NULL || folder->dir == NULL)
+    return;
+
+  if (folder->id == NULL)
+    folder->id = identify (dirfd (folder->dir));
+  g_clear_pointer (&folder->dir, closedir);
+}
+
+/* One step up is cheaper than the whole way from the root, but after a link or a move it leads
+ * elsewhere. */
+static void
+reopen_parent (const GcogenFolder *self)
+{
+  int fd = openat (dirfd (self->dir), "..", FOLDER_FLAGS);
+  g_autofree char *id = fd >= 0 ? identify (fd) : NULL;
+
+  if (id != NULL && g_strcmp0 (id, self->parent->id) == 0)
+    self->parent->dir = fdopendir (fd);
+  if (self->parent->dir == NULL && fd >= 0)
+    close (fd);
+}
+
 static void
 list_native (GcogenFolder *self, GcogenEntry *entry, const GcogenListOptions *options,
              GCancellable *cancellable)
 {
   int fd = open_native (self, entry, options);
-  struct stat status;
 
   self->dir = fd >= 0 ? fdopendir (fd) : NULL;
   if (self->dir == NULL)
@@ -182,12 +218,11 @@ list_native (GcogenFolder *self, GcogenEntry *entry, const GcogenListOptions *op
       return;
     }
 
-  if (options->follows_links && fstat (fd, &status) == 0)
-    self->id = g_strdup_printf ("%jx:%jx", (uintmax_t) status.st_dev, (uintmax_t) status.st_ino);
+  close_distant_folder (self);
+  if (options->follows_links)
+    self->id = identify (fd);
   if (check_for_loop (self, entry))
     read_native (self, self->dir, entry, options, cancellable);
-  if (entry->depth >= MAX_OPEN_DEPTH)
-    g_clear_pointer (&self->dir, closedir);
 }
 
 static char *
@@ -255,6 +290,8 @@ gcogen_folder_leave (GcogenFolder *self)
   for (guint i = self->next; i < self->entries->len; i++)
     gcogen_entry_clear (&g_array_index (self->entries, GcogenEntry, i));
   g_array_unref (self->entries);
+  if (self->dir != NULL && parent != NULL && parent->dir == NULL)
+    reopen_parent (self);
   g_clear_pointer (&self->dir, closedir);
   g_free (self->is_pruned);
   g_free (self->id);

@@ -18,7 +18,7 @@
  * entry, and the walk goes on.
  *
  * Unless the pull blocks anyway, a thread does the reading, a little ahead of the consumer. It holds
- * fewer than 20 descriptors however deep the tree is.
+ * about ten descriptors however deep the tree is.
  */
 
 /* A batch ends at this many entries, or after this long. */

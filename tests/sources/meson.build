@@ -1,5 +1,26 @@
+# A resource is a file that is not native.
+test_deps += declare_dependency(
+  sources: ['helpers.c', gnome.compile_resources('remote', 'remote.gresource.xml')[0]],
+)
+
 tests += [
+  'cursor',
+  'events',
+  'lines',
+  'sequences',
+  'walk',
 ]
 
 static_tests += [
+  'cutter',
 ]
+
+if build_examples
+  test('examples', python,
+    args: [files('test-examples.py'), example_programs['lines'], example_programs['find']],
+    suite: 'sources',
+    env: test_env,
+    depends: plugin_modules,
+    timeout: test_timeout,
+  )
+endif

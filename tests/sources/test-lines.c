@@ -1,0 +1,210 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "helpers.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static GcogenGenerator *
+lines_of (const char *name, const char *encoding)
+{
+  g_autoptr (GFile) file = g_file_new_for_commandline_arg (name);
+
+  return gcogen_read_lines (file, encoding, 0);
+}
+
+static GcogenGenerator *
+lines_of_command (const char *command, GSubprocessFlags flags)
+{
+  g_autoptr (GSubprocess) subprocess = g_subprocess_new (flags, NULL, "sh", "-c", command, NULL);
+
+  return gcogen_read_lines (subprocess, NULL, 0);
+}
+
+static void
+assert_next (GcogenGenerator *lines, PullMode mode, const char *expected)
+{
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GError) error = NULL;
+  const GValue *value;
+
+  if (mode == PULL_BLOCKING)
+    gcogen_generator_next (lines, &value, NULL, &error);
+  else
+    {
+      gcogen_generator_next_async (lines, NULL, keep_result, &result);
+      gcogen_generator_next_finish (lines, wait_for_result (&result), &value, &error);
+    }
+  g_assert_no_error (error);
+  g_assert_cmpstr (g_value_get_string (value), ==, expected);
+}
+
+/* The file has short lines, lines longer than any read, and one that pauses the worker. */
+static void
+test_large_file (PullMode mode)
+{
+  g_autoptr (GString) expected = shell_output (
+    "(seq 100000; head -c 3000000 /dev/zero | tr '\\0' x; seq 50000; seq -s, 90000) | tee file");
+  g_autoptr (GFile) file = g_file_new_for_path ("file");
+  g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, NULL);
+  GcogenGenerator *generators[] = { gcogen_read_lines (file, NULL, 0),
+                                    gcogen_read_lines (file, "ISO-8859-1", 0),
+                                    gcogen_read_byte_lines (file, 0),
+                                    gcogen_read_lines (stream, NULL, 0) };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (generators); i++)
+    {
+      g_autoptr (GError) error = NULL;
+      g_autoptr (GString) lines = join (generators[i], mode, '\n', &error);
+
+      g_assert_no_error (error);
+      g_assert_true (g_string_equal (lines, expected));
+    }
+  g_assert_false (g_input_stream_is_closed (G_INPUT_STREAM (stream)));
+}
+
+static void
+test_is_lazy (PullMode mode)
+{
+  GcogenGenerator *lines = lines_of ("file", NULL);
+
+  shell ("printf 'a\\r\\nb' > file");
+  assert_gives (lines, mode, "a|b|");
+  shell (": > file");
+  assert_gives (lines_of ("file", NULL), mode, "");
+}
+
+static void
+test_errors (PullMode mode)
+{
+  shell ("mkdir folder; printf 'a\\nb\\n\\351\\n' > latin");
+  assert_fails (lines_of ("missing", NULL), mode, "", G_IO_ERROR_NOT_FOUND, "*/missing: No such*");
+  assert_fails (lines_of ("folder", NULL), mode, "", G_IO_ERROR_IS_DIRECTORY, "*/folder: *");
+  assert_fails (lines_of ("latin", NULL), mode, "a|b|", G_IO_ERROR_INVALID_DATA,
+                "*/latin: Line 3 *");
+  assert_fails (lines_of ("latin", "no-such"), mode, "", G_IO_ERROR_NOT_SUPPORTED, "*no-such*");
+  assert_gives (lines_of ("latin", "ISO-8859-1"), mode, "a|b|é|");
+}
+
+static void
+test_endless_line (PullMode mode)
+{
+  assert_fails (lines_of ("/dev/zero", NULL), mode, "", G_IO_ERROR_MESSAGE_TOO_LARGE,
+                "/dev/zero: Line 1 is longer than the limit of 64*MiB");
+}
+
+static void
+test_remote_file (PullMode mode)
+{
+  g_autoptr (GcogenGenerator) lines = lines_of ("resource:///remote/top.txt", NULL);
+
+  assert_next (lines, mode, "one");
+  assert_gives (lines_of ("resource:///remote/top.txt", NULL), mode, "one|two|");
+  assert_fails (lines_of ("resource:///remote/none", NULL), mode, "", G_IO_ERROR_NOT_FOUND,
+                "*none*");
+}
+
+static void
+test_chunks (PullMode mode)
+{
+  g_autoptr (GFile) file = g_file_new_for_path ("file");
+  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data ("abcdef", 6, NULL);
+
+  shell ("printf 'abc\\ndefgh' > file");
+  assert_gives (gcogen_read_chunks (file, 4), mode, "abc\n|defg|h|");
+  assert_gives (gcogen_read_chunks (file, 0), mode, "abc\ndefgh|");
+  assert_gives (gcogen_read_chunks (stream, 3), mode, "abc|def|");
+}
+
+static void
+test_dropped_half_way (PullMode mode)
+{
+  GcogenGenerator *lines = lines_of ("file", NULL);
+
+  shell ("seq 1000000 > file");
+  assert_next (lines, mode, "1");
+  g_assert_cmpuint (count_open_files (), ==, 1);
+  g_object_unref (lines);
+
+  /* No main loop runs: a worker that is still reading closes the file by itself. */
+  while (mode == PULL_ASYNC && count_open_files () > 0)
+    g_thread_yield ();
+}
+
+static void
+test_named_pipe (PullMode mode)
+{
+  GcogenGenerator *lines = lines_of ("pipe", NULL);
+  int fd;
+
+  shell ("mkfifo pipe");
+  pull_and_cancel (lines);
+  fd = open ("pipe", O_WRONLY | O_CLOEXEC);
+  g_assert_cmpint (write (fd, "a\rb", 3), ==, 3);
+  assert_next (lines, mode, "a");
+  g_assert_cmpint (write (fd, "c\nd", 3), ==, 3);
+  assert_next (lines, mode, "bc");
+  close (fd);
+  assert_gives (lines, mode, "d|");
+
+  lines = lines_of ("pipe", NULL);
+  pull_and_cancel (lines);
+  if (mode == PULL_ASYNC)
+    close_async_and_wait (lines);
+  else
+    g_assert_true (gcogen_generator_close (lines, NULL, NULL));
+  g_object_unref (lines);
+}
+
+static void
+test_subprocess (PullMode mode)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GString) output = join (
+    lines_of_command ("printf 'a\\nb'; exit 3", G_SUBPROCESS_FLAGS_STDOUT_PIPE), mode, '|', &error);
+
+  g_assert_cmpstr (output->str, ==, "a|b|");
+  g_assert_error (error, G_SPAWN_EXIT_ERROR, 3);
+  assert_gives (lines_of_command ("seq 2", G_SUBPROCESS_FLAGS_STDOUT_PIPE), mode, "1|2|");
+  assert_fails (lines_of_command ("true", G_SUBPROCESS_FLAGS_NONE), mode, "",
+                G_IO_ERROR_INVALID_ARGUMENT, "*without a pipe*");
+}
+
+static void
+test_slow_subprocess (PullMode mode)
+{
+  g_autoptr (GSubprocess) cat = g_subprocess_new (
+    G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, "cat", NULL);
+  g_autoptr (GcogenGenerator) lines = gcogen_read_lines (cat, NULL, 0);
+  GOutputStream *input = g_subprocess_get_stdin_pipe (cat);
+
+  g_assert_true (g_output_stream_printf (input, NULL, NULL, NULL, "a\r"));
+  assert_next (lines, mode, "a");
+  pull_and_cancel (lines);
+  g_assert_true (g_output_stream_printf (input, NULL, NULL, NULL, "\nb\n"));
+  assert_next (lines, PULL_ASYNC, "b");
+
+  pull_and_cancel (lines);
+  close_async_and_wait (lines);
+  g_assert_false (g_input_stream_has_pending (g_subprocess_get_stdout_pipe (cat)));
+  g_assert_true (g_output_stream_close (input, NULL, NULL));
+  g_assert_true (g_subprocess_wait_check (cat, NULL, NULL));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  add_in_both_modes ("/lines/of-a-large-file", test_large_file);
+  add_in_both_modes ("/lines/opens-at-the-first-pull", test_is_lazy);
+  add_in_both_modes ("/lines/errors-name-their-cause", test_errors);
+  add_in_both_modes ("/lines/refuses-an-endless-line", test_endless_line);
+  add_in_both_modes ("/lines/of-a-remote-file", test_remote_file);
+  add_in_both_modes ("/lines/dropped-half-way-closes-the-file", test_dropped_half_way);
+  add_in_both_modes ("/lines/of-a-named-pipe-come-at-once", test_named_pipe);
+  add_in_both_modes ("/lines/of-a-subprocess-precede-its-failure", test_subprocess);
+  add_in_both_modes ("/lines/of-a-slow-subprocess-come-at-once", test_slow_subprocess);
+  add_in_both_modes ("/chunks/are-no-larger-than-asked", test_chunks);
+  return g_test_run ();
+}
