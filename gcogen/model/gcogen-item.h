@@ -9,6 +9,11 @@ G_BEGIN_DECLS
 
 #define GCOGEN_TYPE_ITEM (gcogen_item_get_type ())
 
+/**
+ * GcogenItem:
+ *
+ * An element of a #GcogenListModel, as an object.
+ */
 GCOGEN_API
 G_DECLARE_FINAL_TYPE (GcogenItem, gcogen_item, GCOGEN, ITEM, GObject)
 

@@ -8,6 +8,11 @@ G_BEGIN_DECLS
 
 #define GCOGEN_TYPE_LIST_MODEL (gcogen_list_model_get_type ())
 
+/**
+ * GcogenListModel:
+ *
+ * A #GListModel that a generator fills.
+ */
 GCOGEN_API
 G_DECLARE_FINAL_TYPE (GcogenListModel, gcogen_list_model, GCOGEN, LIST_MODEL, GObject)
 
