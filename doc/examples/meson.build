@@ -5,6 +5,8 @@ search_sources = files('search-matches.c', 'search-window.c')
 #   'deps'     libraries; the example is left out if one was not found
 #   'args'     what the tests run it with (they expect exit status 0)
 #   'run'      false if a test elsewhere runs it, through example_programs['NAME']
+sqlite_dep = dependency('sqlite3', required: get_option('sqlite_example'))
+
 examples = {
   'countdown': {},
   'echo-server': {'run': false},
@@ -15,6 +17,7 @@ examples = {
   'loader-gtask': {'sources': ['loader-gtask.c', 'loader-main.c'], 'run': false},
   'producers': {},
   'search': {'sources': ['search.c', search_sources], 'deps': [gtk_dep], 'run': false},
+  'sqlite': {'deps': [sqlite_dep]},
 }
 
 foreach name, example : examples

@@ -27,6 +27,7 @@ typedef struct
                         GError **error);
   gboolean (*close) (GcogenGenerator *self, GcogenWaiter *waiter);
   gpointer engine;      /* the GcogenEngine, if one is behind the virtuals */
+  gpointer worker;      /* the thread producer, if one is */
   gboolean has_no_home; /* the virtuals are safe on any thread */
 
   /* These belong to the holder. */

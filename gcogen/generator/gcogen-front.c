@@ -45,7 +45,8 @@ gcogen_front_claim (GcogenIter *iter, GcogenThread *thread)
 
   if (self->is_closing && self->holder != iter)
     return TRUE;
-  if (self->holder != NULL && self->holder != iter)
+  if ((self->holder != NULL && self->holder != iter)
+      || (self->worker != NULL && self->worker == gcogen_thread_get ()->producer))
     {
       iter->problem = GCOGEN_PROBLEM_PENDING;
       return FALSE;

@@ -12,7 +12,6 @@ G_DECLARE_FINAL_TYPE (GcogenThreadGenerator, gcogen_thread_generator, GCOGEN, TH
 struct _GcogenThreadGenerator
 {
   GcogenPrefetcher parent_instance;
-  GcogenWorker *worker;
 };
 
 G_DEFINE_FINAL_TYPE (GcogenThreadGenerator, gcogen_thread_generator, GCOGEN_TYPE_PREFETCHER)
@@ -20,7 +19,7 @@ G_DEFINE_FINAL_TYPE (GcogenThreadGenerator, gcogen_thread_generator, GCOGEN_TYPE
 static GcogenWorker *
 get_worker (gpointer self)
 {
-  return ((GcogenThreadGenerator *) self)->worker;
+  return ((GcogenBase *) self)->front.worker;
 }
 
 static gboolean
@@ -45,7 +44,7 @@ thread_interrupt (GcogenPrefetcher *self)
 static gboolean
 thread_needs_this_thread (GcogenPrefetcher *self)
 {
-  return gcogen_worker_is_current (get_worker (self));
+  return gcogen_thread_get ()->producer == get_worker (self);
 }
 
 static void
@@ -77,9 +76,9 @@ GcogenGenerator *
 gcogen_thread_generator_new (const GcogenElementType *type, GcogenBuffer *buffer,
                              const GcogenBody *body)
 {
-  GcogenThreadGenerator *self =
+  GcogenPrefetcher *self =
     gcogen_prefetcher_new (gcogen_thread_generator_get_type (), type, buffer);
 
-  self->worker = gcogen_worker_new (type, self->parent_instance.channel, body);
+  self->parent_instance.front.worker = gcogen_worker_new (type, self->channel, body);
   return (GcogenGenerator *) self;
 }

@@ -20,5 +20,3 @@ void gcogen_worker_discard (GcogenWorker *self);
 
 /* Ends the producer's blocking calls. Any thread may, after closing the channel. */
 void gcogen_worker_interrupt (GcogenWorker *self);
-
-gboolean gcogen_worker_is_current (GcogenWorker *self);

@@ -269,9 +269,3 @@ gcogen_worker_interrupt (GcogenWorker *self)
   g_mutex_unlock (&self->lock);
   g_cancellable_cancel (cancellable);
 }
-
-gboolean
-gcogen_worker_is_current (GcogenWorker *self)
-{
-  return gcogen_thread_get ()->producer == self;
-}

@@ -1,4 +1,6 @@
 tests += [
+  'await',
+  'task',
 ]
 
 static_tests += [

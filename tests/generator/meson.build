@@ -1,6 +1,8 @@
 tests += [
   'push',
+  'run-on',
   'thread',
+  'thread-close',
   'reader',
 ]
 
