@@ -11,11 +11,21 @@ library_folders = [
   'model',
 ]
 
+# What only C can use stays out of the introspection data: these folders, and these headers.
+c_only = [
+  'coroutine',
+  'io',
+  'gcogen-coroutine-generator.h',
+  'gcogen-hop.h',
+  'gcogen-iter.h',
+  'gcogen-yield.h',
+]
+
 include_subdir = api_name / 'gcogen'
 include_dir = get_option('includedir') / include_subdir
 
 gcogen_sources = []
-public_headers = []
+gir_headers = []
 public_includes = []
 enum_headers = []
 enum_sources = []
@@ -28,9 +38,11 @@ foreach folder : library_folders
   endif
 
   install_headers(gcogen_headers, subdir: include_subdir / folder)
-  public_headers += gcogen_headers
   foreach header : gcogen_headers
     public_includes += 'gcogen' / folder / fs.name(header)
+    if folder not in c_only and fs.name(header) not in c_only
+      gir_headers += header
+    endif
   endforeach
 
   # One header of enum GTypes a folder, so that a folder never includes those of one above it.
@@ -44,6 +56,9 @@ foreach folder : library_folders
     install_header: true,
     install_dir: include_dir,
   )
+  if folder not in c_only
+    gir_headers += enum_headers[-1]
+  endif
   enum_sources += gnome.mkenums(enums + '.c',
     sources: gcogen_headers,
     fhead: '#include <gcogen/@0@.h>\n'.format(enums),
@@ -110,7 +125,7 @@ if build_gir
   endforeach
 
   gcogen_gir = gnome.generate_gir(gcogen_shared,
-    sources: [public_headers, enum_headers, gir_sources],
+    sources: [gir_headers, gir_sources],
     namespace: 'Gcogen',
     nsversion: api_version,
     identifier_prefix: 'Gcogen',

@@ -1,5 +1,9 @@
 # Entered once the library exists: see gcogen_dep, build_gir and gcogen_gir.
 
+if build_gir
+  subdir('python')
+endif
+
 vapi = get_option('vapi').require(build_gir, error_message: 'the VAPI needs introspection')
 vapigen = find_program('vapigen', version: '>= 0.56', required: vapi)
 build_vapi = vapigen.found() and add_languages('vala', native: false, required: vapi)

@@ -157,7 +157,7 @@ push_close (GcogenGenerator *generator, GcogenWaiter *waiter)
   if (self->handle == NULL)
     return TRUE;
 
-  if (gcogen_is_disposing ())
+  if (gcogen_is_disposing () && !self->handle->closes_in_unref)
     {
       wake_later (waiter);
       return FALSE;

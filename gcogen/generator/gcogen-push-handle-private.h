@@ -24,6 +24,7 @@ struct _GcogenPushHandle
   /* Only the generator uses these, once it exists. */
   GcogenPushCallback demand;
   GcogenPushCallback close;
+  gboolean closes_in_unref;
 
   GMutex lock;
   gboolean defers_close;

@@ -165,6 +165,22 @@ gcogen_push_handle_set_close_func (GcogenPushHandle *self, GcogenCloseFunc func,
   set_callback (&self->close, (GcogenPushCallback){ (GCallback) func, user_data, destroy });
 }
 
+/**
+ * gcogen_push_handle_set_close_in_unref:
+ * @self: a handle that has no generator yet
+ * @close_in_unref: whether the callbacks may run inside g_object_unref()
+ *
+ * Lets an unref that closes the generator call the #GcogenCloseFunc at once, so that a program with no
+ * main loop cleans up too. It is off at first, because GJS refuses callbacks while it collects.
+ */
+void
+gcogen_push_handle_set_close_in_unref (GcogenPushHandle *self, gboolean close_in_unref)
+{
+  g_return_if_fail (gcogen_push_handle_is_valid (self) && !self->has_generator);
+
+  self->closes_in_unref = close_in_unref;
+}
+
 /* Takes the elements, even if it fails. */
 static gboolean
 put (GcogenPushHandle *self, gpointer elements, gsize n_elements, GError **error)
@@ -222,6 +238,60 @@ gcogen_push_handle_push_values (GcogenPushHandle *self, const GValue *values, gs
 
   gcogen_element_type_clear (self->type, elements, conversion.n_converted);
   return FALSE;
+}
+
+static gboolean
+push_converted (GcogenPushHandle *self, const GcogenElementType *type, const guint8 *elements,
+                gsize n_elements, GError **error)
+{
+  g_autofree GValue *values = g_new (GValue, n_elements);
+
+  for (gsize i = 0; i < n_elements; i++)
+    gcogen_element_peek_value (type, elements + i * type->size, &values[i]);
+  return gcogen_push_handle_push_values (self, values, n_elements, error);
+}
+
+/**
+ * gcogen_push_handle_push_packed:
+ * @self: a handle
+ * @number_type: a type of number, such as %G_TYPE_INT64
+ * @bytes: (array length=length): such numbers, as they lie in a C array
+ * @length: how many bytes there are
+ * @error: a #GError
+ *
+ * Like gcogen_push_handle_push_values(), but much faster for a script that has a typed array.
+ *
+ * Returns: as gcogen_push_handle_push_values()
+ */
+gboolean
+gcogen_push_handle_push_packed (GcogenPushHandle *self, GType number_type, const guint8 *bytes,
+                                gsize length, GError **error)
+{
+  gboolean is_number = number_type >= G_TYPE_CHAR && number_type <= G_TYPE_DOUBLE;
+  const GcogenElementType *type = is_number ? gcogen_element_type_get (number_type) : NULL;
+
+  g_return_val_if_fail (type != NULL && length % type->size == 0, FALSE);
+
+  return push_converted (self, type, bytes, length / type->size, error);
+}
+
+/**
+ * gcogen_push_handle_push_strv:
+ * @self: a handle
+ * @strings: (array zero-terminated=1): the elements
+ * @error: a #GError
+ *
+ * Like gcogen_push_handle_push_values(), but faster for a script that has strings.
+ *
+ * Returns: as gcogen_push_handle_push_values()
+ */
+gboolean
+gcogen_push_handle_push_strv (GcogenPushHandle *self, const char *const *strings, GError **error)
+{
+  g_return_val_if_fail (strings != NULL, FALSE);
+
+  return push_converted (self, gcogen_element_type_get (G_TYPE_STRING), (gconstpointer) strings,
+                         g_strv_length ((char **) strings), error);
 }
 
 /**

@@ -6,6 +6,7 @@ static_tests += [
 
 if build_gir
   subdir('fixture')
+  subdir('python')
 endif
 if build_vapi
   subdir('vala')

@@ -3,6 +3,9 @@ checks = ['layers', 'potfiles']
 if build_shared
   checks += ['exports', 'headers', 'installation']
 endif
+if build_gir
+  checks += 'introspection'
+endif
 
 # The manual shows every optional part, so its samples can only be checked in a build with all.
 complete = build_examples

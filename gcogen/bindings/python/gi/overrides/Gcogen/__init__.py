@@ -1,0 +1,344 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Gcogen in Python's own idiom. PyGObject loads this with `from gi.repository import Gcogen`."""
+
+import contextlib
+import functools
+from typing import Any, AsyncIterator, Callable, Iterable, Iterator, Optional
+
+from gi.module import get_introspection_module
+from gi.overrides import override
+from gi.repository import Gio, GLib, GObject
+
+from . import _calls, _errors, _loops
+from ._elements import ANY, keep, to_gtype, to_value
+from ._sources import (
+    Duration, Elements, byte_lines, chunks, from_iterable, from_signal, interval, lines, range,
+    to_microseconds, walk,
+)
+
+__all__ = [
+    "Chunk", "Entry", "Generator", "Item", "PolicyBuffer",
+    "byte_lines", "chunks", "from_iterable", "from_signal", "interval", "lines", "range", "walk",
+]
+
+_C = get_introspection_module("Gcogen")
+
+Cancellable = Optional[Gio.Cancellable]
+Function = Callable[..., Any]
+
+
+def _to_buffer(buffer: Any, capacity: int = 0) -> Any:
+    return _C.Buffer.new(buffer, capacity) if isinstance(buffer, str) else buffer
+
+
+def _to_scheduler(scheduler: Any) -> Any:
+    return _C.Scheduler.new(scheduler) if isinstance(scheduler, str) else scheduler
+
+
+def _answering(function: Function, result_type: GObject.GType) -> Function:
+    """Makes the function of an operator, which answers through its last argument."""
+    if not callable(function):
+        raise TypeError(f"{function!r} is not callable")
+
+    def answer(*args: Any) -> None:
+        reply = args[-1]
+        try:
+            reply.set_value(to_value(function(*map(keep, args[:-1])), result_type))
+        except BaseException as exception:
+            reply.fail(_errors.to_error(exception))
+
+    return answer
+
+
+def _testing(predicate: Function) -> Function:
+    if not callable(predicate):
+        raise TypeError(f"{predicate!r} is not callable")
+    return _answering(lambda element: bool(predicate(element)), GObject.TYPE_BOOLEAN)
+
+
+def _as_generator(elements: Elements, element_type: Optional[GObject.GType] = None) -> "Generator":
+    if not isinstance(elements, Generator):
+        return from_iterable(elements, element_type or ANY)
+    _loops.vacate(elements)
+    if element_type is None or elements.get_element_type().is_a(element_type):
+        return elements
+    return from_iterable(elements, element_type)
+
+
+def _making(function: Function, element_type: GObject.GType) -> Function:
+    def make(element: Any) -> Optional["Generator"]:
+        made = function(element)
+        return None if made is None else _as_generator(made, element_type)
+
+    return _answering(make, Generator.__gtype__)
+
+
+def _combine(operator: Function, sources: Iterable[Elements]) -> "Generator":
+    generators = [_as_generator(source) for source in sources]
+    first_type = generators[0].get_element_type()
+    if not all(each.get_element_type().is_a(first_type) for each in generators):
+        generators = [_as_generator(each, ANY) for each in generators]
+    return operator(generators[0], generators[1:])
+
+
+def _count_of(number: int) -> int:
+    if number < 1:
+        raise ValueError(f"a chunk holds at least one element, not {number}")
+    return number
+
+
+@contextlib.contextmanager
+def _ending(generator: "Generator", max_size: int,
+            cancellable: Cancellable = None) -> Iterator[_loops.Cursor]:
+    """The endings run as loops, which Ctrl-C and any asyncio loop can interrupt."""
+    cursor = _loops.Cursor(generator, max_size, cancellable)
+    is_ours = True
+    try:
+        yield cursor
+    except GLib.Error as error:
+        is_ours = not error.matches(Gio.io_error_quark(), Gio.IOErrorEnum.PENDING)
+        raise
+    finally:
+        cursor.release()
+        if is_ours:
+            generator.start_close()
+
+
+async def _collect(generator: "Generator") -> list[Any]:
+    with _ending(generator, _C.DEFAULT_BATCH_SIZE) as elements:
+        return [element async for element in elements]
+
+
+async def _fold(generator: "Generator", function: Function, total: Any) -> Any:
+    with _ending(generator, _C.DEFAULT_BATCH_SIZE) as elements:
+        async for element in elements:
+            total = function(total, element)
+    return total
+
+
+async def _count(generator: "Generator") -> int:
+    return await _fold(generator, lambda total, element: total + 1, 0)
+
+
+async def _first(generator: "Generator") -> Any:
+    with _ending(generator, 1) as elements:
+        async for element in elements:
+            return element
+    return None
+
+
+@override
+class Generator(_C.Generator):  # type: ignore[name-defined]
+    """An iterator, an asynchronous iterator, and a context manager of both kinds."""
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(_loops.Cursor(self))
+
+    def __aiter__(self) -> AsyncIterator[Any]:
+        return _loops.Cursor(self)
+
+    def __next__(self) -> Any:
+        return next(iter(self))
+
+    async def __anext__(self) -> Any:
+        return await _loops.Cursor(self).__anext__()
+
+    def batches(self, max_size: int = _C.DEFAULT_BATCH_SIZE) -> _loops.Batches:
+        """Lists of the elements that come without waiting, for `for` or `async for`."""
+        return _loops.Batches(self, max_size)
+
+    def __enter__(self) -> "Generator":
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        # A cleanup that needs this thread's event loop goes on there.
+        try:
+            self.close()
+        except GLib.Error as error:
+            if not error.matches(Gio.io_error_quark(), Gio.IOErrorEnum.WOULD_BLOCK):
+                raise
+
+    async def __aenter__(self) -> "Generator":
+        return self
+
+    async def __aexit__(self, *exception: Any) -> None:
+        await _loops.close_async(self)
+
+    def start_close(self) -> None:
+        _loops.vacate(self)
+        _C.Generator.start_close(self)
+
+    def close(self, cancellable: Cancellable = None) -> bool:
+        """Closes the generator, and waits for its cleanup."""
+        _loops.close(self, cancellable)
+        return True
+
+    close_async = _calls.awaitable("close", _loops.close_async)
+
+    # Operators
+
+    def _apply(self, operator: Function, *args: Any) -> "Generator":
+        _loops.vacate(self)
+        return operator(self, *args)
+
+    def map(self, function: Function, element_type: Any = object) -> "Generator":
+        gtype = to_gtype(element_type)
+        return self._apply(_C.Generator.map, gtype, _answering(function, gtype))
+
+    def parallel_map(self, function: Function, element_type: Any = object, *,
+                     scheduler: Any = None, max_jobs: int = 0, max_ahead: int = 0) -> "Generator":
+        """`scheduler` is a Gcogen.Scheduler or a plugin's name; by default, a thread pool."""
+        gtype = to_gtype(element_type)
+        return self._apply(_C.Generator.parallel_map, gtype, _to_scheduler(scheduler), max_jobs,
+                           max_ahead, _answering(function, gtype))
+
+    def run_on(self, scheduler: Any = "thread-pool", buffer: Any = None) -> "Generator":
+        return self._apply(_C.Generator.run_on, _to_scheduler(scheduler), _to_buffer(buffer))
+
+    def flat_map(self, function: Function, element_type: Any = object) -> "Generator":
+        """`function` returns a generator, any iterable, or None."""
+        gtype = to_gtype(element_type)
+        return self._apply(_C.Generator.flat_map, gtype, _making(function, gtype))
+
+    def switch_to_latest(self, function: Function, element_type: Any = object) -> "Generator":
+        """As flat_map(), but each element closes the generator of the one before."""
+        gtype = to_gtype(element_type)
+        return self._apply(_C.Generator.switch_to_latest, gtype, _making(function, gtype))
+
+    def filter(self, predicate: Function) -> "Generator":
+        return self._apply(_C.Generator.filter, _testing(predicate))
+
+    def take_while(self, predicate: Function) -> "Generator":
+        return self._apply(_C.Generator.take_while, _testing(predicate))
+
+    def take(self, count: int) -> "Generator":
+        return self._apply(_C.Generator.take, count)
+
+    def skip(self, count: int) -> "Generator":
+        return self._apply(_C.Generator.skip, count)
+
+    def concat(self, *others: Elements) -> "Generator":
+        return _combine(_C.Generator.concat, (self, *others))
+
+    def merge(self, *others: Elements) -> "Generator":
+        return _combine(_C.Generator.merge, (self, *others))
+
+    def zip(self, other: Elements, function: Function = lambda *pair: pair,
+            element_type: Any = object) -> "Generator":
+        gtype = to_gtype(element_type)
+        return self._apply(
+            _C.Generator.zip, _as_generator(other), gtype, _answering(function, gtype))
+
+    def chunk(self, count: int) -> "Generator":
+        """Gives lists of `count` elements."""
+        return self._apply(_C.Generator.chunk, _count_of(count))
+
+    def chunk_timed(self, count: int, first_delay: Duration, delay: Duration) -> "Generator":
+        return self._apply(_C.Generator.chunk_timed, _count_of(count),
+                           to_microseconds(first_delay), to_microseconds(delay))
+
+    def buffer(self, buffer: Any = "ring", capacity: int = 0) -> "Generator":
+        """`buffer` is a Gcogen.Buffer, or a plugin's name."""
+        return self._apply(_C.Generator.buffer, _to_buffer(buffer, capacity))
+
+    def throttle(self, interval: Duration) -> "Generator":
+        return self._apply(_C.Generator.throttle, to_microseconds(interval))
+
+    def debounce(self, delay: Duration) -> "Generator":
+        return self._apply(_C.Generator.debounce, to_microseconds(delay))
+
+    def timeout(self, limit: Duration) -> "Generator":
+        return self._apply(_C.Generator.timeout, to_microseconds(limit))
+
+    # Endings, which close the generator
+
+    def collect(self, cancellable: Cancellable = None) -> list[Any]:
+        with _ending(self, _C.DEFAULT_BATCH_SIZE, cancellable) as elements:
+            return list(elements)
+
+    def fold(self, function: Function, initial: Any, cancellable: Cancellable = None) -> Any:
+        with _ending(self, _C.DEFAULT_BATCH_SIZE, cancellable) as elements:
+            return functools.reduce(function, elements, initial)
+
+    def count(self, cancellable: Cancellable = None) -> int:
+        with _ending(self, _C.DEFAULT_BATCH_SIZE, cancellable) as elements:
+            return sum(1 for element in elements)
+
+    def first(self, cancellable: Cancellable = None) -> Any:
+        """Returns None if there is no element."""
+        with _ending(self, 1, cancellable) as elements:
+            return next(iter(elements), None)
+
+    def splice(self, stream: Gio.OutputStream, terminator: Optional[str] = None,
+               cancellable: Cancellable = None) -> int:
+        return _calls.safe(_C.Generator.splice)(self, stream, terminator, cancellable)
+
+    def fold_async(self, function: Function, initial: Any, *gio_args: Any) -> Any:
+        """To be awaited, unless a cancellable and a callback follow."""
+        if not gio_args:
+            return _fold(self, function, initial)
+        return self._apply(_C.Generator.fold_async, ANY, to_value(initial, ANY),
+                           _answering(function, ANY), (), *gio_args)
+
+    collect_async = _calls.awaitable("collect", _collect)
+    count_async = _calls.awaitable("count", _count)
+    first_async = _calls.awaitable("first", _first)
+    splice_async = _calls.awaitable("splice")
+
+    # GIO-style pulls
+
+    def foreach(self, function: Function, cancellable: Cancellable = None) -> bool:
+        """Calls `function` for each element, until it returns False."""
+        for element in _loops.Cursor(self, 0, cancellable):
+            if function(element) is False:
+                break
+        return True
+
+    def foreach_async(self, function: Function, *gio_args: Any) -> Any:
+        """To be awaited, unless a cancellable and a callback follow."""
+        return _calls.foreach_async(self, function, *gio_args)
+
+    def foreach_finish(self, result: Gio.AsyncResult) -> bool:
+        return _calls.foreach_finish(self, result)
+
+    next = _calls.safe(_C.Generator.next)
+    next_async = _calls.awaitable("next")
+    next_batch = _calls.safe(_C.Generator.next_batch)
+    next_batch_async = _calls.awaitable("next_batch")
+
+    collect_finish = _calls.safe(_C.Generator.collect_finish)
+    count_finish = _calls.safe(_C.Generator.count_finish)
+    first_finish = _calls.safe(_C.Generator.first_finish)
+    fold_finish = _calls.safe(_C.Generator.fold_finish)
+    next_finish = _calls.safe(_C.Generator.next_finish)
+    next_batch_finish = _calls.safe(_C.Generator.next_batch_finish)
+    splice_finish = _calls.safe(_C.Generator.splice_finish)
+
+
+@override
+class Chunk(_C.Chunk):  # type: ignore[name-defined]
+    def get_values(self) -> list[Any]:
+        return keep(self)
+
+
+@override
+class Item(_C.Item):  # type: ignore[name-defined]
+    def get_value(self) -> Any:
+        return keep(_C.Item.get_value(self))
+
+
+@override
+class Entry(_C.Entry):  # type: ignore[name-defined]
+    def __fspath__(self) -> str:
+        return self.get_path()
+
+
+@override
+class PolicyBuffer(_C.PolicyBuffer):  # type: ignore[name-defined]
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        # Gcogen.Buffer has a virtual of the same name, so PyGObject wants this one's long name. It
+        # passes over a partialmethod, which keeps the short name for callers.
+        super().__init_subclass__(**kwargs)
+        if "do_can_push_more" in vars(cls):
+            cls.do_gcogen_policy_buffer_can_push_more = vars(cls)["do_can_push_more"]
+            cls.do_can_push_more = functools.partialmethod(vars(cls)["do_can_push_more"])

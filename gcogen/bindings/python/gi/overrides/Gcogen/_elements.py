@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Elements as Python values, and back."""
+
+import array
+import contextlib
+from typing import Any, Callable
+
+from gi.module import get_introspection_module
+from gi.repository import GLib, GObject
+
+_C = get_introspection_module("Gcogen")
+
+# Elements of this type are GValues, so each may be of any type.
+ANY = GObject.TYPE_VALUE
+
+_GTYPES = {object: ANY, int: GObject.TYPE_INT64, bytes: GLib.Bytes.__gtype__}
+
+# The numbers that cross as one block of memory, by their codes in the array module.
+_PACKED = {
+    GObject.TYPE_INT: "i",
+    GObject.TYPE_UINT: "I",
+    GObject.TYPE_LONG: "l",
+    GObject.TYPE_ULONG: "L",
+    GObject.TYPE_INT64: "q",
+    GObject.TYPE_UINT64: "Q",
+    GObject.TYPE_FLOAT: "f",
+    GObject.TYPE_DOUBLE: "d",
+}
+
+
+def to_gtype(element_type: Any) -> GObject.GType:
+    """Takes a GType, or a class such as `str` or `Gio.File`."""
+    gtype = GObject.GType(_GTYPES.get(element_type, element_type))
+    if _C.ElementType.get(gtype) is None:
+        raise TypeError(f"elements cannot be of type {gtype.name}")
+    return gtype
+
+
+def _is_c_string(text: str) -> bool:
+    try:
+        return b"\0" not in text.encode()
+    except UnicodeEncodeError:
+        return False
+
+
+def to_value(element: Any, element_type: GObject.GType) -> Any:
+    """Gives what PyGObject will turn into a GValue without loss."""
+    kind = type(element)
+    if kind is int:
+        if GLib.MININT32 <= element <= GLib.MAXINT32:
+            return element
+        if GLib.MININT64 <= element <= GLib.MAXINT64:
+            return GObject.Value(GObject.TYPE_INT64, element)
+    elif (kind is str and _is_c_string(element) or kind is float or kind is bool
+          or isinstance(element, GObject.Object)):
+        return element
+    elif element is None:
+        return GObject.Value(GObject.TYPE_OBJECT)
+
+    if element_type == ANY:
+        is_boxed = isinstance(element, GObject.GBoxed) and not isinstance(element, GObject.Value)
+        return element if is_boxed else GObject.Value(GObject.TYPE_PYOBJECT, element)
+    if element_type == GObject.TYPE_STRING and isinstance(element, str):
+        if not _is_c_string(element):
+            raise ValueError(f"a C string cannot hold {element!r}")
+    elif element_type == _GTYPES[bytes] and isinstance(element, (bytes, bytearray, memoryview)):
+        element = GLib.Bytes.new(bytes(element))
+    return GObject.Value(element_type, element)
+
+
+def keep(value: Any) -> Any:
+    """Makes a value that Python owns, of one that PyGObject has only borrowed from a GValue."""
+    if not isinstance(value, _NOT_NATIVE):
+        return value
+    return _KEEPERS.get(value.__gtype__, _copy_boxed)(value)
+
+
+_copy_boxed = GObject.GBoxed.copy
+_NOT_NATIVE = (GObject.GBoxed, _C.Chunk)
+_KEEPERS: dict[GObject.GType, Callable[[Any], Any]] = {
+    _C.Chunk.__gtype__: lambda chunk: list(map(keep, _C.Chunk.get_values(chunk))),
+    _C.Emission.__gtype__: lambda emission: tuple(map(keep, emission.get_arguments())),
+    _C.View.__gtype__: _C.View.get_data,
+}
+
+
+def batch_getter(element_type: GObject.GType) -> Callable[[Any], list[Any]]:
+    """Chooses how to make a list of the unused elements of a Gcogen.Reader."""
+    if element_type in _PACKED:
+        code = _PACKED[element_type]
+        return lambda reader: memoryview(reader.get_packed()).cast(code).tolist()
+    if element_type in _KEEPERS or element_type.is_a(GObject.TYPE_BOXED):
+        return lambda reader: list(map(keep, reader.get_values()))
+    return lambda reader: reader.get_values()
+
+
+def _push_at_once(handle: Any, elements: list[Any]) -> bool:
+    kinds = set(map(type, elements))
+    if kinds == {int}:
+        return handle.push_packed(GObject.TYPE_INT64, array.array("q", elements).tobytes())
+    if kinds == {float}:
+        return handle.push_packed(GObject.TYPE_DOUBLE, array.array("d", elements).tobytes())
+    return kinds == {str} and _is_c_string("".join(elements)) and handle.push_strv(elements)
+
+
+def push_all(handle: Any, elements: list[Any], element_type: GObject.GType) -> None:
+    """Pushes to a Gcogen.PushHandle. If an element does not fit, those before it have gone in."""
+    with contextlib.suppress(GLib.Error, OverflowError):
+        if _push_at_once(handle, elements):
+            return
+    # Not push_values(): PyGObject 3.58 leaks what an array of GValues holds.
+    for element in elements:
+        handle.push_value(to_value(element, element_type))

@@ -1,0 +1,175 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""`for` and `async for`, on a Gcogen.Reader."""
+
+import asyncio
+import functools
+import itertools
+import operator
+import threading
+import weakref
+from time import monotonic
+from typing import Any, AsyncIterator, Iterator, Optional
+
+from gi.module import get_introspection_module
+from gi.repository import Gio
+
+from . import _elements, _waiting
+
+_C = get_introspection_module("Gcogen")
+
+# By the address of the generator.
+_holders: "weakref.WeakValueDictionary[int, Cursor]" = weakref.WeakValueDictionary()
+
+
+def vacate(generator: Any) -> None:
+    """Makes a loop at rest give back its elements. If it goes on, it takes the next ones."""
+    holder = _holders.get(hash(generator))
+    if holder is not None and not holder.is_waiting and holder.thread == threading.get_ident():
+        holder.release()
+
+
+class Cursor:
+    """A loop's place in a generator. What it has not used goes back when it is dropped."""
+
+    def __init__(self, generator: Any, max_size: int = 0,
+                 cancellable: Optional[Gio.Cancellable] = None) -> None:
+        self.batch: list[Any] = []
+        self.rest: Iterator[Any] = iter(())
+        self.is_holder = False
+        self.is_waiting = False
+        self.thread = 0
+        self.deadline = 0.0
+        self.generator = generator
+        self.cancellable = cancellable
+        self.reader = _C.Reader.new(generator, max_size)
+        self.get_batch = _elements.batch_getter(generator.get_element_type())
+
+    def __del__(self) -> None:
+        if self.is_holder:
+            self.release()
+
+    def _advance(self) -> None:
+        if self.batch:
+            n_used = len(self.batch) - operator.length_hint(self.rest)
+            self.batch.clear()
+            self.reader.advance(n_used)
+
+    def release(self) -> None:
+        self._advance()
+        self.reader.release()
+        self.is_holder = False
+
+    def _begin(self) -> None:
+        if not self.is_holder:
+            vacate(self.generator)
+        self.is_waiting = True
+
+    def _end(self, status: Optional[int]) -> bool:
+        self.is_waiting = False
+        if status != _waiting.Status.READY:
+            self.release()
+            return False
+
+        self.thread = threading.get_ident()
+        if not self.is_holder:
+            self.is_holder = True
+            _holders[hash(self.generator)] = self
+        if not self.batch:
+            batch = self.get_batch(self.reader)
+            self.rest, self.batch = iter(batch), batch
+        return True
+
+    def fill(self) -> Optional[Iterator[Any]]:
+        status = None
+        self._begin()
+        try:
+            self._advance()
+            status = _waiting.block(self.reader.fill, self.cancellable)
+        finally:
+            has_elements = self._end(status)
+        return self.rest if has_elements else None
+
+    async def fill_async(self) -> None:
+        """Gives the event loop a turn if the time slice is over, and fills if nothing is left."""
+        if self.is_waiting:
+            raise RuntimeError("another task is waiting for this iterator")
+        reader = self.reader
+        status = None
+        self._begin()
+        try:
+            if operator.length_hint(self.rest) == 0:
+                self._advance()
+            if _waiting.loop_is_glib():
+                # The turn must come from the scheduler: a task's own priority would starve redraws.
+                status = await _waiting.complete(reader.fill_async, reader.fill_finish)
+                self.deadline = monotonic() + _waiting.TIME_SLICE
+            else:
+                if monotonic() >= self.deadline:
+                    await asyncio.sleep(0)
+                    self.deadline = monotonic() + _waiting.TIME_SLICE
+                status = await _waiting.poll(reader, reader.fill)
+        finally:
+            has_elements = self._end(status)
+        if not has_elements:
+            raise StopAsyncIteration
+
+    def __iter__(self) -> Iterator[Any]:
+        return itertools.chain.from_iterable(iter(self.fill, None))
+
+    def __aiter__(self) -> "Cursor":
+        return self
+
+    async def __anext__(self) -> Any:
+        if monotonic() < self.deadline:
+            for element in self.rest:
+                return element
+        await self.fill_async()
+        return next(self.rest)
+
+
+class Batches:
+    """The elements of a generator as lists, for `for` or `async for`."""
+
+    def __init__(self, generator: Any, max_size: int) -> None:
+        if max_size < 1:
+            raise ValueError(f"a batch holds at least one element, not {max_size}")
+        self._cursor = Cursor(generator, max_size)
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        return self
+
+    def __next__(self) -> list[Any]:
+        if self._cursor.fill() is None:
+            raise StopIteration
+        return list(self._cursor.rest)
+
+    def __aiter__(self) -> AsyncIterator[list[Any]]:
+        return self
+
+    async def __anext__(self) -> list[Any]:
+        await self._cursor.fill_async()
+        return list(self._cursor.rest)
+
+
+def close(generator: Any, cancellable: Optional[Gio.Cancellable]) -> None:
+    vacate(generator)
+    reader = _C.Reader.new(generator, 0)
+    try:
+        # The cancellable ends only the wait.
+        _waiting.call_blocking(_C.Generator.start_close, generator)
+        _waiting.block(reader.close, cancellable)
+    finally:
+        reader.release()
+
+
+async def close_async(generator: Any) -> None:
+    vacate(generator)
+    if _waiting.loop_is_glib():
+        await _waiting.complete(functools.partial(_C.Generator.close_async, generator),
+                                generator.close_finish)
+        return
+    reader = _C.Reader.new(generator, 0)
+    try:
+        await _waiting.poll(reader, reader.close)
+    finally:
+        reader.release()

@@ -1,0 +1,246 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""`async for` and asynchronous producers: under asyncio.run(), or with --events in a GTK
+application on the loop of gi.events."""
+
+import asyncio
+import datetime
+import functools
+import itertools
+import operator
+import os
+import sys
+import unittest
+
+from common import FIBER, Case, Fixture, Gcogen, Gio, GLib, count, run_until
+
+USE_EVENTS = "--events" in sys.argv
+
+
+def run_in_application(coroutine):
+    import gi.events
+    gi.require_version("Gtk", "4.0")
+    from gi.repository import Gtk
+
+    def start(application):
+        application.hold()
+        tasks.append(asyncio.get_running_loop().create_task(coroutine))
+        tasks[0].add_done_callback(lambda task: application.release())
+
+    tasks = []
+    if not isinstance(asyncio.get_event_loop_policy(), gi.events.GLibEventLoopPolicy):
+        asyncio.set_event_loop_policy(gi.events.GLibEventLoopPolicy())
+    application = Gtk.Application(flags=Gio.ApplicationFlags.NON_UNIQUE)
+    application.connect("activate", start)
+    application.run(None)
+    return tasks[0].result()
+
+
+def in_loop(test):
+    @functools.wraps(test)
+    def run(self):
+        (run_in_application if USE_EVENTS else asyncio.run)(test(self))
+
+    return run
+
+
+async def letters(log):
+    try:
+        for letter in "abc":
+            await asyncio.sleep(0)
+            yield letter
+        await asyncio.Event().wait()
+    finally:
+        await asyncio.sleep(0)
+        log.append("finally")
+
+
+class Consuming(Case):
+    @in_loop
+    async def test_elements_batches_and_endings(self):
+        for kind in FIBER, Fixture.Kind.THREAD:
+            self.assertEqual([n async for n in count(5000, kind=kind)], list(range(5000)))
+        self.assertEqual(sum([batch async for batch in count(900).batches(99)], []),
+                         list(range(900)))
+        self.assertEqual(await count(3).collect_async(), [0, 1, 2])
+        self.assertEqual(await count(3).count_async(), 3)
+        self.assertEqual(await count(3).fold_async(operator.add, 1), 4)
+        self.assertEqual(await count(3).skip(1).first_async(), 1)
+
+    @in_loop
+    async def test_a_second_loop_goes_on(self):
+        generator = count(100)
+        async for number in generator:
+            if number == 20:
+                break
+        self.assertEqual(await anext(generator), 21)
+        self.assertEqual(next(generator), 22)
+        self.assertEqual([n async for n in generator], list(range(23, 100)))
+
+    @in_loop
+    async def test_an_error_comes_after_the_elements(self):
+        seen = []
+        with self.assert_io_error(Gio.IOErrorEnum.BROKEN_PIPE):
+            async for number in Fixture.count_then_fail(FIBER, 3):
+                seen.append(number)
+        self.assertEqual(seen, [0, 1, 2])
+
+    @in_loop
+    async def test_cancelling_a_task_cancels_the_pull_and_loses_nothing(self):
+        read_end, write_end = os.pipe()
+        self.addCleanup(os.close, read_end)
+        lines = Gcogen.lines(f"/dev/fd/{read_end}")
+        os.write(write_end, b"first\n")
+        self.assertEqual(await anext(lines), "first")
+        for turns in range(8):
+            task = asyncio.ensure_future(anext(lines))
+            for _ in range(turns):
+                await asyncio.sleep(0)
+            task.cancel()
+            with self.assertRaises(asyncio.CancelledError):
+                await task
+        asyncio.get_running_loop().call_soon(os.write, write_end, b"second\n")
+        self.assertEqual(await anext(lines), "second")
+        os.close(write_end)
+        self.assertEqual(await lines.collect_async(), [])
+
+    @in_loop
+    async def test_a_timer_in_c_fires(self):
+        generator = Fixture.count_then_stall(FIBER, 0).timeout(datetime.timedelta(milliseconds=2))
+        with self.assert_io_error(Gio.IOErrorEnum.TIMED_OUT):
+            await anext(generator)
+
+    @in_loop
+    async def test_ticks_and_signals(self):
+        ticks = Gcogen.interval(datetime.timedelta(milliseconds=1))
+        self.assertEqual(await ticks.take(2).count_async(), 2)
+
+        store = Gio.ListStore()
+        task = asyncio.ensure_future(Gcogen.from_signal(store, "items-changed").first_async())
+        while not task.done():
+            store.insert(0, Gio.Cancellable())
+            await asyncio.sleep(0.005)
+        self.assertEqual(task.result(), (0, 0, 1))
+
+    @in_loop
+    async def test_async_with_closes(self):
+        for kind in FIBER, Fixture.Kind.THREAD:
+            async with Fixture.count_then_stall(kind, 1) as generator:
+                self.assertEqual(await anext(generator), 0)
+            self.assertEqual(Fixture.get_live_producers(), 0)
+
+    @in_loop
+    async def test_a_close_ends_a_waiting_task(self):
+        generator = Fixture.count_then_stall(FIBER, 0)
+        task = asyncio.ensure_future(anext(generator))
+        await asyncio.sleep(0)
+        await generator.close_async()
+        with self.assert_io_error(Gio.IOErrorEnum.CLOSED):
+            await task
+
+    @in_loop
+    async def test_endless_work_lets_others_run(self):
+        for generator in Gcogen.range(2**62), Gcogen.range(2**62).skip(2**62):
+            task = asyncio.ensure_future(generator.count_async())
+            turn = asyncio.Event()
+            if USE_EVENTS:
+                GLib.timeout_add(2, turn.set, priority=GLib.PRIORITY_HIGH_IDLE + 20)  # a redraw's
+            else:
+                asyncio.get_running_loop().call_later(0.002, turn.set)
+            await turn.wait()
+            self.assertTrue(task.cancel())
+            await asyncio.wait([task])
+
+    @in_loop
+    async def test_awaiting_a_gio_style_call(self):
+        generator = count(2, GLib.Bytes.__gtype__)
+        if USE_EVENTS:
+            status, block = await generator.next_async()
+            await generator.close_async()
+            self.assertEqual((status, block.get_data()), (Gcogen.Status.READY, b"0"))
+        else:
+            with self.assertRaisesRegex(RuntimeError, "gi.events"):
+                await generator.next_async()
+
+
+class Producing(Case):
+    @in_loop
+    async def test_finally_runs_on_close(self):
+        for n in 1, 3:
+            log = []
+            async with Gcogen.from_iterable(letters(log)).map(str.upper) as generator:
+                self.assertEqual([await anext(generator) for _ in range(n)], list("ABC"[:n]))
+            self.assertEqual(log, ["finally"])
+
+    @in_loop
+    async def test_finally_runs_after_a_drop(self):
+        log = []
+        self.assertEqual(await anext(Gcogen.from_iterable(letters(log))), "a")
+        while not log:
+            await asyncio.sleep(0)
+
+    @in_loop
+    async def test_an_exception_comes_as_itself(self):
+        async def produce():
+            for number in range(3000):
+                yield number
+            raise exception
+
+        exception, seen = KeyError(), []
+        with self.assertRaises(KeyError) as caught:
+            async for number in Gcogen.from_iterable(produce()):
+                seen.append(number)
+        self.assertIs(caught.exception, exception)
+        self.assertEqual(seen, list(range(3000)))
+
+    @in_loop
+    async def test_a_cancelled_producer_does_not_cancel_the_consumer(self):
+        async def produce():
+            asyncio.current_task().cancel()
+            yield 1
+
+        with self.assertRaisesRegex(RuntimeError, "cancelled"):
+            await Gcogen.from_iterable(produce()).collect_async()
+
+    @in_loop
+    async def test_a_blocking_loop_is_refused(self):
+        with self.assertRaisesRegex(RuntimeError, "async for"):
+            list(Gcogen.from_iterable(letters([])))
+
+    @in_loop
+    async def test_a_blocking_close_does_not_wait_for_the_loop(self):
+        log = []
+        with Gcogen.from_iterable(letters(log)) as generator:
+            await anext(generator)
+        while not log:
+            await asyncio.sleep(0)
+
+
+class WithoutTheRightLoop(Case):
+    def test_a_plain_for_runs_an_asynchronous_producer(self):
+        log = []
+        with Gcogen.from_iterable(letters(log)) as generator:
+            self.assertEqual(list(itertools.islice(generator, 3)), ["a", "b", "c"])
+        self.assertEqual(log, ["finally"])
+
+    def test_a_main_loop_without_asyncio_is_an_error(self):
+        model = Gcogen.ListModel(generator=Gcogen.from_iterable(letters([])))
+        run_until(lambda: model.get_error() is not None)
+        self.assertIn("gi.events", model.get_error().message)
+
+    def test_a_producer_on_a_main_context_that_stands_still_is_an_error(self):
+        generator, results = Fixture.count_then_stall(FIBER, 1), []
+        generator.next_async(None, lambda source, result: results.append(result))
+        run_until(lambda: results)
+        with self.assert_io_error(Gio.IOErrorEnum.WOULD_BLOCK):
+            asyncio.run(generator.collect_async())
+        run_until(lambda: Fixture.get_live_producers() == 0)
+
+    def test_one_generator_in_two_runs(self):
+        async def take(n):
+            return [await anext(generator) for _ in range(n)]
+
+        generator = count(500, kind=Fixture.Kind.THREAD, capacity=2)
+        self.assertEqual(asyncio.run(take(100)) + asyncio.run(take(400)), list(range(500)))
+
+
+unittest.main(argv=[sys.argv[0], "Consuming", "Producing"] if USE_EVENTS else None)
