@@ -3,12 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
-#include <gcogen/generator/gcogen-consume.h>
-#include <gcogen/generator/gcogen-iter-private.h>
-#include <gcogen/model/gcogen-list-model.h>
-#include <gcogen/model/gcogen-pace-private.h>
-#include <gcogen/model/gcogen-rows-private.h>
-#include <gcogen/scheduler/gcogen-main-scheduler.h>
+#include <gcogen/model/gcogen-load-private.h>
 
 /**
  * SECTION:gcogen-list-model
@@ -24,38 +19,6 @@
  *
  * A model belongs to the thread that made it, and to the context that was then its default.
  */
-
-struct _GcogenListModel
-{
-  GObject parent_instance;
-
-  /* The properties, as they have been announced. */
-  GcogenGenerator *generator;
-  GType item_type;
-  guint page_size;
-  guint n_items;
-  gboolean is_loading;
-  gboolean is_complete;
-  GError *error;
-
-  GcogenScheduler *scheduler;
-  GcogenWaiter *loader;
-  GcogenGenerator *source; /* what fills the rows, until it is over */
-  GcogenIter iter;
-  GError *failure; /* to announce after the rows that came before it */
-  GcogenRows *rows;
-  guint64 n_wanted; /* counts only with a page size */
-  GcogenPace pace;
-
-  GcogenWaiter *sweeper;
-  GQueue old_rows;
-
-  /* Handlers and the producer may call back in. What they ask for waits until they have returned,
-   * or the handlers after them would get their signals in the wrong order. */
-  gboolean is_busy;
-  gboolean must_restart;
-  gboolean must_wake;
-};
 
 enum
 {
@@ -83,214 +46,6 @@ notify (GcogenListModel *self, guint id)
   g_object_notify_by_pspec (G_OBJECT (self), properties[id]);
 }
 
-static guint
-count_missing (GcogenListModel *self)
-{
-  if (self->source == NULL)
-    return 0;
-  if (self->page_size == 0)
-    return G_MAXUINT;
-  return MIN (self->n_wanted - MIN (self->n_wanted, self->n_items), G_MAXUINT);
-}
-
-static void
-stop (GcogenListModel *self)
-{
-  g_autoptr (GcogenGenerator) source = g_steal_pointer (&self->source);
-
-  gcogen_iter_clear (&self->iter);
-  if (source != NULL)
-    gcogen_generator_start_close (source);
-}
-
-static void
-restart (GcogenListModel *self)
-{
-  guint n_removed = self->n_items;
-
-  self->must_restart = FALSE;
-  stop (self);
-  g_clear_error (&self->failure);
-  if (self->rows != NULL)
-    {
-      g_queue_push_tail (&self->old_rows, g_steal_pointer (&self->rows));
-      gcogen_waiter_wake (self->sweeper);
-    }
-
-  g_set_object (&self->source, self->generator);
-  self->n_items = 0;
-  self->n_wanted = self->page_size;
-  self->pace = GCOGEN_PACE_INIT;
-  self->must_wake = TRUE;
-
-  if (n_removed > 0)
-    {
-      g_list_model_items_changed (G_LIST_MODEL (self), 0, n_removed, 0);
-      notify (self, PROP_N_ITEMS);
-    }
-}
-
-static void
-announce_state (GcogenListModel *self)
-{
-  gboolean is_loading = count_missing (self) > 0;
-  gboolean is_complete = self->source == NULL && self->rows != NULL;
-
-  g_object_freeze_notify (G_OBJECT (self));
-  if (self->is_loading != is_loading)
-    notify (self, PROP_LOADING);
-  if (self->is_complete != is_complete)
-    notify (self, PROP_COMPLETE);
-  if (self->failure != NULL || (self->error != NULL && !is_complete))
-    {
-      g_clear_error (&self->error);
-      self->error = g_steal_pointer (&self->failure);
-      notify (self, PROP_ERROR);
-    }
-  self->is_loading = is_loading;
-  self->is_complete = is_complete;
-  g_object_thaw_notify (G_OBJECT (self));
-}
-
-/* Carries out what has been asked for, and ends the busy spell. The caller holds a reference. */
-static void
-settle (GcogenListModel *self)
-{
-  do
-    {
-      while (self->must_restart)
-        restart (self);
-      announce_state (self);
-    }
-  while (self->must_restart);
-
-  /* While the model rests it makes no claim, so that nothing holds up a close. */
-  if (count_missing (self) == 0)
-    gcogen_iter_clear (&self->iter);
-  else if (self->must_wake)
-    gcogen_waiter_wake (self->loader);
-  self->must_wake = FALSE;
-  self->is_busy = FALSE;
-}
-
-/* Puts up to @n_rows more in the rows, and returns how the last pull turned out. */
-static GcogenStatus
-gather (GcogenListModel *self, guint n_rows)
-{
-  GcogenIter *iter = &self->iter;
-  gsize size = iter->element_type->size;
-
-  do
-    {
-      GcogenStatus status = gcogen_iter_poll (iter, self->loader);
-      gsize count;
-
-      if (status == GCOGEN_STATUS_ERROR)
-        gcogen_iter_take_error (iter, &self->failure);
-      if (status != GCOGEN_STATUS_READY)
-        return status;
-      if (iter->cursor == iter->limit)
-        continue;
-
-      count = iter->cursor + size == iter->limit ? 1 : MIN (gcogen_iter_count (iter), n_rows);
-      count = gcogen_rows_append (self->rows, iter->cursor, count,
-                                  (iter->run_flags & GCOGEN_RUN_OWNED) != 0, &self->failure);
-      if (count == 0)
-        return GCOGEN_STATUS_ERROR;
-      iter->cursor += count * size;
-      n_rows -= count;
-      if (iter->cursor == iter->limit && (iter->run_flags & GCOGEN_RUN_FLUSHED) != 0)
-        break;
-    }
-  while (n_rows > 0 && !self->must_restart
-         && !(GCOGEN_READ_FLAG_ (iter->preempt) && gcogen_waiter_need_preempt (self->loader)));
-  return GCOGEN_STATUS_READY;
-}
-
-static void
-announce_rows (GcogenListModel *self)
-{
-  guint position = self->n_items;
-  guint n_added = gcogen_rows_get_length (self->rows) - position;
-  gint64 start = g_get_monotonic_time ();
-
-  if (n_added == 0)
-    return;
-  self->n_items += n_added;
-  g_list_model_items_changed (G_LIST_MODEL (self), position, 0, n_added);
-  notify (self, PROP_N_ITEMS);
-  gcogen_pace_record (&self->pace, n_added, g_get_monotonic_time () - start);
-}
-
-static void
-load_batch (GcogenListModel *self)
-{
-  GcogenStatus status;
-
-  if (self->iter.element_type == NULL)
-    gcogen_iter_init (&self->iter, self->source);
-  if (self->rows == NULL)
-    self->rows = gcogen_rows_new (self->iter.element_type, self->item_type);
-
-  status = gather (self, MIN (count_missing (self), self->pace.limit));
-  if (status == GCOGEN_STATUS_READY)
-    self->must_wake = TRUE;
-  else if (status != GCOGEN_STATUS_PENDING)
-    g_clear_object (&self->source);
-
-  if (!self->must_restart)
-    announce_rows (self);
-}
-
-static void
-load (gpointer data)
-{
-  g_autoptr (GcogenListModel) self = g_object_ref (data);
-
-  /* A handler or the producer is running a main loop. */
-  if (self->is_busy)
-    {
-      self->must_wake = TRUE;
-      return;
-    }
-
-  self->is_busy = TRUE;
-  announce_state (self);
-  if (count_missing (self) > 0 && !self->must_restart)
-    load_batch (self);
-  settle (self);
-}
-
-/* Freeing a million objects at once would drop several frames. */
-static void
-sweep (gpointer data)
-{
-  g_autoptr (GcogenListModel) self = g_object_ref (data);
-  GcogenRows *rows = g_queue_pop_head (&self->old_rows);
-  gboolean has_more;
-
-  if (rows == NULL)
-    return;
-  do
-    has_more = gcogen_rows_shrink (rows);
-  while (has_more && !gcogen_waiter_need_preempt (self->sweeper));
-
-  if (has_more)
-    g_queue_push_head (&self->old_rows, rows);
-  else
-    gcogen_rows_free (rows);
-  if (!g_queue_is_empty (&self->old_rows))
-    gcogen_waiter_wake (self->sweeper);
-}
-
-static void
-want (GcogenListModel *self, guint64 n_wanted)
-{
-  self->n_wanted = MAX (self->n_wanted, n_wanted);
-  if (self->source != NULL)
-    gcogen_waiter_wake (self->loader);
-}
-
 typedef struct
 {
   GcogenListModel *self;
@@ -315,7 +70,7 @@ get_item (GListModel *list, guint position)
   if (position >= self->n_items)
     return NULL;
   if (self->page_size > 0 && (guint64) position + self->page_size / 2 + 1 >= self->n_wanted)
-    want (self, MAX (self->n_wanted, self->n_items) + self->page_size);
+    gcogen_load_want (self, MAX (self->n_wanted, self->n_items) + self->page_size);
   gcogen_hop (find_item, &call);
   return call.object;
 }
@@ -346,10 +101,7 @@ gcogen_list_model_dispose (GObject *object)
 {
   GcogenListModel *self = GCOGEN_LIST_MODEL (object);
 
-  if (self->is_busy)
-    self->must_restart = TRUE;
-  else
-    stop (self);
+  gcogen_load_stop (self);
   g_clear_object (&self->generator);
 
   G_OBJECT_CLASS (gcogen_list_model_parent_class)->dispose (object);
@@ -358,14 +110,7 @@ gcogen_list_model_dispose (GObject *object)
 static void
 gcogen_list_model_finalize (GObject *object)
 {
-  GcogenListModel *self = GCOGEN_LIST_MODEL (object);
-
-  gcogen_waiter_retire (self->loader);
-  gcogen_waiter_retire (self->sweeper);
-  g_clear_pointer (&self->rows, gcogen_rows_free);
-  g_queue_clear_full (&self->old_rows, (GDestroyNotify) gcogen_rows_free);
-  g_clear_error (&self->error);
-  g_object_unref (self->scheduler);
+  gcogen_load_clear (GCOGEN_LIST_MODEL (object));
 
   G_OBJECT_CLASS (gcogen_list_model_parent_class)->finalize (object);
 }
@@ -488,9 +233,7 @@ gcogen_list_model_class_init (GcogenListModelClass *klass)
 static void
 gcogen_list_model_init (GcogenListModel *self)
 {
-  self->scheduler = gcogen_main_scheduler_new (NULL);
-  self->loader = gcogen_waiter_new (self->scheduler, load, self);
-  self->sweeper = gcogen_waiter_new (self->scheduler, sweep, self);
+  gcogen_load_init (self);
 }
 
 /**
@@ -531,13 +274,8 @@ replace_generator (gpointer data)
 {
   const Call *call = data;
   g_autoptr (GcogenListModel) self = g_object_ref (call->self);
-  gboolean was_busy = self->is_busy;
 
-  self->is_busy = TRUE;
-  self->must_restart = TRUE;
-  g_set_object (&self->generator, call->object);
-  if (!was_busy)
-    settle (self);
+  gcogen_load_restart (self, call->object);
   notify (self, PROP_GENERATOR);
 }
 
@@ -633,7 +371,7 @@ change_page_size (gpointer data)
 
   self->page_size = call->number;
   self->n_wanted = self->n_items;
-  want (self, self->page_size);
+  gcogen_load_want (self, self->page_size);
   notify (self, PROP_PAGE_SIZE);
 }
 
@@ -658,11 +396,8 @@ start_page (gpointer data)
 {
   g_autoptr (GcogenListModel) self = g_object_ref (data);
 
-  want (self, (guint64) self->n_items + self->page_size);
-  if (self->is_busy)
-    return;
-  self->is_busy = TRUE;
-  settle (self);
+  gcogen_load_want (self, (guint64) self->n_items + self->page_size);
+  gcogen_load_update (self);
 }
 
 /**

@@ -1,6 +1,7 @@
 gcogen_sources += files(
   'gcogen-item.c',
   'gcogen-list-model.c',
+  'gcogen-load.c',
   'gcogen-pace.c',
   'gcogen-rows.c',
 )
