@@ -3,8 +3,10 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/generator/gcogen-base-private.h>
+#include <gcogen/generator/gcogen-consume.h>
 #include <gcogen/generator/gcogen-consumer-private.h>
-#include <gcogen/generator/gcogen-front-private.h>
+#include <gcogen/scheduler/gcogen-main-scheduler.h>
 
 /**
  * SECTION:gcogen-consume
@@ -77,4 +79,27 @@ gcogen_consumer_init_blocking (GcogenIter *iter, GcogenGenerator *generator,
   if (cancellable != NULL)
     gcogen_hop ((GcogenHopFunc) g_object_ref, iter->cancellable = cancellable);
   return iter->front != NULL;
+}
+
+/**
+ * gcogen_generator_keep_on_thread:
+ * @self: a generator that has not been pulled
+ * @context: (nullable): a context that the calling thread runs, or %NULL for the global default
+ *
+ * Has the generator's code, and so its callbacks and its cleanup, run only on the calling thread. A
+ * pull or a close from another thread is carried out from @context.
+ */
+void
+gcogen_generator_keep_on_thread (GcogenGenerator *self, GMainContext *context)
+{
+  GcogenFront *front = gcogen_generator_get_front (self);
+  GcogenScheduler *home = gcogen_scheduler_get_for_context (context);
+
+  g_return_if_fail (front != NULL && !front->has_started);
+
+  g_mutex_lock (&front->lock);
+  g_set_object (&front->home, home);
+  front->home_thread = gcogen_thread_get ();
+  front->home_serial = front->home_thread->serial;
+  g_mutex_unlock (&front->lock);
 }

@@ -64,6 +64,9 @@ gboolean gcogen_generator_foreach_finish (GcogenGenerator *self, GAsyncResult *r
                                           GError **error);
 
 GCOGEN_API
+void gcogen_generator_keep_on_thread (GcogenGenerator *self, GMainContext *context);
+
+GCOGEN_API
 void gcogen_generator_start_close (GcogenGenerator *self);
 
 GCOGEN_API
