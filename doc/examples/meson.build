@@ -44,3 +44,11 @@ foreach name, example : examples
     )
   endif
 endforeach
+
+if build_vapi
+  # The C that valac writes is not free of warnings.
+  example_programs += {'common-words': executable('common-words', 'common-words.vala',
+    dependencies: gcogen_vala_dep,
+    c_args: '-w',
+  )}
+endif

@@ -10,8 +10,22 @@ namespace Gcogen {
   [CCode (cname = "GcogenValaProducerFunc")]
   public delegate void ProducerFunc<T> (Producer<T> producer) throws GLib.Error;
 
+  [CCode (cname = "GcogenValaFilterFunc")]
+  public delegate bool FilterFunc<T> (T element) throws GLib.Error;
+
+  [CCode (cname = "GcogenValaMapFunc")]
+  public delegate U MapFunc<T, U> (T element) throws GLib.Error;
+
+  [CCode (cname = "GcogenValaJoinFunc")]
+  public delegate V JoinFunc<T, U, V> (T first, U second) throws GLib.Error;
+
+  public delegate void DemandFunc<T> (PushHandle<T> handle, uint n_wanted);
+
   [CCode (cname = "gcogen_vala_generate")]
   public Generator<T> generate<T> (owned ProducerFunc<T> func, Buffer? buffer = null);
+
+  [CCode (cname = "gcogen_vala_generate_in_thread")]
+  public Generator<T> generate_in_thread<T> (owned ProducerFunc<T> func, Buffer? buffer = null);
 
   [CCode (type_cname = "GcogenGeneratorInterface", type_id = "gcogen_generator_get_type ()")]
   public interface Generator<T> : GLib.Object {
@@ -33,6 +47,39 @@ namespace Gcogen {
     public async Batch<T>? next_batch_async (uint max_size = 0, GLib.Cancellable? cancellable = null) throws GLib.Error;
     [CCode (cname = "gcogen_vala_foreach_async", finish_name = "gcogen_generator_foreach_finish")]
     public async void foreach_async (owned ElementPredicate<T> func, GLib.Cancellable? cancellable = null) throws GLib.Error;
+    [CCode (finish_name = "gcogen_vala_first_finish")]
+    public async bool first_async (GLib.Cancellable? cancellable, out unowned T element) throws GLib.Error;
+
+    [CCode (cname = "gcogen_vala_filter")]
+    public Generator<T> filter (owned FilterFunc<T> func);
+    [CCode (cname = "gcogen_vala_take_while")]
+    public Generator<T> take_while (owned FilterFunc<T> func);
+    [CCode (cname = "gcogen_vala_map")]
+    public Generator<U> map<U> (owned MapFunc<T, U> func);
+    [CCode (cname = "gcogen_vala_parallel_map")]
+    public Generator<U> parallel_map<U> (owned MapFunc<T, U> func, Scheduler? scheduler = null, uint max_jobs = 0, uint max_ahead = 0);
+    [CCode (cname = "gcogen_vala_flat_map")]
+    public Generator<U> flat_map<U> (owned MapFunc<T, Generator<U>> func);
+    [CCode (cname = "gcogen_vala_switch_to_latest")]
+    public Generator<U> switch_to_latest<U> (owned MapFunc<T, Generator<U>> func);
+    [CCode (cname = "gcogen_vala_zip")]
+    public Generator<V> zip<U, V> (Generator<U> other, owned JoinFunc<T, U, V> func);
+  }
+
+  [CCode (type_id = "gcogen_chunk_get_type ()")]
+  public sealed class Chunk<T> : GLib.Object {
+    public int size { [CCode (cname = "gcogen_vala_chunk_get_size")] get; }
+    [CCode (cname = "gcogen_vala_chunk_get")]
+    public unowned T @get (int index);
+  }
+
+  [CCode (type_id = "gcogen_push_handle_get_type ()")]
+  public sealed class PushHandle<T> : GLib.Object {
+    [CCode (cname = "gcogen_vala_push_handle_new", has_construct_function = false)]
+    public PushHandle (Buffer? buffer = null);
+    [CCode (cname = "gcogen_vala_push")]
+    public void push (T element) throws GLib.Error;
+    public void set_demand_func (owned DemandFunc<T> func);
   }
 
   [CCode (cname = "GcogenValaIterator", lower_case_cprefix = "gcogen_vala_iterator_")]

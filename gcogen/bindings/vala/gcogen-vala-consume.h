@@ -30,6 +30,7 @@ typedef struct
   GCallback func;
   gpointer target;
   GDestroyNotify free_target;
+  GType second_type;
   GType result_type;
   GDestroyNotify free_result;
 } GcogenValaLambda;

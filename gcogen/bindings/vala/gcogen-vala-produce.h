@@ -48,9 +48,9 @@ gcogen_vala_produce (GcogenCoroutine *co, gpointer data, GError **error)
 }
 
 static inline GcogenGenerator *
-gcogen_vala_generate (GType type, GBoxedCopyFunc copy, GDestroyNotify destroy,
-                      GcogenValaProducerFunc func, gpointer target, GDestroyNotify free_target,
-                      GcogenBuffer *buffer)
+gcogen_vala_generate_on (gboolean is_thread, GType type, GBoxedCopyFunc copy,
+                         GDestroyNotify destroy, GcogenValaProducerFunc func, gpointer target,
+                         GDestroyNotify free_target, GcogenBuffer *buffer)
 {
   GcogenValaLambda *lambda;
 
@@ -58,6 +58,28 @@ gcogen_vala_generate (GType type, GBoxedCopyFunc copy, GDestroyNotify destroy,
 
   lambda = gcogen_vala_lambda_new (NULL, (GCallback) func, target, free_target);
   lambda->result_type = type;
-  return gcogen_generator_new (type, buffer,
-                               GCOGEN_FIBER (gcogen_vala_produce, lambda, gcogen_vala_lambda_free));
+  return gcogen_generator_new (
+    type, buffer,
+    is_thread ? GCOGEN_THREAD (gcogen_vala_produce, lambda, gcogen_vala_lambda_free)
+              : GCOGEN_FIBER (gcogen_vala_produce, lambda, gcogen_vala_lambda_free));
+}
+
+#define gcogen_vala_generate(...) gcogen_vala_generate_on (FALSE, __VA_ARGS__)
+#define gcogen_vala_generate_in_thread(...) gcogen_vala_generate_on (TRUE, __VA_ARGS__)
+
+static inline GcogenPushHandle *
+gcogen_vala_push_handle_new (GType type, GBoxedCopyFunc copy, GDestroyNotify destroy,
+                             GcogenBuffer *buffer)
+{
+  g_return_val_if_fail (gcogen_vala_is_element_type (type, destroy), NULL);
+
+  return gcogen_push_handle_new (type, buffer);
+}
+
+static inline void
+gcogen_vala_push (GcogenPushHandle *self, gconstpointer element, GError **error)
+{
+  GValue value = gcogen_vala_to_value (gcogen_push_handle_get_element_type (self), element);
+
+  gcogen_push_handle_push_value (self, &value, error);
 }

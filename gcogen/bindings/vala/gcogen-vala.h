@@ -4,4 +4,5 @@
 
 #pragma once
 
+#include <gcogen/bindings/vala/gcogen-vala-operators.h>
 #include <gcogen/bindings/vala/gcogen-vala-produce.h>

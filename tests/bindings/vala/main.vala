@@ -62,5 +62,6 @@ int main (string[] args) {
   add_consume_tests ();
   add_implement_tests ();
   add_memory_tests ();
+  add_operator_tests ();
   return Test.run ();
 }

@@ -28,9 +28,17 @@ test('vala',
     'test-consume.vala',
     'test-implement.vala',
     'test-memory.vala',
+    'test-operators.vala',
     link_with: fixture_library,
     kwargs: vala_settings,
   ),
   protocol: 'tap',
   kwargs: vala_test_settings,
 )
+
+if build_examples
+  test('vala-example', python,
+    args: [files('../test-common-words.py'), example_programs['common-words']],
+    kwargs: vala_test_settings,
+  )
+endif

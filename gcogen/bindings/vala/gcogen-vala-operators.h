@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Operators that take a typed lambda, which returns its result or throws. */
+
+#pragma once
+
+#include <gcogen/bindings/vala/gcogen-vala-consume.h>
+
+/* What Vala passes for a type parameter, and for a lambda that it gives away. */
+#define GCOGEN_VALA_TYPE(name) GType name, GBoxedCopyFunc copy_##name, GDestroyNotify free_##name
+#define GCOGEN_VALA_LAMBDA(Func) Func func, gpointer target, GDestroyNotify free_target
+
+typedef gpointer (*GcogenValaMapFunc) (gconstpointer element, gpointer target, GError **error);
+typedef gboolean (*GcogenValaFilterFunc) (gconstpointer element, gpointer target, GError **error);
+typedef gpointer (*GcogenValaJoinFunc) (gconstpointer first, gconstpointer second, gpointer target,
+                                        GError **error);
+
+static inline void
+gcogen_vala_reply (const GcogenValaLambda *lambda, GcogenReply *reply, gpointer result,
+                   GError *error)
+{
+  GValue value = gcogen_vala_to_value (lambda->result_type, result);
+
+  if (error != NULL)
+    gcogen_reply_fail (reply, error);
+  else
+    gcogen_reply_set_value (reply, &value);
+  if (result != NULL && lambda->free_result != NULL)
+    lambda->free_result (result);
+  g_clear_error (&error);
+}
+
+static inline void
+gcogen_vala_call_map (const GValue *value, GcogenReply *reply, gpointer data)
+{
+  const GcogenValaLambda *lambda = data;
+  GError *error = NULL;
+  gpointer result = ((GcogenValaMapFunc) lambda->func) (
+    gcogen_vala_from_value (lambda->type, value), lambda->target, &error);
+
+  gcogen_vala_reply (lambda, reply, result, error);
+}
+
+static inline void
+gcogen_vala_call_filter (const GValue *value, GcogenReply *reply, gpointer data)
+{
+  const GcogenValaLambda *lambda = data;
+  GError *error = NULL;
+  gboolean passes = ((GcogenValaFilterFunc) lambda->func) (
+    gcogen_vala_from_value (lambda->type, value), lambda->target, &error);
+
+  gcogen_vala_reply (lambda, reply, GINT_TO_POINTER (passes != FALSE), error);
+}
+
+static inline void
+gcogen_vala_call_join (const GValue *first, const GValue *second, GcogenReply *reply, gpointer data)
+{
+  const GcogenValaLambda *lambda = data;
+  GError *error = NULL;
+  gpointer result = ((GcogenValaJoinFunc) lambda->func) (
+    gcogen_vala_from_value (lambda->type, first),
+    gcogen_vala_from_value (lambda->second_type, second), lambda->target, &error);
+
+  gcogen_vala_reply (lambda, reply, result, error);
+}
+
+static inline GcogenValaLambda *
+gcogen_vala_lambda_returning (GcogenGenerator *source, GType type, GDestroyNotify free_result,
+                              GCOGEN_VALA_LAMBDA (GCallback))
+{
+  GcogenValaLambda *lambda = gcogen_vala_lambda_new (source, func, target, free_target);
+
+  lambda->result_type = type;
+  lambda->free_result = free_result;
+  return lambda;
+}
+
+/* The last arguments of an operator, in a function that has a GCOGEN_VALA_LAMBDA(). */
+#define GCOGEN_VALA_CALL(call, type, free_result)                                                  \
+  call,                                                                                            \
+    gcogen_vala_lambda_returning (self, type, free_result, (GCallback) func, target, free_target), \
+    gcogen_vala_lambda_free
+
+static inline GcogenGenerator *
+gcogen_vala_filter (GcogenGenerator *self, GCOGEN_VALA_LAMBDA (GcogenValaFilterFunc))
+{
+  return gcogen_generator_filter (self,
+                                  GCOGEN_VALA_CALL (gcogen_vala_call_filter, G_TYPE_BOOLEAN, NULL));
+}
+
+static inline GcogenGenerator *
+gcogen_vala_take_while (GcogenGenerator *self, GCOGEN_VALA_LAMBDA (GcogenValaFilterFunc))
+{
+  return gcogen_generator_take_while (
+    self, GCOGEN_VALA_CALL (gcogen_vala_call_filter, G_TYPE_BOOLEAN, NULL));
+}
+
+static inline GcogenGenerator *
+gcogen_vala_map (GcogenGenerator *self, GCOGEN_VALA_TYPE (type),
+                 GCOGEN_VALA_LAMBDA (GcogenValaMapFunc))
+{
+  g_return_val_if_fail (gcogen_vala_is_element_type (type, free_type), NULL);
+
+  return gcogen_generator_map (self, type,
+                               GCOGEN_VALA_CALL (gcogen_vala_call_map, type, free_type));
+}
+
+static inline GcogenGenerator *
+gcogen_vala_parallel_map (GcogenGenerator *self, GCOGEN_VALA_TYPE (type),
+                          GCOGEN_VALA_LAMBDA (GcogenValaMapFunc), GcogenScheduler *scheduler,
+                          guint max_jobs, guint max_ahead)
+{
+  g_return_val_if_fail (gcogen_vala_is_element_type (type, free_type), NULL);
+
+  return gcogen_generator_parallel_map (self, type, scheduler, max_jobs, max_ahead,
+                                        GCOGEN_VALA_CALL (gcogen_vala_call_map, type, free_type));
+}
+
+static inline GcogenGenerator *
+gcogen_vala_flat_map (GcogenGenerator *self, GCOGEN_VALA_TYPE (type),
+                      GCOGEN_VALA_LAMBDA (GcogenValaMapFunc))
+{
+  return gcogen_generator_flat_map (
+    self, type, GCOGEN_VALA_CALL (gcogen_vala_call_map, GCOGEN_TYPE_GENERATOR, g_object_unref));
+}
+
+static inline GcogenGenerator *
+gcogen_vala_switch_to_latest (GcogenGenerator *self, GCOGEN_VALA_TYPE (type),
+                              GCOGEN_VALA_LAMBDA (GcogenValaMapFunc))
+{
+  return gcogen_generator_switch_to_latest (
+    self, type, GCOGEN_VALA_CALL (gcogen_vala_call_map, GCOGEN_TYPE_GENERATOR, g_object_unref));
+}
+
+static inline GcogenGenerator *
+gcogen_vala_zip (GcogenGenerator *self, GCOGEN_VALA_TYPE (second), GCOGEN_VALA_TYPE (type),
+                 GcogenGenerator *other, GCOGEN_VALA_LAMBDA (GcogenValaJoinFunc))
+{
+  GcogenValaLambda *lambda;
+
+  g_return_val_if_fail (gcogen_vala_is_element_type (type, free_type), NULL);
+
+  lambda =
+    gcogen_vala_lambda_returning (self, type, free_type, (GCallback) func, target, free_target);
+  lambda->second_type = gcogen_generator_get_element_type (other);
+  return gcogen_generator_zip (self, other, type, gcogen_vala_call_join, lambda,
+                               gcogen_vala_lambda_free);
+}
+
+static inline gboolean
+gcogen_vala_first_finish (GcogenGenerator *self, GAsyncResult *result, gpointer *element,
+                          GError **error)
+{
+  const GValue *value = NULL;
+
+  gcogen_generator_first_finish (self, result, &value, error);
+  return gcogen_vala_lend (self, value, element);
+}
+
+#define gcogen_vala_chunk_get_size(self) ((int) gcogen_chunk_get_length (self))
+
+static inline gpointer
+gcogen_vala_chunk_get (GcogenChunk *self, int index)
+{
+  gsize size;
+  const GValue *values = gcogen_chunk_get_values (self, &size);
+
+  g_return_val_if_fail (index >= 0 && (gsize) index < size, NULL);
+
+  return gcogen_vala_from_value (gcogen_chunk_get_element_type (self), &values[index]);
+}
