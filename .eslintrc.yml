@@ -8,6 +8,8 @@ parserOptions:
 globals:
   ARGV: readonly
   BigInt: readonly
+  BigInt64Array: readonly
+  BigUint64Array: readonly
   TextDecoder: readonly
   TextEncoder: readonly
   clearInterval: readonly
@@ -24,7 +26,7 @@ globals:
 rules:
   eqeqeq: error
   max-len: [error, 100]
-  no-unused-vars: [error, {argsIgnorePattern: ^_}]
+  no-unused-vars: [error, {argsIgnorePattern: ^_, varsIgnorePattern: ^_}]
   prefer-const: error
   semi: error
   # It takes every assignment after an await for a race.
