@@ -13,6 +13,7 @@ api_version = '1'
 api_name = 'gcogen-' + api_version
 soversion = 0
 plugin_subdir = api_name / 'plugins'
+gjs_module_subdir = api_name / 'gjs'
 plugin_dir = get_option('libdir') / plugin_subdir
 build_shared = get_option('default_library') != 'static'
 build_static = get_option('default_library') != 'shared'
@@ -130,7 +131,10 @@ import('pkgconfig').generate(build_shared ? gcogen_shared : gcogen_static,
   requires: glib_deps,
   libraries: build_shared ? [] : static_link_args,
   libraries_private: static_link_args,
-  variables: {'plugindir': '${libdir}' / plugin_subdir},
+  variables: {
+    'plugindir': '${libdir}' / plugin_subdir,
+    'gjs_module': '${prefix}' / get_option('datadir') / gjs_module_subdir / 'gcogen.js',
+  },
 )
 
 build_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()

@@ -19,3 +19,11 @@ if build_gir
     python.full_path(), meson.current_source_dir() / 'python-sides.py',
   ]}
 endif
+
+if build_gir and gjs.found()
+  gjs_libraries = meson.project_build_root() / 'gcogen'
+  bench_programs += {'gjs': [
+    'env', 'GI_TYPELIB_PATH=' + gjs_libraries, 'LD_LIBRARY_PATH=' + gjs_libraries,
+    gjs.full_path(), '-m', meson.current_source_dir() / 'gjs-sides.js',
+  ]}
+endif

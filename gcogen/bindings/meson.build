@@ -2,6 +2,7 @@
 
 if build_gir
   subdir('python')
+  subdir('gjs')
 endif
 
 vapi = get_option('vapi').require(build_gir, error_message: 'the VAPI needs introspection')

@@ -8,6 +8,9 @@ if build_gir
   subdir('fixture')
   subdir('python')
 endif
+if build_gir and gjs.found()
+  subdir('gjs')
+endif
 if build_vapi
   subdir('vala')
 endif
