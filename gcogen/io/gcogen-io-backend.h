@@ -32,6 +32,11 @@ struct _GcogenIoRequest
 
 #define GCOGEN_TYPE_IO_BACKEND (gcogen_io_backend_get_type ())
 
+/**
+ * GcogenIoBackend:
+ *
+ * What waits for one scheduler's descriptors. One thread at a time may use it.
+ */
 GCOGEN_API
 G_DECLARE_INTERFACE (GcogenIoBackend, gcogen_io_backend, GCOGEN, IO_BACKEND, GObject)
 

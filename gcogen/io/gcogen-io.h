@@ -25,6 +25,11 @@ typedef enum
 
 #define GCOGEN_TYPE_IO (gcogen_io_get_type ())
 
+/**
+ * GcogenIo:
+ *
+ * A socket, a pipe or a file that coroutines can await. Any thread may use it.
+ */
 GCOGEN_API
 G_DECLARE_FINAL_TYPE (GcogenIo, gcogen_io, GCOGEN, IO, GObject)
 
