@@ -259,7 +259,8 @@ gcogen_child_attach (GcogenChild *child, GcogenCoro *coro, GcogenCoro *parent)
 {
   GcogenCoroExtra *extra = gcogen_coro_get_extra (parent);
 
-  gcogen_waiter_ref (&parent->waiter);
+  /* The child may wake its parent from another thread, and the parent outlives it. */
+  gcogen_waiter_get_scheduler (&parent->waiter);
   g_mutex_lock (&extra->children_lock);
   *child = (GcogenChild){ NULL, extra->children, coro, parent };
   if (child->next != NULL)
@@ -281,7 +282,6 @@ gcogen_child_detach (GcogenChild *child)
   if (extra->awaits_children && extra->children == NULL)
     gcogen_waiter_wake (&parent->waiter);
   g_mutex_unlock (&extra->children_lock);
-  gcogen_waiter_unref (&parent->waiter);
 }
 
 static gboolean

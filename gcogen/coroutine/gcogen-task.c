@@ -96,9 +96,12 @@ spawn (GcogenCoro *parent, GcogenScheduler *scheduler, const GcogenBody *body)
   g_mutex_init (&self->lock);
   self->ref_count = 2;
   self->coro.waiter.scheduler = g_object_ref (gcogen_scheduler_pin (scheduler));
+  /* The first wake needs no atomics, since nobody else has the task yet. */
+  self->coro.waiter.is_queued = TRUE;
+  self->coro.waiter.ref_count++;
   if (parent != NULL)
     gcogen_child_attach (&self->child, &self->coro, parent);
-  gcogen_waiter_wake (&self->coro.waiter);
+  gcogen_scheduler_post (self->coro.waiter.scheduler, &self->coro.waiter.work, NULL);
   return self;
 }
 
@@ -166,7 +169,7 @@ gcogen_task_unref (GcogenTask *self)
 {
   GError *error;
 
-  if (!g_atomic_int_dec_and_test (&self->ref_count))
+  if (g_atomic_int_get (&self->ref_count) != 1 && !g_atomic_int_dec_and_test (&self->ref_count))
     return;
 
   error = self->coro.error;

@@ -325,8 +325,15 @@ gcogen_waiters_wake (GcogenWaiters *set, gboolean direct)
   g_autoptr (GcogenWaiter) first = g_steal_pointer (&set->first);
   g_autoptr (GPtrArray) others = g_steal_pointer (&set->others);
 
-  if (first != NULL)
-    (direct && others == NULL ? gcogen_waiter_dispatch : gcogen_waiter_wake) (first);
+  /* The queue takes over the set's reference. */
+  if (first != NULL && !__atomic_exchange_n (&first->is_queued, TRUE, __ATOMIC_ACQ_REL))
+    {
+      GcogenWaiter *queued = g_steal_pointer (&first);
+
+      if (!direct || others != NULL
+          || !gcogen_scheduler_try_inline (queued->scheduler, &queued->work))
+        gcogen_scheduler_post (queued->scheduler, &queued->work, NULL);
+    }
   for (guint i = 0; others != NULL && i < others->len; i++)
     gcogen_waiter_wake (others->pdata[i]);
 }
