@@ -68,5 +68,8 @@ void gcogen_channel_finish (GcogenChannel *self, GError *error);
 GcogenStatus gcogen_channel_pull (GcogenChannel *self, GcogenWaiter *waiter, GcogenRun *run,
                                   GError **error);
 
+/* How many puts had been made at the last pull. */
+guint64 gcogen_channel_count_puts (GcogenChannel *self);
+
 /* It is over once the producer has finished. With no @waiter, the producer's thread completes it. */
 gboolean gcogen_channel_close (GcogenChannel *self, GcogenWaiter *waiter);

@@ -28,12 +28,14 @@ struct _GcogenChannel
   /* These belong to the consumer. */
   gpointer lent;
   gsize n_lent;
+  guint64 n_puts_seen;
   GcogenAlarm *alarm;
   GcogenWaiter *alarmed; /* only compared; the alarm keeps it */
 
   GMutex lock;
   GcogenPort *port;
   Backlog backlog;
+  guint64 n_puts;
   GcogenWriter writer;
   guint8 *settled; /* how much of the writer's window the buffer knows of */
   GcogenWaiter *consumer;
@@ -222,6 +224,7 @@ gcogen_channel_put (GcogenChannel *self, gconstpointer elements, gsize n_element
 
   g_mutex_lock (&self->lock);
   ok = is_open (self);
+  self->n_puts++;
   if (ok && self->backlog.data == NULL)
     done = fill (self, elements, length);
   if (ok && done < length)
@@ -384,6 +387,7 @@ gcogen_channel_pull (GcogenChannel *self, GcogenWaiter *waiter, GcogenRun *run, 
 
   g_mutex_lock (&self->lock);
   earlier = g_steal_pointer (&self->consumer);
+  self->n_puts_seen = self->n_puts;
   if (self->port != NULL)
     lend (self, n_read, run);
   if (n_read > 0 && self->wants_room)
@@ -413,6 +417,12 @@ gcogen_channel_pull (GcogenChannel *self, GcogenWaiter *waiter, GcogenRun *run, 
 
   unlock_and_wake (self, writer);
   return status;
+}
+
+guint64
+gcogen_channel_count_puts (GcogenChannel *self)
+{
+  return self->n_puts_seen;
 }
 
 gboolean

@@ -20,6 +20,7 @@ struct _GcogenPushGenerator
   GcogenScheduler *asked_on; /* where the last callback ran, unless that was private */
   GcogenScheduler *private_scheduler;
   GcogenThread *lender; /* the thread, if that scheduler is its spare one */
+  guint64 next_demand;  /* the count of puts at which the last demand has been answered */
   gboolean has_called_close;
 };
 
@@ -67,9 +68,10 @@ follow (GcogenPushGenerator *self, GcogenWaiter *waiter)
 }
 
 static gboolean
-may_demand (GcogenPushHandle *handle)
+may_demand (GcogenPushGenerator *self)
 {
-  return handle != NULL && handle->demand.func != NULL && !g_atomic_int_get (&handle->owes_answer);
+  return self->handle != NULL && self->handle->demand.func != NULL
+         && gcogen_channel_count_puts (self->channel) >= self->next_demand;
 }
 
 static void
@@ -78,7 +80,7 @@ demand (GcogenPushGenerator *self, GcogenWaiter *waiter)
   GcogenPushHandle *handle = self->handle;
   GMainContext *entered = enter (self, waiter, waiter->is_blocking);
 
-  g_atomic_int_set (&handle->owes_answer, TRUE);
+  self->next_demand = gcogen_channel_count_puts (self->channel) + 1;
   ((GcogenDemandFunc) handle->demand.func) (handle, gcogen_channel_get_capacity (self->channel),
                                             handle->demand.user_data);
   gcogen_context_leave (entered);
@@ -90,20 +92,19 @@ push_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GEr
   GcogenPushGenerator *self = (GcogenPushGenerator *) generator;
   GcogenStatus status = gcogen_channel_pull (self->channel, NULL, run, error);
 
-  if (status == GCOGEN_STATUS_PENDING && may_demand (self->handle))
+  if (status == GCOGEN_STATUS_PENDING && may_demand (self))
     {
       demand (self, waiter);
       status = gcogen_channel_pull (self->channel, NULL, run, error);
     }
-  if (status == GCOGEN_STATUS_PENDING && !may_demand (self->handle))
+  if (status == GCOGEN_STATUS_PENDING && !may_demand (self))
     {
       follow (self, waiter);
       status = gcogen_channel_pull (self->channel, waiter, run, error);
     }
 
   /* After an empty answer the run is empty too, so that the consumer can give way. */
-  return status == GCOGEN_STATUS_PENDING && may_demand (self->handle) ? GCOGEN_STATUS_READY
-                                                                      : status;
+  return status == GCOGEN_STATUS_PENDING && may_demand (self) ? GCOGEN_STATUS_READY : status;
 }
 
 static gboolean

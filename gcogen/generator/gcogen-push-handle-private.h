@@ -19,7 +19,6 @@ struct _GcogenPushHandle
   const GcogenElementType *type;
   GcogenChannel *channel;
   gboolean has_generator;
-  gboolean owes_answer; /* atomic */
 
   /* Only the generator uses these, once it exists. */
   GcogenPushCallback demand;

@@ -185,8 +185,6 @@ gcogen_push_handle_set_close_in_unref (GcogenPushHandle *self, gboolean close_in
 static gboolean
 put (GcogenPushHandle *self, gpointer elements, gsize n_elements, GError **error)
 {
-  /* This comes first, so that the pull which takes these elements is free to ask for more. */
-  g_atomic_int_set (&self->owes_answer, FALSE);
   if (gcogen_channel_put (self->channel, elements, n_elements))
     return TRUE;
 

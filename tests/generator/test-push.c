@@ -340,6 +340,41 @@ test_demand_later (void)
   end_feed (&feed);
 }
 
+static gpointer
+push_next (gpointer data)
+{
+  Feed *feed = data;
+  int value = g_atomic_int_add (&feed->next, 1);
+
+  g_assert_cmpint (g_atomic_int_get (&feed->n_demands), ==, value + 1);
+  push_int (feed->handle, value);
+  return NULL;
+}
+
+static GThread *answerers[200];
+
+static void
+answer_on_a_thread (GcogenPushHandle *handle, guint n_wanted, gpointer user_data)
+{
+  int index = g_atomic_int_add (&((Feed *) user_data)->n_demands, 1);
+
+  g_assert_cmpint (index, <, G_N_ELEMENTS (answerers));
+  answerers[index] = g_thread_new ("answer", push_next, user_data);
+}
+
+static void
+test_demand_across_threads (void)
+{
+  Feed feed;
+
+  start_feed (&feed, answer_on_a_thread, 4, 0);
+  for (int i = 0; i < (int) G_N_ELEMENTS (answerers); i++)
+    g_assert_cmpint ((i % 2 == 0 ? next_async : next_blocking) (feed.generator, NULL), ==, i);
+  for (gsize i = 0; i < G_N_ELEMENTS (answerers); i++)
+    g_thread_join (answerers[i]);
+  end_feed (&feed);
+}
+
 static void
 answer_with_nothing_first (GcogenPushHandle *handle, guint n_wanted, gpointer user_data)
 {
@@ -545,6 +580,7 @@ main (int argc, char **argv)
   g_test_add_func ("/push/demand/answered-at-once", test_demand_at_once);
   g_test_add_func ("/push/demand/makes-no-context-each", test_no_context_each);
   g_test_add_func ("/push/demand/answered-later", test_demand_later);
+  g_test_add_func ("/push/demand/answered-by-a-thread", test_demand_across_threads);
   g_test_add_func ("/push/demand/answered-with-nothing", test_empty_answer);
   g_test_add_func ("/push/demand/one-at-a-time", test_one_demand_at_a_time);
   g_test_add_func ("/push/demand/pulls-and-closes-itself", test_reentry);
