@@ -73,7 +73,8 @@ block_until_cancelled (gpointer script, GCancellable *cancellable, GError **erro
   GPollFD fd;
 
   g_assert_true (g_cancellable_make_pollfd (cancellable, &fd));
-  g_atomic_pointer_set (&((Script *) script)->value, g_thread_self ());
+  if (script != NULL)
+    g_atomic_pointer_set (&((Script *) script)->value, g_thread_self ());
   while (!g_cancellable_set_error_if_cancelled (cancellable, error))
     g_poll (&fd, 1, -1);
   g_cancellable_release_fd (cancellable);
@@ -102,11 +103,11 @@ test_thread_is_cancelled (Fixture *f, gconstpointer data)
 }
 
 static void
-block_in_task (GTask *call, gpointer source, gpointer script, GCancellable *cancellable)
+block_in_task (GTask *call, gpointer source, gpointer blocks, GCancellable *cancellable)
 {
   GError *error = NULL;
 
-  if (((Script *) script)->duration > 0 && !block_until_cancelled (script, cancellable, &error))
+  if (blocks != NULL && !block_until_cancelled (NULL, cancellable, &error))
     g_task_return_error (call, error);
   else
     g_task_return_boolean (call, TRUE);
@@ -118,7 +119,7 @@ call_async (Script *script, GCancellable *cancellable, GAsyncReadyCallback callb
 {
   g_autoptr (GTask) call = g_task_new (NULL, cancellable, callback, user_data);
 
-  g_task_set_task_data (call, script, NULL);
+  g_task_set_task_data (call, GINT_TO_POINTER (script->duration > 0), NULL);
   g_task_run_in_thread (call, block_in_task);
 }
 
