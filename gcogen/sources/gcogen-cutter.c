@@ -124,6 +124,8 @@ split (GcogenCutter *self, gboolean is_text, char *from, const char *invalid, Gc
   char *text_end = self->text + self->length;
   gboolean is_after_cr = self->is_after_cr;
   gsize limit = self->limit;
+  gpointer elements = NULL;
+  gsize capacity = 0;
   gsize count = 0;
 
   *rest_end = text_end;
@@ -131,15 +133,16 @@ split (GcogenCutter *self, gboolean is_text, char *from, const char *invalid, Gc
   for (; from < text_end; from += GCOGEN_SCAN_WIDTH)
     {
       guint64 ends = gcogen_scan_for (from, '\n', is_text ? '\r' : '\n');
-      gpointer elements;
 
-      if (G_UNLIKELY (batch->capacity - count < GCOGEN_SCAN_WIDTH))
-        gcogen_batch_reserve (batch, count + GCOGEN_SCAN_WIDTH);
-      elements = batch->run.elements;
+      if (G_UNLIKELY (count + GCOGEN_SCAN_WIDTH > capacity))
+        {
+          elements = gcogen_batch_reserve (batch, count + GCOGEN_SCAN_WIDTH);
+          capacity = batch->capacity;
+        }
 
       for (; ends != 0; ends &= ends - 1)
         {
-          char *end = from + __builtin_ctzll (ends);
+          char *end = from + (guint) __builtin_ctzll (ends);
 
           if (G_UNLIKELY ((gsize) (end - line) > limit || (is_text && end > invalid)))
             {
