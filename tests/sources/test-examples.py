@@ -54,9 +54,9 @@ class Examples(unittest.TestCase):
 
     def test_lines_go_through_the_buffer(self):
         Path("file").write_text("".join(f"{n}\n" for n in range(1000)))
-        kept = self.output(LINES, "--print", "--buffer", "latest", "--capacity", "1", "file").split()
-        self.assertEqual(kept[-1], b"999")
-        self.assertLess(len(kept), 1000)
+        kept = self.output(LINES, "--print", "--buffer", "latest", "--capacity", "1", "file")
+        self.assertEqual(kept.split()[-1], b"999")
+        self.assertLess(len(kept.split()), 1000)
 
     def test_lines_as_people_save_them(self):
         for text in ["é\n\nb\n", "é\r\n\r\nb", "\ufeffé\r\rb\r"]:
@@ -66,7 +66,8 @@ class Examples(unittest.TestCase):
                 else:
                     Path("file").write_bytes(text.encode(encoding))
                 options = [] if encoding == "UTF-8" else ["--encoding", encoding]
-                self.assertEqual(self.output(LINES, "--print", *options, "file"), "é\n\nb\n".encode())
+                printed = self.output(LINES, "--print", *options, "file")
+                self.assertEqual(printed.decode(), "é\n\nb\n")
                 self.assertEqual(self.counts(*options, "file"), (3, 3))
 
     def test_lines_of_nothing_and_of_a_pipe(self):
@@ -96,7 +97,8 @@ class Examples(unittest.TestCase):
         Path("file").touch()
         for root in [".", "./a/", "a//", "link", "link/", "link/..", "file"]:
             with self.subTest(root=root):
-                self.assertEqual(self.output(FIND, root), self.output("find", root, "-mindepth", "1"))
+                expected = self.output("find", root, "-mindepth", "1")
+                self.assertEqual(self.output(FIND, root), expected)
 
         # In a very large folder, find puts the names in an order of its own.
         self.assertEqual(
