@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the main loop and the machine feel of gcogen: gaps, wake-ups and memory. */
+
+#include "core-producers.h"
+
+#include <stdio.h>
+#include <sys/resource.h>
+
+#define N_BEATS 2000
+#define N_FRAMES 100000
+#define N_FIBERS 10000
+
+typedef struct
+{
+  GArray *gaps;
+  gint64 last;
+} Heartbeat;
+
+static gboolean
+beat (gpointer data)
+{
+  Heartbeat *heartbeat = data;
+  gint64 now = bench_now ();
+  int gap = (int) (now - heartbeat->last);
+
+  g_array_append_val (heartbeat->gaps, gap);
+  heartbeat->last = now;
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+count_redraw (gpointer n_redraws)
+{
+  ++*(guint *) n_redraws;
+  return G_SOURCE_CONTINUE;
+}
+
+static int
+compare_ints (gconstpointer a, gconstpointer b)
+{
+  return *(const int *) a - *(const int *) b;
+}
+
+static void
+spin (gint64 nanoseconds)
+{
+  for (gint64 end = bench_now () + nanoseconds; bench_now () < end;)
+    ;
+}
+
+/* With a delay, it turns that slow for a while after each million elements. */
+static gboolean
+produce_endlessly (GcogenCoroutine *co, gpointer delay, GError **error)
+{
+  for (guint i = 0; gcogen_yield_int (co, 1); i++)
+    if (i % 1000000 >= 999000 && delay != NULL)
+      spin (GPOINTER_TO_INT (delay));
+  return TRUE;
+}
+
+static gboolean
+consume (const GValue *value, gpointer delay)
+{
+  if (delay != NULL)
+    spin (GPOINTER_TO_INT (delay));
+  return TRUE;
+}
+
+static void
+measure_heartbeat (const char *name, int producer_delay, int consumer_delay)
+{
+  g_autoptr (GcogenBuffer) ring = gcogen_buffer_new ("ring", 0, NULL);
+  g_autoptr (GcogenGenerator) endless = gcogen_generator_new (
+    G_TYPE_INT, ring, GCOGEN_FIBER (produce_endlessly, GINT_TO_POINTER (producer_delay), NULL));
+  g_autoptr (GArray) gaps = g_array_sized_new (FALSE, FALSE, sizeof (int), N_BEATS);
+  Heartbeat heartbeat = { gaps, bench_now () };
+  gint64 start = bench_now ();
+  guint n_redraws = 0;
+  guint beats = g_timeout_add (1, beat, &heartbeat);
+  guint redraws = g_timeout_add_full (120, 1, count_redraw, &n_redraws, NULL);
+
+  gcogen_generator_foreach_async (endless, consume, GINT_TO_POINTER (consumer_delay), NULL, NULL,
+                                  NULL, NULL);
+  while (gaps->len < N_BEATS)
+    g_main_context_iteration (NULL, TRUE);
+  g_source_remove (beats);
+  g_source_remove (redraws);
+  gcogen_generator_start_close (endless);
+
+  g_array_sort (gaps, compare_ints);
+  printf ("%s-p99-gap %.2f ms\n", name, g_array_index (gaps, int, N_BEATS * 99 / 100) / 1e6);
+  printf ("%s-priority-120 %.0f runs/s\n", name, n_redraws * 1e9 / (double) (bench_now () - start));
+}
+
+static long
+count_switches (void)
+{
+  struct rusage usage;
+
+  getrusage (RUSAGE_SELF, &usage);
+  return usage.ru_nvcsw;
+}
+
+static gboolean
+stop_waiting (gpointer loop)
+{
+  g_main_loop_quit (loop);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+wait_for (guint milliseconds)
+{
+  g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
+
+  g_timeout_add (milliseconds, stop_waiting, loop);
+  g_main_loop_run (loop);
+}
+
+/* A generator has run, and is now suspended. The wait's own end is not counted. */
+static void
+measure_idle (void)
+{
+  g_autoptr (GcogenGenerator) endless =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (produce_endlessly, NULL, NULL));
+  long before;
+
+  gcogen_generator_next_async (endless, NULL, NULL, NULL);
+  wait_for (100);
+  before = count_switches ();
+  wait_for (2000);
+  printf ("wake-ups-in-2-s %ld times\n", count_switches () - before - 1);
+}
+
+static double
+get_resident (void)
+{
+  g_autofree char *text = NULL;
+  g_autoptr (GError) error = NULL;
+  char *second;
+
+  g_file_get_contents ("/proc/self/statm", &text, NULL, &error);
+  bench_check (error);
+  g_ascii_strtoull (text, &second, 10);
+  return g_ascii_strtod (second, NULL) * (double) sysconf (_SC_PAGESIZE);
+}
+
+/* Returns the resident bytes that each suspended producer adds. The iters are touched beforehand. */
+static double
+measure_suspended (gsize count, GcogenBody body)
+{
+  g_autofree GcogenIter *iters = g_new (GcogenIter, count);
+  double before;
+  double each;
+  int value;
+
+  explicit_bzero (iters, count * sizeof *iters);
+  before = get_resident ();
+  for (gsize i = 0; i < count; i++)
+    {
+      gcogen_iter_start (&iters[i], G_TYPE_INT, NULL, body);
+      if (!gcogen_iter_next_int (&iters[i], &value, NULL))
+        bench_fail ("A producer gave no element");
+    }
+  each = (get_resident () - before) / (double) count;
+
+  for (gsize i = 0; i < count; i++)
+    gcogen_iter_clear (&iters[i]);
+  return each;
+}
+
+static void
+measure_memory (void)
+{
+  Count count = { 10 };
+
+  printf ("frame-beside-its-state %.0f bytes\n",
+          measure_suspended (N_FRAMES, GCOGEN_FRAME (count_frame, &count, NULL)) - sizeof count);
+  printf ("the-callers-iter %zu bytes\n", sizeof (GcogenIter));
+  printf ("fiber %.1f KiB\n",
+          measure_suspended (N_FIBERS, GCOGEN_FIBER (count_fiber, GINT_TO_POINTER (10), NULL))
+            / 1024);
+}
+
+int
+main (int argc, char **argv)
+{
+  const char *probe = argc == 2 ? argv[1] : "";
+
+  if (g_str_equal (probe, "heartbeat"))
+    {
+      measure_heartbeat ("endless", 0, 0);
+      measure_heartbeat ("producer-turns-slow", 20000, 0);
+      measure_heartbeat ("slow-consumer", 0, 20000);
+    }
+  else if (g_str_equal (probe, "idle"))
+    measure_idle ();
+  else if (g_str_equal (probe, "memory"))
+    measure_memory ();
+  else
+    bench_fail ("Name a probe: heartbeat, idle or memory");
+  return 0;
+}
