@@ -60,9 +60,9 @@ sum_batch (const int *values, gsize n_values)
   guint64 sum = 0;
   gsize i = 0;
 
-  for (; i + 64 <= n_values; i += 64)
+  for (; i + 256 <= n_values; i += 256)
 #pragma GCC unroll 4
-    for (gsize j = 0; j < 64; j++)
+    for (gsize j = 0; j < 256; j++)
       sum += (guint) values[i + j];
   for (; i < n_values; i++)
     sum += (guint) values[i];

@@ -20,6 +20,14 @@ gcogen_element_move (const GcogenElementType *type, gpointer to, gconstpointer f
     memcpy (to, from, type->size);
 }
 
+/* How many elements take @length bytes. The common sizes need no division. */
+static inline gsize
+gcogen_element_count (const GcogenElementType *type, gsize length)
+{
+  return (type->size & (type->size - 1)) == 0 ? length >> __builtin_ctzl (type->size)
+                                              : length / type->size;
+}
+
 /* Moves the elements out and zeroes them if they are @owned, and copies them otherwise. */
 void gcogen_element_type_keep (const GcogenElementType *self, gpointer kept, gpointer elements,
                                gsize n_elements, gboolean owned);

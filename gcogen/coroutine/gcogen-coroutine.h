@@ -51,8 +51,8 @@ struct _GcogenCoroutine
   /*< private >*/
   /* An unbuffered producer has no window, and lends small values from the first two words. */
   guint8 *window; /* where the window begins, if it can be lent and filled again as it is */
-  guint8 *limit;
   guint8 *cursor;
+  guint8 *limit; /* also where the run ends that a step has lent */
   const gsize *preempt;
   GType inline_key; /* the type that an inline yield may give, and how; or 0 */
   GcogenFrameFunc step;

@@ -17,12 +17,11 @@ typedef struct
 } Foreach;
 
 /* The function may close the generator, so this looks at the iter afresh for each element. */
-static void
-visit_run (gpointer data)
+G_ALWAYS_INLINE static inline void
+visit_elements (Foreach *self, const GcogenElementType *type)
 {
-  Foreach *self = data;
   GcogenIter *iter = &self->iter;
-  const GcogenElementType *type = iter->element_type;
+  gboolean goes_on;
 
   do
     {
@@ -30,10 +29,25 @@ visit_run (gpointer data)
 
       gcogen_element_peek_value (type, iter->cursor, &value);
       iter->cursor += type->size;
-      self->is_stopped = !self->func (&value, self->data);
+      goes_on = self->func (&value, self->data);
     }
-  while (!self->is_stopped
+  while (goes_on
          && ((guintptr) iter->cursor | GCOGEN_READ_FLAG_ (iter->preempt)) < (guintptr) iter->limit);
+  self->is_stopped = !goes_on;
+}
+
+/* With a constant layout, the loop has no choice left to make for each element. */
+static void
+visit_run (gpointer data)
+{
+  const GcogenElementType *type = ((Foreach *) data)->iter.element_type;
+
+  if (type->fundamental == G_TYPE_INT || type->fundamental == G_TYPE_UINT)
+    visit_elements (data, &(const GcogenElementType){ type->gtype, sizeof (int), G_TYPE_INT });
+  else if (type->size == sizeof (gint64) && type->fundamental != GCOGEN_FUNDAMENTAL_STRUCT)
+    visit_elements (data, &(const GcogenElementType){ type->gtype, sizeof (gint64), G_TYPE_INT64 });
+  else
+    visit_elements (data, type);
 }
 
 /**

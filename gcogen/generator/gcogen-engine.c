@@ -55,7 +55,7 @@ count_written (const GcogenEngine *self)
     return 0;
   return co->cursor == co->limit
            ? self->n_window
-           : self->n_window - (co->limit - co->cursor) / self->producer.type->size;
+           : self->n_window - gcogen_element_count (self->producer.type, co->limit - co->cursor);
 }
 
 static gboolean
@@ -335,7 +335,9 @@ produce (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
                                               : gcogen_coro_resume (coro, TRUE);
       if (step != NULL)
         {
-          *run = (GcogenRun){ (gpointer) step, self->port != NULL ? self->n_window : 1, 0 };
+          gsize length = coro->handle.limit - (const guint8 *) step;
+
+          *run = (GcogenRun){ (gpointer) step, gcogen_element_count (producer->type, length), 0 };
           self->is_direct = is_first_step;
           break;
         }

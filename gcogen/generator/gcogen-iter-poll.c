@@ -18,7 +18,6 @@ open_shortcut (GcogenIter *iter, GcogenEngine *engine)
     return;
 
   iter->direct = &engine->producer.coro.handle;
-  iter->direct_length = (engine->port != NULL ? engine->n_window : 1) * iter->element_type->size;
 }
 
 static GcogenStatus

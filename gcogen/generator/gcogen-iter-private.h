@@ -13,7 +13,7 @@ void gcogen_iter_take_error (GcogenIter *iter, GError **error);
 static inline gsize
 gcogen_iter_count (const GcogenIter *iter)
 {
-  return (iter->limit - iter->cursor) / iter->element_type->size;
+  return gcogen_element_count (iter->element_type, iter->limit - iter->cursor);
 }
 
 /* Waits, as gcogen_iter_next() does, until the iter has elements. Returns FALSE at the end, or with an

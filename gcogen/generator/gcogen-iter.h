@@ -25,7 +25,6 @@ struct _GcogenIter
   const gsize *preempt;
   GType type;              /* what the inline code may read, once it has been checked */
   GcogenCoroutine *direct; /* a producer whose next step should lend the next run */
-  gsize direct_length;     /* of such a run, in bytes */
   GcogenCoroutine *frame;  /* the stackless consumer */
 
   const GcogenElementType *element_type;
@@ -134,10 +133,11 @@ gboolean gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **e
 GCOGEN_INLINE_ guint8 *
 gcogen_iter_step_ (GcogenIter *iter)
 {
-  guint8 *run = (guint8 *) (guintptr) iter->direct->step (iter->direct, iter->direct->state);
+  GcogenCoroutine *producer = iter->direct;
+  guint8 *run = (guint8 *) (guintptr) producer->step (producer, producer->state);
 
   if (GCOGEN_USUALLY_ (run != NULL))
-    iter->limit = run + iter->direct_length;
+    iter->limit = producer->limit;
   return run;
 }
 

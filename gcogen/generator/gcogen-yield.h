@@ -121,6 +121,7 @@ gcogen_offer_ (GcogenOutlet_ out, GType type, gconstpointer element, gsize size,
 
       if ((how & GCOGEN_OFFER_TEMPORARY_) != 0)
         offer.step = __builtin_memcpy ((gpointer) co, element, size);
+      co->limit = (guint8 *) (guintptr) offer.step + size;
       return offer;
     }
 
@@ -169,14 +170,34 @@ gcogen_offer_view_ (GcogenOutlet_ out, const char *data, gsize length)
 #define GCOGEN_OFFER_ONE_(out, type, element, how)                                                 \
   gcogen_offer_ ((out), (type), (element), sizeof *(element), (how))
 #define GCOGEN_OFFER_SPAN_(co, type, elements, n_elements, how)                                    \
-  gcogen_offer_made_ (                                                                             \
-    gcogen_offer_elements_ ((co), (type), (elements), sizeof *(elements), (n_elements), (how)))
+  gcogen_offer_span_ ((co), (type), (elements), sizeof *(elements), (n_elements), (how))
+
+GCOGEN_INLINE_ GcogenOffer_
+gcogen_offer_span_ (GcogenCoroutine *co, GType type, gconstpointer elements, gsize size,
+                    gsize n_elements, guint how)
+{
+  GcogenOffer_ offer = { elements, NULL, GCOGEN_OFFER_SUSPEND_ };
+
+  if (how != GCOGEN_OFFER_BORROW_ || co->inline_key != (type | GCOGEN_KEY_LEND_)
+      || co->element_size != size || n_elements == 0)
+    return gcogen_offer_made_ (gcogen_offer_elements_ (co, type, elements, size, n_elements, how));
+  co->limit = (guint8 *) (guintptr) elements + n_elements * size;
+  return offer;
+}
 
 GCOGEN_INLINE_ gboolean
 gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
 {
-  return offer.outcome == GCOGEN_OFFER_GO_ON_
-         || (offer.outcome == GCOGEN_OFFER_SUSPEND_ && co->suspend (offer.step, co->state) != NULL);
+  if (offer.outcome != GCOGEN_OFFER_GO_ON_
+      && (offer.outcome != GCOGEN_OFFER_SUSPEND_ || co->suspend (offer.step, co->state) == NULL))
+    return FALSE;
+
+  /* The flag is aligned, so this never holds. Seeing these fields read on every path, gcc keeps them
+   * in registers until the next yield of a loop. */
+  if (((guintptr) co->preempt & 1 & ((guintptr) co->cursor | (guintptr) co->limit | co->inline_key))
+      != 0)
+    __builtin_unreachable ();
+  return TRUE;
 }
 
 /* After any other offer a frame returns, even if it may go on: making no call in its loop, it saves
