@@ -14,6 +14,7 @@ tests += [
   'affinity',
   'close',
   'delegation',
+  'model',
   'order',
   'values',
 ]

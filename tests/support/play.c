@@ -7,8 +7,9 @@
 
 typedef struct
 {
+  const PlayKind *kind;
   GType type;
-  const char *script;
+  char *script;
   PlayLog *log;
 
   const char *next;
@@ -16,7 +17,28 @@ typedef struct
   int count;
   char text[16];
   GArray *span;
+  GcogenGenerator *delegate;
 } Play;
+
+static GcogenBody make_body (const PlayKind *kind, GType type, char *script, PlayLog *log,
+                             Play *play);
+
+/* Returns where the command ends. */
+static const char *
+make_delegate (Play *play, const char *script)
+{
+  g_autoptr (GcogenBuffer) buffer = play_buffer_new (play->kind);
+  const char *end = script;
+  Play inner;
+
+  for (int depth = 1; depth > 0; end++)
+    depth += (*end == '(') - (*end == ')');
+  g_clear_object (&play->delegate);
+  play->delegate = gcogen_generator_new (
+    play->type, buffer,
+    make_body (play->kind, play->type, g_strndup (script, end - script - 1), play->log, &inner));
+  return end;
+}
 
 static gboolean
 read_command (Play *play)
@@ -32,7 +54,8 @@ read_command (Play *play)
 
   play->command = *play->next;
   play->count = (int) strtol (play->next + 1, &end, 10);
-  play->next = end + strspn (end, " ");
+  play->next = play->command == 'd' ? make_delegate (play, end + 1) : end;
+  play->next += strspn (play->next, " ");
   return TRUE;
 }
 
@@ -136,6 +159,9 @@ play_fiber (GcogenCoroutine *co, gpointer user_data, GError **error)
           ok = gcogen_yield_span (co, G_TYPE_STRING, (char **) (gpointer) play->span->data,
                                   play->count);
         break;
+      case 'd':
+        ok = gcogen_yield_from (co, play->delegate, error);
+        break;
       case 'f':
         ok = gcogen_flush (co);
         break;
@@ -174,6 +200,8 @@ play_frame (GcogenCoroutine *co, gpointer state)
         GCOGEN_YIELD_SPAN (co, G_TYPE_INT, (int *) (gpointer) play->span->data, play->count);
       else if (play->command == 's')
         GCOGEN_YIELD_SPAN (co, G_TYPE_STRING, (char **) (gpointer) play->span->data, play->count);
+      else if (play->command == 'd')
+        GCOGEN_AWAIT (co, gcogen_yield_from (co, play->delegate, &error));
       else if (play->command == 'f')
         GCOGEN_FLUSH (co);
       else if (play->command == 'w' || play->command == 'p')
@@ -209,7 +237,9 @@ play_clear (gpointer data)
   Play *play = data;
 
   g_clear_pointer (&play->span, g_array_unref);
-  play->log->cleanup_thread = g_thread_self ();
+  g_clear_object (&play->delegate);
+  g_free (play->script);
+  g_atomic_pointer_set (&play->log->cleanup_thread, g_thread_self ());
   g_atomic_int_inc (&play->log->n_cleanups);
 }
 
@@ -220,11 +250,16 @@ play_free (gpointer data)
   g_free (data);
 }
 
+/* Takes @script. A frame's body points to @play. */
 static GcogenBody
-make_body (const PlayKind *kind, Play *play)
+make_body (const PlayKind *kind, GType type, char *script, PlayLog *log, Play *play)
 {
+  *play = (Play){ kind, type, script, log };
+  g_atomic_int_inc (&log->n_made);
   if (kind->is_frame)
     return GCOGEN_FRAME (play_frame, play, play_clear);
+  if (kind->is_thread)
+    return GCOGEN_THREAD (play_fiber, g_memdup2 (play, sizeof *play), play_free);
   return GCOGEN_FIBER (play_fiber, g_memdup2 (play, sizeof *play), play_free);
 }
 
@@ -243,18 +278,18 @@ GcogenGenerator *
 play_new (const PlayKind *kind, GType type, const char *script, PlayLog *log)
 {
   g_autoptr (GcogenBuffer) buffer = play_buffer_new (kind);
-  Play play = { type, script, log };
+  Play play;
 
-  return gcogen_generator_new (type, buffer, make_body (kind, &play));
+  return gcogen_generator_new (type, buffer, make_body (kind, type, g_strdup (script), log, &play));
 }
 
 void
 play_start (GcogenIter *iter, const PlayKind *kind, GType type, const char *script, PlayLog *log)
 {
   g_autoptr (GcogenBuffer) buffer = play_buffer_new (kind);
-  Play play = { type, script, log };
+  Play play;
 
-  gcogen_iter_start (iter, type, buffer, make_body (kind, &play));
+  gcogen_iter_start (iter, type, buffer, make_body (kind, type, g_strdup (script), log, &play));
 }
 
 void

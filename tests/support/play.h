@@ -11,6 +11,7 @@
  *   tN  the same, but strings are given away
  *   sN  yield N elements as one borrowed span
  *   vN  yield N elements as GValues of another type
+ *   d(SCRIPT)  delegate to another producer of the same kind, which goes on counting
  *   f   flush
  *   wN  sleep for N microseconds
  *   r   await a GIO call that a thread completes
@@ -24,11 +25,13 @@ typedef struct
   gboolean is_frame;
   const char *buffer; /* a plugin, or NULL */
   guint capacity;
+  gboolean is_thread;
 } PlayKind;
 
 /* What the producer has done. It must outlive the generator. */
 typedef struct
 {
+  int n_made;
   int n_starts;
   int n_yielded;
   int n_cleanups;
