@@ -7,6 +7,7 @@ import Gcogen from 'gi://Gcogen?version=1';
 import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
 import GObject from 'gi://GObject';
+import System from 'system';
 
 const ANY = GObject.type_from_name('GValue');
 const DONE = Object.freeze({done: true, value: undefined});
@@ -14,6 +15,19 @@ const {READY} = Gcogen.Status;
 
 // Longer than in C, as giving way costs a script some 50 microseconds.
 const SLICE_MS = 2;
+
+// GJS does not see the C memory behind a wrapper, and so lets about a million pile up. It then
+// collects them in slices, and between two of those it drops any callback, which hangs a pull.
+const WRAPPERS_PER_COLLECTION = 50000;
+let nWrappers = 0;
+
+function noteWrappers(count) {
+    nWrappers += count;
+    if (nWrappers >= WRAPPERS_PER_COLLECTION) {
+        nWrappers = 0;
+        System.gc();
+    }
+}
 
 // Elements
 
@@ -33,6 +47,7 @@ const PACKED = new Map([
 ]);
 
 const same = value => value;
+const isObject = value => typeof value === 'object';
 const gtypeOf = type => type.$gtype || type;
 
 function pack(value) {
@@ -46,8 +61,24 @@ function unpack(value) {
     return value instanceof Box ? value.value : value;
 }
 
+// GJS would cut the string short.
+function checkString(value) {
+    if (typeof value === 'string' && value.includes('\0'))
+        throw new TypeError('A string element cannot hold a NUL');
+    return value;
+}
+
 function encoderFor(type) {
-    return gtypeOf(type) === ANY ? pack : same;
+    switch (gtypeOf(type)) {
+    case ANY:
+        return pack;
+    case GObject.TYPE_STRING:
+        return checkString;
+    case GLib.Bytes.$gtype:
+        return value => value instanceof Uint8Array ? new GLib.Bytes(value) : value;
+    default:
+        return same;
+    }
 }
 
 function decoderFor(type) {
@@ -67,6 +98,9 @@ function decoderFor(type) {
 
 function decodeAll(values, type) {
     const decode = decoderFor(type);
+
+    if (values.some(isObject))
+        noteWrappers(values.length);
     return decode === same ? values : values.map(decode);
 }
 
@@ -96,8 +130,9 @@ function toGError(exception) {
 
     exceptions.set(++lastCode, exception);
     exceptions.delete(lastCode - MAX_EXCEPTIONS);
-    const message = exception instanceof Object ? exception.message : String(exception);
-    return GLib.Error.new_literal(EXCEPTION_DOMAIN, lastCode, `${message}`);
+    const message = Object(exception) === exception ? exception.message : String(exception);
+    return GLib.Error.new_literal(EXCEPTION_DOMAIN, lastCode,
+        typeof message === 'string' ? message : 'A script threw an object');
 }
 
 function toException(error) {
@@ -115,6 +150,7 @@ function toException(error) {
 const raw = {};
 
 function promise(start, finish) {
+    noteWrappers(1);
     return new Promise((resolve, reject) => start((_source, result) => {
         try {
             resolve(finish(result));
@@ -259,7 +295,9 @@ class Producer {
             this._cancellable = iterable.length > 0 ? new Gio.Cancellable() : null;
             iterable = iterable(this._cancellable);
         }
-        this._isAsync = Symbol.asyncIterator in Object(iterable);
+        this._isAsync = typeof Object(iterable)[Symbol.asyncIterator] === 'function';
+        if (!this._isAsync && !(Symbol.iterator in Object(iterable)))
+            throw new TypeError('The source of a generator is not iterable');
         this._iterator = iterable[this._isAsync ? Symbol.asyncIterator : Symbol.iterator]();
     }
 
@@ -315,6 +353,7 @@ class Producer {
         this._hasEnded = true;
         const step = this._iterator.next();
         this._hasEnded = step.done;
+        noteWrappers(isObject(step.value) ? 1 : 0);
         return step;
     }
 
@@ -400,6 +439,8 @@ function replying(func, encode, ...types) {
     checkFunction(func);
     return (...args) => {
         const reply = args[types.length];
+
+        noteWrappers(1);
         try {
             const result = second ? func(first(args[0]), second(args[1])) : func(first(args[0]));
             reply.set_value(encode(result));
@@ -464,6 +505,7 @@ const methods = {
         const decode = decoderFor(this.get_element_type());
         const thrown = [];
         const visit = value => {
+            noteWrappers(isObject(value) ? 1 : 0);
             try {
                 return func(decode(value)) !== false;
             } catch (exception) {

@@ -99,7 +99,7 @@ gcogen_vala_iterator_get (GcogenValaIterator *self)
 }
 
 static inline gboolean
-gcogen_vala_lend (GcogenGenerator *self, const GValue *value, gpointer *element)
+gcogen_vala_lend (GcogenGenerator *self, const GValue *value, gconstpointer *element)
 {
   GType type = gcogen_generator_get_element_type (self);
 
@@ -109,7 +109,7 @@ gcogen_vala_lend (GcogenGenerator *self, const GValue *value, gpointer *element)
 }
 
 static inline gboolean
-gcogen_vala_next (GcogenGenerator *self, gpointer *element, GCancellable *cancellable,
+gcogen_vala_next (GcogenGenerator *self, gconstpointer *element, GCancellable *cancellable,
                   GError **error)
 {
   const GValue *value;
@@ -119,7 +119,7 @@ gcogen_vala_next (GcogenGenerator *self, gpointer *element, GCancellable *cancel
 }
 
 static inline gboolean
-gcogen_vala_next_finish (GcogenGenerator *self, GAsyncResult *result, gpointer *element,
+gcogen_vala_next_finish (GcogenGenerator *self, GAsyncResult *result, gconstpointer *element,
                          GError **error)
 {
   const GValue *value;

@@ -148,7 +148,7 @@ gcogen_vala_zip (GcogenGenerator *self, GCOGEN_VALA_TYPE (second), GCOGEN_VALA_T
 }
 
 static inline gboolean
-gcogen_vala_first_finish (GcogenGenerator *self, GAsyncResult *result, gpointer *element,
+gcogen_vala_first_finish (GcogenGenerator *self, GAsyncResult *result, gconstpointer *element,
                           GError **error)
 {
   const GValue *value = NULL;

@@ -3,29 +3,27 @@
 import Fixture from 'gi://Fixture';
 import GLib from 'gi://GLib';
 import GObject from 'gi://GObject';
-import System from 'system';
 
 import {FIBER, Gcogen, assert, assertEqual, collectUntil, count, run, test} from './harness.js';
 
 const MANY = 1000000;
 
-// A leak of the smallest allocation for each element would be several times the limit.
+// No collection is forced. A leak of the smallest allocation for each element is past the limit.
 async function checkFlat(generator, total = MANY) {
-    let n = 0, early = 0, most = 0;
+    let n = 0, sampled = 0, early = 0, most = 0;
 
     for await (const batch of generator.batches()) {
-        const before = n;
-
         n += batch.length;
-        if (Math.floor(20 * before / total) < Math.floor(20 * n / total)) {
-            System.gc();
+        if (n >= sampled + 5000) {
+            sampled = n;
             most = Math.max(most, Fixture.get_heap_size());
-            if (n <= total / 4)
+            if (n <= total / 3)
                 early = most;
+            assert(Fixture.get_live_elements() < MANY / 8, 'elements pile up');
         }
     }
     assertEqual(n, total);
-    assert(most - early < 8 * total, `the heap grew by ${most - early} bytes`);
+    assert(most - early < 16 * total, `the heap grew by ${most - early} bytes`);
     await collectUntil(() => Fixture.get_live_elements() === 0);
 }
 
@@ -41,7 +39,7 @@ test('a million strings from a script pass in flat memory', () => checkFlat(
     })));
 
 test('results of a callback pass in flat memory',
-    () => checkFlat(count(MANY / 10).map(n => n % 8 ? `${n}` : {n}), MANY / 10));
+    () => checkFlat(count(MANY / 4).map(n => n % 16 ? `${n}` : {n}), MANY / 4));
 
 test('abandoned generators are all finalised', async () => {
     for (let i = 0; i < 10000; i++) {

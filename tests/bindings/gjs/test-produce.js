@@ -155,7 +155,7 @@ test('operators chain', async () => {
 });
 
 test('an exception in a callback arrives as itself, after the elements', async () => {
-    for (const thrown of [new Error('No'), 'text', undefined]) {
+    for (const thrown of [new Error('No'), 'text', undefined, Object.create(null)]) {
         const check = n => {
             if (n === 3)
                 throw thrown;
@@ -168,6 +168,15 @@ test('an exception in a callback arrives as itself, after the elements', async (
         assertEqual(await failureOf(() => count(9).foreach_async(check)), thrown);
     }
     assert(await failureOf(() => count(1).map(5)) instanceof TypeError);
+});
+
+test('elements are fitted to their type, or refused', async () => {
+    const pass = (value, type) => drain(Gcogen.from_iterable([value], {type}));
+
+    assertEqual((await pass(new Uint8Array(3), GLib.Bytes))[0].get_size(), 3);
+    assertEqual(await pass(null, GObject.TYPE_STRING), [null]);
+    assert(await failureOf(() => pass('a\0b', GObject.TYPE_STRING)) instanceof TypeError);
+    assert(await failureOf(() => drain(Gcogen.from_iterable(5))) instanceof TypeError);
 });
 
 test('a list model takes a chain', async () => {
