@@ -92,7 +92,9 @@ function gcogen_switch_begin
   ud2
 end_function gcogen_switch_begin
 
+/* gdb goes on from one stack to another only across what it takes for a signal's frame. */
 function gcogen_switch_call
+  .cfi_signal_frame
   pushq %rbp
   .cfi_adjust_cfa_offset 8
   .cfi_rel_offset %rbp, 0
