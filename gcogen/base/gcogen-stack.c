@@ -44,12 +44,13 @@ share_all (GcogenThread *thread)
 }
 
 /* mprotect() splits the mapping in two, and a process may have about 65,000 of those. A guard
- * region (Linux 6.13) does not, so neighbouring stacks merge into one. */
+ * region (Linux 6.13) does not, so neighbouring stacks merge into one. qemu-user answers any advice
+ * with success, even one that does not exist, and then does nothing. */
 static gboolean
 install_guard (guint8 *start)
 {
 #ifdef MADV_GUARD_INSTALL
-  if (madvise (start, GUARD_SIZE, MADV_GUARD_INSTALL) == 0)
+  if (madvise (start, GUARD_SIZE, MADV_GUARD_INSTALL) == 0 && madvise (start, GUARD_SIZE, -1) != 0)
     return TRUE;
 #endif
   return mprotect (start, GUARD_SIZE, PROT_NONE) == 0;
