@@ -79,6 +79,11 @@ add_project_arguments(
   language: 'c',
 )
 
+# clang 14 takes a variable that is there only for its cleanup, such as a locker, for an unused one.
+if cc.get_id() == 'clang'
+  add_project_arguments('-Wno-unused-variable', language: 'c')
+endif
+
 # For the library and its plugins: calls within one binary are direct, and skip the PLT between two.
 library_c_args = ['-DG_LOG_DOMAIN="Gcogen"'] + cc.get_supported_arguments(
   '-fno-semantic-interposition',
@@ -86,6 +91,13 @@ library_c_args = ['-DG_LOG_DOMAIN="Gcogen"'] + cc.get_supported_arguments(
   # Pairs of pointers would go through vector registers, which slows the loads that follow.
   '-fno-tree-slp-vectorize',
 )
+if not get_option('assertions')
+  library_c_args += ['-DG_DISABLE_ASSERT', '-DG_DISABLE_CAST_CHECKS']
+endif
+# A hop runs on a context of made-up size, for which the C library's shadow stack would be too small.
+if switch == 'ucontext'
+  library_c_args += cc.get_supported_arguments('-fcf-protection=none', '-mbranch-protection=none')
+endif
 library_link_args = cc.get_supported_link_arguments(
   '-Wl,-Bsymbolic-functions',
   '-Wl,-z,noexecstack',
