@@ -7,7 +7,8 @@
 /* The words of the GCOGEN_DEBUG environment variable. */
 typedef enum
 {
-  GCOGEN_DEBUG_YIELDS = 1 << 0, /* no yield is inline, so that each one is checked */
+  GCOGEN_DEBUG_YIELDS = 1 << 0,     /* no yield is inline, so that each one is checked */
+  GCOGEN_DEBUG_GENERATORS = 1 << 1, /* the live generators are listed */
 } GcogenDebugFlags;
 
 extern guint gcogen_debug_flags;

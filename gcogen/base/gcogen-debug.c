@@ -15,6 +15,7 @@ read_flags (void)
 {
   static const GDebugKey keys[] = {
     { "yields", GCOGEN_DEBUG_YIELDS },
+    { "generators", GCOGEN_DEBUG_GENERATORS },
   };
   const char *words = g_getenv ("GCOGEN_DEBUG");
 

@@ -116,7 +116,7 @@ gcogen_await_thread (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user
           gcogen_coroutine_check (co, &job->error);
           break;
         }
-      if (!gcogen_coroutine_park (co))
+      if (!gcogen_coro_park (co, GCOGEN_AWAITED_THREAD))
         return FALSE;
     }
 

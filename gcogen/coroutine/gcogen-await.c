@@ -69,7 +69,8 @@ gcogen_await (GcogenCoroutine *co)
         gcogen_hop (g_object_unref, g_steal_pointer (&extra->operation));
     }
 
-  while ((result = g_atomic_pointer_get (&extra->result)) == NULL && gcogen_coroutine_park (co))
+  while ((result = g_atomic_pointer_get (&extra->result)) == NULL
+         && gcogen_coro_park (co, GCOGEN_AWAITED_CALL))
     ;
   return result;
 }
@@ -99,7 +100,7 @@ gcogen_sleep (GcogenCoroutine *co, GTimeSpan duration, GError **error)
     }
 
   while ((ok = gcogen_coroutine_check (co, error)) && !gcogen_alarm_has_rung (extra->sleep))
-    if (!gcogen_coroutine_park (co))
+    if (!gcogen_coro_park (co, GCOGEN_AWAITED_TIME))
       return FALSE;
 
   g_clear_pointer (&extra->sleep, gcogen_alarm_free);

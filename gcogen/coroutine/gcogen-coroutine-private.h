@@ -18,6 +18,18 @@ typedef enum
   GCOGEN_CORO_FINISHED,  /* so have its children, and its cleanup has run */
 } GcogenCoroStatus;
 
+/* Why a coroutine is parked. Only the list of live generators reads this. */
+typedef enum
+{
+  GCOGEN_AWAITED_WAKE,
+  GCOGEN_AWAITED_CALL,
+  GCOGEN_AWAITED_GENERATOR,
+  GCOGEN_AWAITED_IO,
+  GCOGEN_AWAITED_TASK,
+  GCOGEN_AWAITED_THREAD,
+  GCOGEN_AWAITED_TIME,
+} GcogenAwaited;
+
 typedef struct _GcogenCoro GcogenCoro;
 typedef struct _GcogenChild GcogenChild;
 
@@ -64,6 +76,7 @@ struct _GcogenCoro
   guint8 status;
   guint8 is_producer;
   guint8 is_woken;
+  guint8 awaited;
   guint8 is_cancelled; /* any thread may set it */
 };
 
@@ -192,6 +205,14 @@ void gcogen_coro_run_body (GcogenCoro *self);
 
 /* From the coroutine's own code: stops with @status. Returns FALSE in a frame, which must return. */
 gboolean gcogen_coro_suspend (GcogenCoro *self, GcogenCoroStatus status);
+
+/* gcogen_coroutine_park(), with the reason. */
+static inline gboolean
+gcogen_coro_park (GcogenCoroutine *co, GcogenAwaited awaited)
+{
+  ((GcogenCoro *) co)->awaited = awaited;
+  return gcogen_coro_suspend ((GcogenCoro *) co, GCOGEN_CORO_PARKED);
+}
 
 /* The first thing that a waiter's function does. */
 void gcogen_coro_note_wake (GcogenCoro *self);

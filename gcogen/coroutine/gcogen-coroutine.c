@@ -442,7 +442,7 @@ gcogen_coroutine_check (GcogenCoroutine *co, GError **error)
 gboolean
 gcogen_coroutine_park (GcogenCoroutine *co)
 {
-  return gcogen_coro_suspend ((GcogenCoro *) co, GCOGEN_CORO_PARKED);
+  return gcogen_coro_park (co, GCOGEN_AWAITED_WAKE);
 }
 
 /**

@@ -35,7 +35,7 @@ wait_for_any (GcogenCoroutine *co, GcogenTask *const *tasks, gsize n_tasks, gsiz
                                  _("A task cannot join itself"));
           break;
         }
-      if (!gcogen_coroutine_park (co))
+      if (!gcogen_coro_park (co, GCOGEN_AWAITED_TASK))
         return WAIT_SUSPENDED;
     }
 

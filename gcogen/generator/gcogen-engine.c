@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/generator/gcogen-census-private.h>
 #include <gcogen/generator/gcogen-engine-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler-private.h>
 #include <glib/gi18n-lib.h>
@@ -25,6 +26,7 @@ gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer, const Gc
   GError *error = NULL;
 
   self->producer.type = type;
+  gcogen_census_note (self, GCOGEN_CENSUS_ENGINE, body->name);
   if (buffer != NULL)
     self->port = gcogen_port_open (buffer, self->producer.type, &error);
   gcogen_producer_set_buffered (&self->producer, self->port != NULL);
@@ -36,6 +38,7 @@ gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer, const Gc
 void
 gcogen_engine_free (GcogenEngine *self)
 {
+  gcogen_census_note (self, GCOGEN_CENSUS_GONE, NULL);
   g_clear_error (&self->producer.coro.error);
   gcogen_waiter_retire (&self->producer.coro.waiter);
 }

@@ -4,6 +4,7 @@
 
 #include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/generator/gcogen-census-private.h>
 #include <gcogen/generator/gcogen-front-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler-private.h>
 #include <glib/gi18n-lib.h>
@@ -23,11 +24,13 @@ gcogen_front_init (GcogenFront *self, GcogenGenerator *generator, const GcogenEl
   self->generator = generator;
   self->type = type;
   g_mutex_init (&self->lock);
+  gcogen_census_note (self, GCOGEN_CENSUS_FRONT, G_OBJECT_TYPE_NAME (generator));
 }
 
 void
 gcogen_front_clear (GcogenFront *self)
 {
+  gcogen_census_note (self, GCOGEN_CENSUS_GONE, NULL);
   gcogen_front_clear_returned (self);
   g_clear_pointer (&self->values, g_array_unref);
   g_clear_pointer (&self->remote, gcogen_remote_free);

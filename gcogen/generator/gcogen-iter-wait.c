@@ -55,7 +55,7 @@ static gboolean
 park (GcogenIter *iter, GcogenCoro *coro)
 {
   iter->watch_id = gcogen_waiter_watch (&coro->waiter, iter->cancellable);
-  if (!gcogen_coro_suspend (coro, GCOGEN_CORO_PARKED))
+  if (!gcogen_coro_park (&coro->handle, GCOGEN_AWAITED_GENERATOR))
     return FALSE;
   unwatch (iter);
   return TRUE;

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/generator/gcogen-census-private.h>
 #include <gcogen/generator/gcogen-prefetcher-private.h>
 #include <gcogen/generator/gcogen-thread-generator-private.h>
 #include <gcogen/generator/gcogen-worker-private.h>
@@ -80,5 +81,6 @@ gcogen_thread_generator_new (const GcogenElementType *type, GcogenBuffer *buffer
     gcogen_prefetcher_new (gcogen_thread_generator_get_type (), type, buffer);
 
   self->parent_instance.front.worker = gcogen_worker_new (type, self->channel, body);
+  gcogen_census_note (&self->parent_instance.front, GCOGEN_CENSUS_THREAD, body->name);
   return (GcogenGenerator *) self;
 }

@@ -1,5 +1,6 @@
 gcogen_sources += files(
   'gcogen-base.c',
+  'gcogen-census.c',
   'gcogen-channel.c',
   'gcogen-consume-close.c',
   'gcogen-consume-foreach.c',
@@ -27,6 +28,7 @@ gcogen_sources += files(
 )
 
 gcogen_headers += files(
+  'gcogen-census.h',
   'gcogen-consume.h',
   'gcogen-coroutine-generator.h',
   'gcogen-generator.h',

@@ -42,7 +42,7 @@ await_descriptor (Run *run)
   GcogenWait *wait = &run->lane->wait;
 
   while (!gcogen_wait_finish (wait, !may_go_on (run, NULL)))
-    if (!gcogen_coroutine_park (run->co))
+    if (!gcogen_coro_park (run->co, GCOGEN_AWAITED_IO))
       return SUSPENDED;
 
   if (wait->waiter != NULL)
@@ -68,7 +68,7 @@ start_waiting (Run *run)
     }
 
   lane->phase = GCOGEN_LANE_WAITING;
-  return gcogen_coroutine_park (run->co) ? await_descriptor (run) : SUSPENDED;
+  return gcogen_coro_park (run->co, GCOGEN_AWAITED_IO) ? await_descriptor (run) : SUSPENDED;
 }
 
 static gssize
@@ -81,7 +81,7 @@ await_pause (Run *run)
   lane->phase = GCOGEN_LANE_PAUSING;
 
   while (may_go_on (run, NULL) && !gcogen_alarm_has_rung (lane->pause))
-    if (!gcogen_coroutine_park (run->co))
+    if (!gcogen_coro_park (run->co, GCOGEN_AWAITED_IO))
       return SUSPENDED;
 
   g_clear_pointer (&lane->pause, gcogen_alarm_free);
