@@ -40,7 +40,7 @@ foreach folder : test_folders
       ],
     )
     test(name, program,
-      suite: [folder, 'c'],
+      suite: [folder, 'c', 'gtest'],
       protocol: 'tap',
       env: folder_env,
       depends: [plugin_modules, test_depends],

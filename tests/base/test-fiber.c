@@ -4,9 +4,6 @@
 
 #include <gcogen/base/gcogen-fiber-private.h>
 #include <gcogen/gcogen.h>
-#include <signal.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 static GcogenFiber *
 fiber_new (GcogenFiberEntry entry, gpointer data)
@@ -86,44 +83,6 @@ test_stack_sizes (void)
       stack->bottom[0] = 1;
       gcogen_stack_release (stack);
     }
-}
-
-static void
-report_fault (int number)
-{
-  _exit (write (STDOUT_FILENO, "guard", 5) == 5 ? 0 : 1);
-}
-
-static void
-test_guard (void)
-{
-  if (g_test_subprocess ())
-    {
-      (void) signal (SIGSEGV, report_fault);
-      ((volatile guint8 *) gcogen_stack_acquire (0, NULL)->bottom)[-1] = 1;
-      return;
-    }
-  g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_DEFAULT);
-  g_test_trap_assert_stdout ("*guard");
-}
-
-static void
-test_map_fails (void)
-{
-  g_autoptr (GError) error = NULL;
-  struct rlimit before;
-  GcogenFiber *fiber;
-
-  /* A sanitizer cannot map memory of its own under this limit, so it allocates beforehand. */
-  g_error_free (g_error_new (G_IO_ERROR, 0, "%s", g_strerror (ENOMEM)));
-  getrlimit (RLIMIT_AS, &before);
-  setrlimit (RLIMIT_AS, &(struct rlimit){ GCOGEN_STACK_MAX_SIZE, before.rlim_max });
-  fiber = gcogen_fiber_new (GCOGEN_STACK_MAX_SIZE, add_up, NULL, &error);
-  setrlimit (RLIMIT_AS, &before);
-
-  g_assert_null (fiber);
-  g_assert_nonnull (error);
-  g_assert_true (g_str_has_prefix (error->message, "Cannot map a stack"));
 }
 
 typedef struct
@@ -216,8 +175,6 @@ main (int argc, char **argv)
   g_test_add_func ("/fiber/values-pass-both-ways", test_values_pass);
   g_test_add_func ("/stack/is-reused", test_stacks_are_reused);
   g_test_add_func ("/stack/has-the-size-asked-for", test_stack_sizes);
-  g_test_add_func ("/stack/has-a-guard", test_guard);
-  g_test_add_func ("/stack/failed-mapping-is-an-error", test_map_fails);
   g_test_add_func ("/hop/nests", test_hops_nest);
   g_test_add_func ("/hop/is-taken-to-clear-elements", test_clearing_hops);
   return g_test_run ();

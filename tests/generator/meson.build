@@ -9,12 +9,14 @@ tests += [
 static_tests += [
 ]
 
-test_deps += dependency('gio-unix-2.0')
+test_deps += [dependency('dl'), dependency('gio-unix-2.0')]
 tests += [
   'affinity',
+  'census',
   'close',
   'delegation',
   'model',
   'order',
+  'stacks',
   'values',
 ]

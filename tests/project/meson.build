@@ -44,3 +44,25 @@ foreach name : checks
     timeout: 4 * test_timeout,
   )
 endforeach
+
+if build_shared
+  test('notes', python,
+    args: [files('test-notes.py'), switch == 'ucontext' ? switch : host_machine.cpu_family()],
+    suite: ['project', 'c', 'elf'],
+    env: check_env,
+    depends: gcogen_shared,
+  )
+endif
+
+gdb = find_program('gdb', required: false)
+if gdb.found() and switch == 'assembly' and not meson.is_cross_build()
+  test('gdb', python,
+    args: [
+      files('test-gdb.py'),
+      executable('debuggee', 'debuggee.c', dependencies: [gcogen_dep, sanitizer_dep]),
+    ],
+    suite: 'project',
+    env: test_env,
+    timeout: test_timeout,
+  )
+endif
