@@ -42,7 +42,7 @@ static gboolean
 pull_one (GcogenIter *iter, GType type, int *n_seen, GError **error)
 {
   const char *text;
-  int number;
+  int number = -1;
 
   if (type == G_TYPE_INT ? !gcogen_iter_next_int (iter, &number, error)
                          : !gcogen_iter_next_string (iter, &text, error))
