@@ -374,6 +374,8 @@ exit_from_fiber (GcogenCoroutine *co, gpointer user_data, GError **error)
 static void
 test_exit_from_fiber (void)
 {
+  /* The leak checker would read only the fiber's stack, and miss what main() holds. */
+  g_setenv ("LSAN_OPTIONS", "detect_leaks=0", TRUE);
   if (in_subprocess ())
     {
       static GcogenIter iter;
@@ -381,6 +383,7 @@ test_exit_from_fiber (void)
       start (&iter, GCOGEN_FIBER (exit_from_fiber, NULL, NULL));
       g_assert_not_reached ();
     }
+  g_unsetenv ("LSAN_OPTIONS");
   g_test_trap_assert_passed ();
   g_test_trap_assert_stderr ("");
 }
