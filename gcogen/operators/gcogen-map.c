@@ -24,40 +24,50 @@ next_step (GcogenOperator *self, gsize n_available)
   return count;
 }
 
+/* Returns how many results it has put in the slots. */
+__attribute__ ((always_inline)) static inline gsize
+map_run (GcogenOperator *self, GcogenSlice *slice, const guint8 *elements, gsize count,
+         gsize element_size, gsize result_size)
+{
+  const Map map = *(Map *) self->state;
+  guint8 *results = gcogen_operator_get_slots (self);
+  gsize done = 0;
+
+  do
+    if (G_UNLIKELY (!map.func (elements + done * element_size, results + done * result_size,
+                               map.data, &self->error)))
+      {
+        gcogen_callback_ensure_error (&self->error);
+        self->is_over = TRUE;
+        break;
+      }
+  while (gcogen_operator_goes_on (slice, ++done, count));
+  return done;
+}
+
 static GcogenStatus
 map_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
 {
-  const Map map = *(Map *) self->state;
   GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, run);
   GcogenSlice *slice = gcogen_waiter_get_slice (waiter);
-  const guint8 *element = run->elements;
-  gsize element_size;
+  gsize element_size = self->callback.argument_type->size;
   gsize result_size = self->type->size;
   gsize count;
-  gsize done = 0;
-  guint8 *result;
 
   if (run->n_elements == 0)
     return status;
 
-  element_size = self->sources->element_type->size;
+  /* With the sizes known, the loop fits in the registers. */
   count = next_step (self, run->n_elements);
-  result = gcogen_operator_get_slots (self);
-  do
-    {
-      if (G_UNLIKELY (!map.func (element, result, map.data, &self->error)))
-        {
-          gcogen_callback_ensure_error (&self->error);
-          self->is_over = TRUE;
-          break;
-        }
-      element += element_size;
-      result += result_size;
-    }
-  while (++done < count && !gcogen_slice_is_over (slice));
+  if (element_size == 4 && result_size == 4)
+    count = map_run (self, slice, run->elements, count, 4, 4);
+  else if (element_size == 8 && result_size == 8)
+    count = map_run (self, slice, run->elements, count, 8, 8);
+  else
+    count = map_run (self, slice, run->elements, count, element_size, result_size);
 
-  gcogen_operator_use (self->sources, run, done);
-  return gcogen_operator_lend_slots (self, run, done);
+  gcogen_operator_use (self->sources, run, count);
+  return gcogen_operator_lend_slots (self, run, count);
 }
 
 static const GcogenOperatorFuncs map_funcs = { sizeof (Map), map_pull, NULL };

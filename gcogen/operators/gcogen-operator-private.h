@@ -92,6 +92,14 @@ gcogen_operator_lend_slots (GcogenOperator *self, GcogenRun *run, gsize count)
   return GCOGEN_STATUS_READY;
 }
 
+/* Whether a loop over a run is to make another call. While the slice lasts, it is one branch. */
+static inline gboolean
+gcogen_operator_goes_on (GcogenSlice *slice, guintptr position, guintptr limit)
+{
+  return G_LIKELY ((position | GCOGEN_READ_FLAG_ (&slice->over)) < limit)
+         || (position < limit && !gcogen_slice_is_over (slice));
+}
+
 static inline gboolean
 gcogen_status_is_final (GcogenStatus status)
 {

@@ -35,7 +35,7 @@ sift (GcogenOperator *self, GcogenSlice *slice, guint8 *elements, gsize *count, 
       slot += passes * size;
       element += size;
     }
-  while (element < limit && !gcogen_slice_is_over (slice));
+  while (gcogen_operator_goes_on (slice, (guintptr) element, (guintptr) limit));
 
   *count = (element - elements) / size;
   return (slot - self->slots) / size;

@@ -318,6 +318,50 @@ reply_whole (const GValue *value, GcogenReply *reply, gpointer user_data)
   gcogen_reply_set_int64 (reply, g_value_get_int64 (value));
 }
 
+static gint64
+get_whole (const GValue *value)
+{
+  if (G_VALUE_HOLDS_UCHAR (value))
+    return g_value_get_uchar (value);
+  return G_VALUE_HOLDS_INT (value) ? g_value_get_int (value) : g_value_get_int64 (value);
+}
+
+static void
+add_one (const GValue *value, GcogenReply *reply, gpointer user_data)
+{
+  gcogen_reply_set_int64 (reply, get_whole (value) + 1);
+}
+
+static void
+is_even (const GValue *value, GcogenReply *reply, gpointer user_data)
+{
+  gcogen_reply_set_boolean (reply, get_whole (value) % 2 == 0);
+}
+
+/* Each of these takes another loop in the map and in the filter. */
+static void
+test_element_sizes (void)
+{
+  const GType types[] = { G_TYPE_UCHAR, G_TYPE_INT, G_TYPE_INT64 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
+    {
+      g_autoptr (GcogenGenerator) generator = gcogen_range (0, 200, 1);
+      g_autoptr (GcogenChunk) chunk = NULL;
+      const GValue *values;
+      gsize count;
+
+      CHAIN (generator, map, types[i], add_one, NULL, NULL);
+      CHAIN (generator, map, types[i], add_one, NULL, NULL);
+      CHAIN (generator, filter, is_even, NULL, NULL);
+      chunk = gcogen_generator_collect (generator, NULL, NULL);
+      values = gcogen_chunk_get_values (chunk, &count);
+      g_assert_cmpuint (count, ==, 100);
+      for (gsize j = 0; j < count; j++)
+        g_assert_cmpint (get_whole (&values[j]), ==, 2 * j + 2);
+    }
+}
+
 static void
 test_int_must_fit (void)
 {
@@ -459,6 +503,7 @@ main (int argc, char **argv)
   g_test_add_func ("/untimed/latest-buffer-drops", test_latest_buffer);
   g_test_add_func ("/untimed/wrong-types", test_wrong_types);
   g_test_add_func ("/untimed/result-must-fit", test_result_must_fit);
+  g_test_add_func ("/untimed/element-sizes", test_element_sizes);
   g_test_add_func ("/untimed/int-must-fit", test_int_must_fit);
   g_test_add_func ("/untimed/reply-is-due-in-the-call", test_reply_is_due_in_the_call);
   g_test_add_func ("/untimed/source-in-use-is-left-alone", test_source_in_use);
