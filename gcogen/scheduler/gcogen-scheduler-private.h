@@ -21,6 +21,9 @@ gboolean gcogen_scheduler_try_inline (GcogenScheduler *self, GcogenWork *work);
 /* gcogen_scheduler_post(), but refused work is left alone. */
 gboolean gcogen_scheduler_try_post (GcogenScheduler *self, GcogenWork *work);
 
+/* Whether any thread is inside a slice of the scheduler. */
+gboolean gcogen_scheduler_is_running (GcogenScheduler *self);
+
 /* The time @delay from now, which saturates. */
 gint64 gcogen_scheduler_get_time_after (GcogenScheduler *self, GTimeSpan delay);
 

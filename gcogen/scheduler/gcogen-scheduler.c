@@ -330,6 +330,31 @@ gcogen_context_leave (GMainContext *entered)
     g_main_context_pop_thread_default (entered);
 }
 
+static GQuark slices_quark (void);
+G_DEFINE_QUARK (gcogen-slices, slices);
+
+/* How many slices of the scheduler are under way. Only its own thread may be the first to ask. */
+static int *
+get_slice_count (GcogenScheduler *self)
+{
+  int *count = g_object_get_qdata (G_OBJECT (self), slices_quark ());
+
+  if (G_UNLIKELY (count == NULL))
+    {
+      count = g_new0 (int, 1);
+      g_object_set_qdata_full (G_OBJECT (self), slices_quark (), count, g_free);
+    }
+  return count;
+}
+
+gboolean
+gcogen_scheduler_is_running (GcogenScheduler *self)
+{
+  int *count = g_object_get_qdata (G_OBJECT (self), slices_quark ());
+
+  return count != NULL && g_atomic_int_get (count) > 0;
+}
+
 static void
 run_slice (gpointer data)
 {
@@ -338,7 +363,9 @@ run_slice (gpointer data)
   GcogenScheduler *outer = thread->scheduler;
   int outer_depth = thread->scheduled.main_depth;
   GMainContext *entered = gcogen_context_enter (gcogen_scheduler_get_context (call->scheduler));
+  int *n_slices = get_slice_count (call->scheduler);
 
+  g_atomic_int_inc (n_slices);
   thread->scheduler = call->scheduler;
   thread->scheduled.main_depth = g_main_depth ();
   if (call->length != GCOGEN_INHERIT_TIME_SLICE)
@@ -351,6 +378,7 @@ run_slice (gpointer data)
     gcogen_slice_raise (&thread->scheduled);
   thread->scheduled.main_depth = outer_depth;
   thread->scheduler = outer;
+  g_atomic_int_add (n_slices, -1);
   gcogen_context_leave (entered);
 }
 

@@ -62,10 +62,27 @@ run_queued (GcogenWaiter *self)
   gcogen_waiter_unref (self);
 }
 
+static gboolean
+try_orphan_again (gpointer work)
+{
+  gcogen_scheduler_post (get_undertaker (), work, NULL);
+  return G_SOURCE_REMOVE;
+}
+
 static void
 run_orphan (GcogenWork *work, gboolean dropped)
 {
   GcogenWaiter *self = (GcogenWaiter *) work;
+
+  /* A shutdown does not wait for the last slice, which may be running this very waiter. */
+  if (gcogen_scheduler_is_running (self->scheduler))
+    {
+      g_autoptr (GSource) pause = g_timeout_source_new (1);
+
+      g_source_set_callback (pause, try_orphan_again, work, NULL);
+      g_source_attach (pause, g_main_context_get_thread_default ());
+      return;
+    }
 
   self->is_orphaned = TRUE;
   work->func = gcogen_waiter_run;

@@ -222,6 +222,50 @@ test_shutdown (Fixture *f, gconstpointer data)
     }
 }
 
+typedef struct
+{
+  int n_begun;
+  int n_ended;
+  gboolean may_end;
+} Overlap;
+
+static void
+stay_inside (gpointer data)
+{
+  Overlap *overlap = data;
+  int n_earlier = g_atomic_int_add (&overlap->n_begun, 1);
+
+  g_assert_cmpint (g_atomic_int_get (&overlap->n_ended), ==, n_earlier);
+  while (!g_atomic_int_get (&overlap->may_end))
+    g_thread_yield ();
+  g_atomic_int_inc (&overlap->n_ended);
+}
+
+static void
+test_shutdown_while_running (Fixture *f, gconstpointer data)
+{
+  g_autoptr (GcogenScheduler) pool = gcogen_scheduler_new ("thread-pool", NULL);
+  Overlap overlap = { 0 };
+  g_autoptr (GcogenWaiter) waiter = gcogen_waiter_new (pool, stay_inside, &overlap);
+  Script script = { { do_sleep } };
+  g_autoptr (GcogenTask) later_orphan = NULL;
+
+  gcogen_waiter_wake (waiter);
+  while (g_atomic_int_get (&overlap.n_begun) == 0)
+    g_thread_yield ();
+  gcogen_scheduler_shutdown (pool);
+  gcogen_waiter_wake (waiter);
+
+  /* Orphans are taken in order, so by the end of this one the waiter has had its chance. */
+  gcogen_scheduler_shutdown (f->manual);
+  later_orphan = spawn (f, &script);
+  expect_join (later_orphan, NULL, G_IO_ERROR_CLOSED);
+
+  g_atomic_int_set (&overlap.may_end, TRUE);
+  while (g_atomic_int_get (&overlap.n_ended) < 2)
+    g_thread_yield ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -237,5 +281,6 @@ main (int argc, char **argv)
   add_for_both ("/task/children-end-before-their-parent", test_children_end_first);
   add_for_both ("/task/children-end-before-a-close", test_children_end_before_close);
   add_for_both ("/task/fails-when-its-scheduler-shuts-down", test_shutdown);
+  add_for_both ("/task/an-orphan-waits-for-the-last-slice", test_shutdown_while_running);
   return g_test_run ();
 }
