@@ -4,6 +4,7 @@
 
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/base/gcogen-view.h>
 #include <gcogen/generator/gcogen-consume.h>
 #include <gcogen/generator/gcogen-consumer-private.h>
 #include <gcogen/generator/gcogen-front-private.h>
@@ -39,6 +40,7 @@ struct _GcogenReader
   GArray *batch; /* of owned elements */
   gsize n_used;
   GArray *values;
+  GString *joined;
   GArray *fds;
 };
 
@@ -86,6 +88,7 @@ gcogen_reader_finalize (GObject *object)
   g_clear_object (&self->generator);
   g_clear_pointer (&self->batch, g_array_unref);
   g_array_unref (self->values);
+  g_string_free (self->joined, TRUE);
   g_array_unref (self->fds);
 
   G_OBJECT_CLASS (gcogen_reader_parent_class)->finalize (object);
@@ -101,6 +104,7 @@ static void
 gcogen_reader_init (GcogenReader *self)
 {
   self->values = g_array_new (FALSE, FALSE, sizeof (GValue));
+  self->joined = g_string_new (NULL);
   self->fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
 }
 
@@ -236,6 +240,7 @@ run_wait (gpointer data)
     wait->timeout < 0 || wait->timeout > G_MAXINT64 - now ? G_MAXINT64 : now + wait->timeout;
   GError *failure = NULL;
 
+  waiter->is_polled = wait->timeout == 0;
   for (;;)
     {
       waiter->is_stuck = FALSE;
@@ -460,6 +465,47 @@ gcogen_reader_get_packed (GcogenReader *self, gsize *length)
 
   *length = count_unused (self) * self->type->size;
   return get_element (self, self->n_used);
+}
+
+/**
+ * gcogen_reader_get_joined:
+ * @self: a reader of strings or of #GcogenView
+ * @terminator: the byte to put after each
+ * @length: (out): where to put how many bytes there are
+ *
+ * Shows the unused elements of the batch end to end, for a script to split in one call.
+ *
+ * Returns: (array length=length) (transfer none): the bytes, until the next call; none if an element
+ *   is %NULL or holds @terminator
+ */
+const guint8 *
+gcogen_reader_get_joined (GcogenReader *self, guint8 terminator, gsize *length)
+{
+  gboolean is_string;
+
+  *length = 0;
+  g_return_val_if_fail (is_reader (self), NULL);
+  is_string = self->type->gtype == G_TYPE_STRING;
+  g_return_val_if_fail (is_string || self->type->gtype == GCOGEN_TYPE_VIEW, NULL);
+
+  g_string_truncate (self->joined, 0);
+  for (gsize i = self->n_used; i < self->batch->len; i++)
+    {
+      GcogenView view = { NULL };
+
+      if (!is_string)
+        view = g_array_index (self->batch, GcogenView, i);
+      else if ((view.data = g_array_index (self->batch, const char *, i)) != NULL)
+        view.length = strlen (view.data);
+
+      if (view.data == NULL || memchr (view.data, terminator, view.length) != NULL)
+        return NULL;
+      g_string_append_len (self->joined, view.data, (gssize) view.length);
+      g_string_append_c (self->joined, (char) terminator);
+    }
+
+  *length = self->joined->len;
+  return (const guint8 *) self->joined->str;
 }
 
 /**

@@ -31,6 +31,9 @@ GCOGEN_API
 const guint8 *gcogen_reader_get_packed (GcogenReader *self, gsize *length);
 
 GCOGEN_API
+const guint8 *gcogen_reader_get_joined (GcogenReader *self, guint8 terminator, gsize *length);
+
+GCOGEN_API
 void gcogen_reader_advance (GcogenReader *self, gsize n_used);
 
 GCOGEN_API

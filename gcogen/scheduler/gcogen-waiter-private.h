@@ -19,6 +19,7 @@ struct _GcogenWaiter
   guint16 block_offset;
   guint8 is_queued;
   guint8 is_blocking; /* a blocking pull is what runs it */
+  guint8 is_polled;   /* that pull has no time to wait, so it must not wait for a disk either */
   guint8 is_stuck;    /* it follows a context that cannot run while it blocks */
   guint8 is_orphaned; /* its scheduler has shut down, and its function runs on a thread of ours */
 };

@@ -148,7 +148,7 @@ exchange (Pump *self, GcogenBatch *used, GcogenWaiter *waiter)
       g_queue_push_head_link (&self->spare, &used->link);
     }
 
-  if (!self->is_running && waiter->is_blocking && !self->reader->is_slow)
+  if (!self->is_running && waiter->is_blocking && !waiter->is_polled && !self->reader->is_slow)
     {
       if (may_read (self, 1))
         read_batch (self);

@@ -10,6 +10,7 @@ import operator
 import os
 import sys
 import unittest
+import warnings
 
 from common import FIBER, Case, Fixture, Gcogen, Gio, GLib, count, run_until
 
@@ -170,6 +171,32 @@ class Producing(Case):
             async with Gcogen.from_iterable(letters(log)).map(str.upper) as generator:
                 self.assertEqual([await anext(generator) for _ in range(n)], list("ABC"[:n]))
             self.assertEqual(log, ["finally"])
+
+    @in_loop
+    async def test_a_close_raises_what_finally_raises(self):
+        async def produce():
+            try:
+                yield 1
+            finally:
+                raise KeyError
+
+        with self.assertRaises(KeyError):
+            async with Gcogen.from_iterable(produce()) as generator:
+                await anext(generator)
+
+    @in_loop
+    async def test_a_blocking_loop_says_so_if_the_producer_is_at_work(self):
+        async def produce():
+            task.cancel()
+            yield await asyncio.Event().wait()
+
+        async with Gcogen.from_iterable(produce()) as generator:
+            task = asyncio.ensure_future(anext(generator))
+            await asyncio.wait([task])
+            warnings.simplefilter("error", RuntimeWarning)
+            with (self.assert_io_error(Gio.IOErrorEnum.WOULD_BLOCK) if USE_EVENTS
+                  else self.assertRaisesRegex(RuntimeWarning, "async for")):
+                next(generator)
 
     @in_loop
     async def test_finally_runs_after_a_drop(self):

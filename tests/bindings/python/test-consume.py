@@ -110,6 +110,21 @@ class Loops(Case):
             generator.collect()
         self.assertEqual(list(loop), list(range(1, 100)))
 
+    def test_another_thread_closes_past_a_loop_at_rest(self):
+        generator = count(100)
+        loop = iter(generator)
+        next(loop)
+        thread = threading.Thread(target=generator.close)
+        thread.start()
+        thread.join()
+        with self.assert_io_error(Gio.IOErrorEnum.CLOSED):
+            next(loop)
+
+    def test_strings_and_views_that_cannot_be_joined(self):
+        texts = ["", "a\nb", "c", None, "é"]
+        self.assertEqual(Gcogen.from_iterable(texts, str).collect(), texts)
+        self.assertEqual(list(Gcogen.from_strv(texts[:3]).show_as_views()), [b"", b"a\nb", b"c"])
+
     def test_a_cancellable_ends_the_wait(self):
         cancellable = Gio.Cancellable()
         generator = Fixture.count_then_stall(FIBER, 1).map(lambda number: cancellable.cancel())

@@ -67,6 +67,16 @@ class Producers(Case):
             del generator
             self.assertEqual(log, ["started", "finally"])
 
+    def test_close_raises_what_finally_raises(self):
+        def produce():
+            try:
+                yield 1
+            finally:
+                raise KeyError
+
+        with self.assertRaises(KeyError), Gcogen.from_iterable(produce()).map(str) as generator:
+            next(generator)
+
     def test_lockstep(self):
         made = []
         generator = Gcogen.from_iterable((made.append(n) or n for n in range(50)), max_ahead=1)

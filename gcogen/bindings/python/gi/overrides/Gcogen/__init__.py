@@ -10,7 +10,7 @@ from gi.overrides import override
 from gi.repository import Gio, GLib, GObject
 
 from . import _calls, _errors, _loops
-from ._elements import ANY, keep, to_gtype, to_value
+from ._elements import ANY, keep, reply_with, to_gtype, to_value
 from ._sources import (
     Duration, Elements, byte_lines, chunks, from_iterable, from_signal, interval, lines, range,
     to_microseconds, walk,
@@ -43,7 +43,7 @@ def _answering(function: Function, result_type: GObject.GType) -> Function:
     def answer(*args: Any) -> None:
         reply = args[-1]
         try:
-            reply.set_value(to_value(function(*map(keep, args[:-1])), result_type))
+            reply_with(reply, function(*map(keep, args[:-1])), result_type)
         except BaseException as exception:
             reply.fail(_errors.to_error(exception))
 
@@ -165,8 +165,7 @@ class Generator(_C.Generator):  # type: ignore[name-defined]
         await _loops.close_async(self)
 
     def start_close(self) -> None:
-        _loops.vacate(self)
-        _C.Generator.start_close(self)
+        _loops.start_close(self)
 
     def close(self, cancellable: Cancellable = None) -> bool:
         """Closes the generator, and waits for its cleanup."""

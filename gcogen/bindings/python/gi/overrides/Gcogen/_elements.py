@@ -47,9 +47,9 @@ def to_value(element: Any, element_type: GObject.GType) -> Any:
     """Gives what PyGObject will turn into a GValue without loss."""
     kind = type(element)
     if kind is int:
-        if GLib.MININT32 <= element <= GLib.MAXINT32:
+        if -2**31 <= element < 2**31:
             return element
-        if GLib.MININT64 <= element <= GLib.MAXINT64:
+        if -2**63 <= element < 2**63:
             return GObject.Value(GObject.TYPE_INT64, element)
     elif (kind is str and _is_c_string(element) or kind is float or kind is bool
           or isinstance(element, GObject.Object)):
@@ -68,6 +68,19 @@ def to_value(element: Any, element_type: GObject.GType) -> Any:
     return GObject.Value(element_type, element)
 
 
+def reply_with(reply: Any, result: Any, result_type: GObject.GType) -> None:
+    """Answers through a Gcogen.Reply, by the cheapest call that fits."""
+    kind = type(result)
+    if kind is bool:
+        reply.set_boolean(result)
+    elif kind is int and -2**63 <= result < 2**63:
+        reply.set_int64(result)
+    elif kind is str and _is_c_string(result):
+        reply.set_string(result)
+    else:
+        reply.set_value(to_value(result, result_type))
+
+
 def keep(value: Any) -> Any:
     """Makes a value that Python owns, of one that PyGObject has only borrowed from a GValue."""
     if not isinstance(value, _NOT_NATIVE):
@@ -84,13 +97,31 @@ _KEEPERS: dict[GObject.GType, Callable[[Any], Any]] = {
 }
 
 
+def _get_values(reader: Any) -> list[Any]:
+    return list(map(keep, reader.get_values()))
+
+
+def _get_strings(reader: Any) -> list[Any]:
+    # Bytes that are not UTF-8 survive as they do in Python's file names.
+    text = reader.get_joined(0).decode(errors="surrogateescape")
+    return text.split("\0")[:-1] or reader.get_values()
+
+
+def _get_views(reader: Any) -> list[Any]:
+    return reader.get_joined(ord("\n")).split(b"\n")[:-1] or _get_values(reader)
+
+
 def batch_getter(element_type: GObject.GType) -> Callable[[Any], list[Any]]:
     """Chooses how to make a list of the unused elements of a Gcogen.Reader."""
     if element_type in _PACKED:
         code = _PACKED[element_type]
         return lambda reader: memoryview(reader.get_packed()).cast(code).tolist()
+    if element_type == GObject.TYPE_STRING:
+        return _get_strings
+    if element_type == _C.View.__gtype__:
+        return _get_views
     if element_type in _KEEPERS or element_type.is_a(GObject.TYPE_BOXED):
-        return lambda reader: list(map(keep, reader.get_values()))
+        return _get_values
     return lambda reader: reader.get_values()
 
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Carries a Python exception through C as a GError, and turns it back."""
 
+import contextvars
 import itertools
 import sys
 import traceback
@@ -16,6 +17,10 @@ _MAX_KEPT = 256
 
 _kept: dict[int, BaseException] = {}
 _serials = itertools.count()
+
+# A close has no GError. While Python waits for one, cleanups put their exceptions in this list.
+cleanup_failures: contextvars.ContextVar[Optional[list[BaseException]]] = contextvars.ContextVar(
+    "cleanup_failures", default=None)
 
 
 def to_error(exception: BaseException) -> GLib.Error:

@@ -2,6 +2,7 @@
 """`for` and `async for`, on a Gcogen.Reader."""
 
 import asyncio
+import contextlib
 import functools
 import itertools
 import operator
@@ -13,7 +14,7 @@ from typing import Any, AsyncIterator, Iterator, Optional
 from gi.module import get_introspection_module
 from gi.repository import Gio
 
-from . import _elements, _waiting
+from . import _elements, _errors, _waiting
 
 _C = get_introspection_module("Gcogen")
 
@@ -21,11 +22,13 @@ _C = get_introspection_module("Gcogen")
 _holders: "weakref.WeakValueDictionary[int, Cursor]" = weakref.WeakValueDictionary()
 
 
-def vacate(generator: Any) -> None:
+def vacate(generator: Any, *, on_any_thread: bool = False) -> None:
     """Makes a loop at rest give back its elements. If it goes on, it takes the next ones."""
     holder = _holders.get(hash(generator))
-    if holder is not None and not holder.is_waiting and holder.thread == threading.get_ident():
-        holder.release()
+    if holder is not None and (on_any_thread or holder.thread == threading.get_ident()):
+        with holder.lock:
+            if not holder.is_waiting:
+                holder.release()
 
 
 class Cursor:
@@ -37,6 +40,7 @@ class Cursor:
         self.rest: Iterator[Any] = iter(())
         self.is_holder = False
         self.is_waiting = False
+        self.lock = threading.RLock()  # against a close on another thread
         self.thread = 0
         self.deadline = 0.0
         self.generator = generator
@@ -50,34 +54,37 @@ class Cursor:
 
     def _advance(self) -> None:
         if self.batch:
-            n_used = len(self.batch) - operator.length_hint(self.rest)
+            n_used = len(self.batch) - len(list(self.rest))
             self.batch.clear()
             self.reader.advance(n_used)
 
     def release(self) -> None:
-        self._advance()
-        self.reader.release()
-        self.is_holder = False
+        with self.lock:
+            self._advance()
+            self.reader.release()
+            self.is_holder = False
 
     def _begin(self) -> None:
         if not self.is_holder:
             vacate(self.generator)
-        self.is_waiting = True
+        with self.lock:
+            if self.is_waiting:
+                raise RuntimeError("this iterator is already waiting for an element")
+            self.is_waiting = True
 
     def _end(self, status: Optional[int]) -> bool:
-        self.is_waiting = False
-        if status != _waiting.Status.READY:
-            self.release()
-            return False
-
-        self.thread = threading.get_ident()
-        if not self.is_holder:
-            self.is_holder = True
-            _holders[hash(self.generator)] = self
-        if not self.batch:
-            batch = self.get_batch(self.reader)
-            self.rest, self.batch = iter(batch), batch
-        return True
+        try:
+            if status == _waiting.Status.READY and not self.batch:
+                self.is_holder = True
+                self.thread = threading.get_ident()
+                _holders[hash(self.generator)] = self
+                batch = self.get_batch(self.reader)
+                self.rest, self.batch = iter(batch), batch
+        finally:
+            if status != _waiting.Status.READY or not self.batch:
+                self.release()
+            self.is_waiting = False
+        return status == _waiting.Status.READY
 
     def fill(self) -> Optional[Iterator[Any]]:
         status = None
@@ -91,8 +98,6 @@ class Cursor:
 
     async def fill_async(self) -> None:
         """Gives the event loop a turn if the time slice is over, and fills if nothing is left."""
-        if self.is_waiting:
-            raise RuntimeError("another task is waiting for this iterator")
         reader = self.reader
         status = None
         self._begin()
@@ -120,11 +125,12 @@ class Cursor:
         return self
 
     async def __anext__(self) -> Any:
-        if monotonic() < self.deadline:
+        if monotonic() >= self.deadline:
+            await self.fill_async()
+        while True:
             for element in self.rest:
                 return element
-        await self.fill_async()
-        return next(self.rest)
+            await self.fill_async()
 
 
 class Batches:
@@ -151,25 +157,38 @@ class Batches:
         return list(self._cursor.rest)
 
 
-def close(generator: Any, cancellable: Optional[Gio.Cancellable]) -> None:
-    vacate(generator)
+def start_close(generator: Any) -> None:
+    vacate(generator, on_any_thread=True)
+    _C.Generator.start_close(generator)
+
+
+@contextlib.contextmanager
+def _closing(generator: Any) -> Iterator[Any]:
+    """Gives a reader to wait with, and then raises what a producer's cleanup has raised."""
+    failures: list[BaseException] = []
     reader = _C.Reader.new(generator, 0)
+    token = _errors.cleanup_failures.set(failures)
     try:
-        # The cancellable ends only the wait.
-        _waiting.call_blocking(_C.Generator.start_close, generator)
-        _waiting.block(reader.close, cancellable)
+        yield reader
     finally:
+        _errors.cleanup_failures.reset(token)
         reader.release()
+    if failures:
+        raise failures.pop(0)
+
+
+def close(generator: Any, cancellable: Optional[Gio.Cancellable]) -> None:
+    with _closing(generator) as reader:
+        # The cancellable ends only the wait.
+        _waiting.call_blocking(start_close, generator)
+        _waiting.block(reader.close, cancellable)
 
 
 async def close_async(generator: Any) -> None:
-    vacate(generator)
-    if _waiting.loop_is_glib():
-        await _waiting.complete(functools.partial(_C.Generator.close_async, generator),
-                                generator.close_finish)
-        return
-    reader = _C.Reader.new(generator, 0)
-    try:
-        await _waiting.poll(reader, reader.close)
-    finally:
-        reader.release()
+    vacate(generator, on_any_thread=True)
+    with _closing(generator) as reader:
+        if _waiting.loop_is_glib():
+            await _waiting.complete(functools.partial(_C.Generator.close_async, generator),
+                                    generator.close_finish)
+        else:
+            await _waiting.poll(reader, reader.close)

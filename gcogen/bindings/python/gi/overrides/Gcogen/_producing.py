@@ -36,13 +36,22 @@ class Producer:
         except BaseException as exception:
             handle.fail(_errors.to_error(exception))
 
+    def on_close(self, handle: Any) -> None:
+        try:
+            self.clean_up(handle)
+        except BaseException as exception:
+            failures = _errors.cleanup_failures.get()
+            if failures is None:
+                raise
+            failures.append(exception)
+
     def adapt(self, was_in_time: bool) -> None:
         self.reach = min(2 * self.reach, self.max_ahead) if was_in_time else 1
 
     def answer(self, handle: Any) -> None:
         raise NotImplementedError
 
-    def on_close(self, handle: Any) -> None:
+    def clean_up(self, handle: Any) -> None:
         raise NotImplementedError
 
 
@@ -68,7 +77,7 @@ class IteratorProducer(Producer):
             handle.finish()
         self.adapt(not is_late)
 
-    def on_close(self, handle: Any) -> None:
+    def clean_up(self, handle: Any) -> None:
         if hasattr(self.iterator, "close"):
             self.iterator.close()
 
@@ -128,7 +137,7 @@ class AsyncIteratorProducer(Producer):
                 if not handle.is_open():
                     return
                 _waiting.awaited_tasks.discard(self.task)
-                handle.push_value(_elements.to_value(element, self.element_type))
+                _elements.push_all(handle, [element], self.element_type)
                 self.answered.set()
                 if monotonic() > deadline:
                     break
@@ -159,16 +168,24 @@ class AsyncIteratorProducer(Producer):
         if self.task is not None and not self.is_cleaning_up:
             self.task.cancel()
 
-    def on_close(self, handle: Any) -> None:
+    def clean_up(self, handle: Any) -> None:
         if self.task is None:
             return
-        task, loop = self.task, self.task.get_loop()
+
+        def on_done(task: "asyncio.Task[None]") -> None:
+            if failures is not None and not task.cancelled() and (exception := task.exception()):
+                failures.append(exception)
+            handle.complete_close()
+
+        task, loop, failures = self.task, self.task.get_loop(), _errors.cleanup_failures.get()
         if self.has_own_loop:
             self.stop()
             try:
                 loop.run_until_complete(asyncio.wait([task]))
             finally:
                 loop.close()
+            if not task.cancelled():
+                task.result()
         elif not task.done() and not loop.is_closed():
             loop.call_soon_threadsafe(self.stop)
             # A blocking close cannot wait for the loop that it has stopped.
@@ -176,5 +193,4 @@ class AsyncIteratorProducer(Producer):
             if loop.is_running() and not is_stopped:
                 handle.defer_close()
                 _waiting.awaited_tasks.add(task)
-                loop.call_soon_threadsafe(
-                    task.add_done_callback, lambda task: handle.complete_close())
+                loop.call_soon_threadsafe(task.add_done_callback, on_done)
