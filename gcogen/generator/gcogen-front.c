@@ -68,7 +68,7 @@ is_lending_returned (const GcogenFront *self)
 }
 
 void
-gcogen_front_give_back (GcogenIter *iter, gpointer elements, gsize n_elements)
+gcogen_front_give_back (GcogenIter *iter, gpointer elements, gsize n_elements, gboolean owned)
 {
   GcogenFront *self = iter->front;
   gsize size = self->type->size;
@@ -80,7 +80,7 @@ gcogen_front_give_back (GcogenIter *iter, gpointer elements, gsize n_elements)
 
   n_left = is_lending_returned (self) ? (iter->limit - iter->cursor) / size : 0;
   all = g_malloc_n (n_elements + n_left, size);
-  gcogen_element_type_keep (self->type, all, elements, n_elements, TRUE);
+  gcogen_element_type_keep (self->type, all, elements, n_elements, owned);
   gcogen_element_type_keep (self->type, all + n_elements * size, iter->cursor, n_left, TRUE);
   if (n_left > 0)
     iter->cursor = iter->limit;

@@ -37,7 +37,9 @@ struct _GcogenReader
   gboolean is_busy;           /* inside a pull, where the generator may run a script */
   gboolean release_when_idle; /* that script has asked for it */
 
-  GArray *batch; /* of owned elements */
+  GArray *batch; /* of owned elements; but strings lie end to end in @text */
+  GString *text;
+  gboolean has_null_string;
   gsize n_used;
   GArray *values;
   GString *joined;
@@ -67,13 +69,22 @@ count_unused (GcogenReader *self)
   return self->batch->len - self->n_used;
 }
 
+static gboolean
+has_strings (GcogenReader *self)
+{
+  return self->type->gtype == G_TYPE_STRING;
+}
+
 static void
 drop_batch (GcogenReader *self)
 {
   gsize count = self->batch->len;
 
   self->n_used = count;
-  gcogen_element_type_clear (self->type, self->batch->data, count);
+  if (!has_strings (self))
+    gcogen_element_type_clear (self->type, self->batch->data, count);
+  g_string_truncate (self->text, 0);
+  self->has_null_string = FALSE;
   g_array_set_size (self->batch, 0);
   self->n_used = 0;
 }
@@ -88,6 +99,7 @@ gcogen_reader_finalize (GObject *object)
   g_clear_object (&self->generator);
   g_clear_pointer (&self->batch, g_array_unref);
   g_array_unref (self->values);
+  g_string_free (self->text, TRUE);
   g_string_free (self->joined, TRUE);
   g_array_unref (self->fds);
 
@@ -104,6 +116,7 @@ static void
 gcogen_reader_init (GcogenReader *self)
 {
   self->values = g_array_new (FALSE, FALSE, sizeof (GValue));
+  self->text = g_string_new (NULL);
   self->joined = g_string_new (NULL);
   self->fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
 }
@@ -140,6 +153,34 @@ gcogen_reader_new (GcogenGenerator *generator, guint max_elements)
   return self;
 }
 
+/* The text may still move, so the batch gets each string's size, until find_strings(). */
+static void
+copy_strings (GcogenReader *self, gsize *sizes, const char *const *strings, gsize count)
+{
+  for (gsize i = 0; i < count; i++)
+    {
+      sizes[i] = strings[i] != NULL ? strlen (strings[i]) + 1 : 0;
+      if (sizes[i] > 0)
+        g_string_append_len (self->text, strings[i], (gssize) sizes[i]);
+    }
+}
+
+static void
+find_strings (GcogenReader *self)
+{
+  char *next = self->text->str;
+
+  for (guint i = 0; i < self->batch->len; i++)
+    {
+      gsize size;
+
+      memcpy (&size, get_element (self, i), sizeof size);
+      g_array_index (self->batch, char *, i) = size > 0 ? next : NULL;
+      self->has_null_string |= size == 0;
+      next += size;
+    }
+}
+
 /* Takes what the iter has, and whatever more comes without waiting. */
 static void
 gather (GcogenReader *self, GcogenWaiter *waiter)
@@ -157,8 +198,11 @@ gather (GcogenReader *self, GcogenWaiter *waiter)
       if (count == 0)
         continue;
       g_array_set_size (batch, done + count);
-      gcogen_element_type_keep (self->type, get_element (self, done), iter->cursor, count,
-                                (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
+      if (has_strings (self))
+        copy_strings (self, get_element (self, done), (gconstpointer) iter->cursor, count);
+      else
+        gcogen_element_type_keep (self->type, get_element (self, done), iter->cursor, count,
+                                  (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
       iter->cursor += count * self->type->size;
     }
   while (batch->len < self->reach && (iter->run_flags & GCOGEN_RUN_FLUSHED) == 0
@@ -166,6 +210,8 @@ gather (GcogenReader *self, GcogenWaiter *waiter)
          && gcogen_iter_poll (iter, waiter) == GCOGEN_STATUS_READY);
   front->is_reading_ahead = FALSE;
 
+  if (has_strings (self))
+    find_strings (self);
   if (batch->len == self->reach)
     self->reach = MIN (2 * (gsize) self->reach, self->max_elements);
 }
@@ -481,19 +527,24 @@ gcogen_reader_get_packed (GcogenReader *self, gsize *length)
 const guint8 *
 gcogen_reader_get_joined (GcogenReader *self, guint8 terminator, gsize *length)
 {
-  gboolean is_string;
-
   *length = 0;
   g_return_val_if_fail (is_reader (self), NULL);
-  is_string = self->type->gtype == G_TYPE_STRING;
-  g_return_val_if_fail (is_string || self->type->gtype == GCOGEN_TYPE_VIEW, NULL);
+  g_return_val_if_fail (has_strings (self) || self->type->gtype == GCOGEN_TYPE_VIEW, NULL);
+
+  if (has_strings (self) && terminator == '\0' && !self->has_null_string && count_unused (self) > 0)
+    {
+      const char *first = g_array_index (self->batch, char *, self->n_used);
+
+      *length = self->text->str + self->text->len - first;
+      return (const guint8 *) first;
+    }
 
   g_string_truncate (self->joined, 0);
   for (gsize i = self->n_used; i < self->batch->len; i++)
     {
       GcogenView view = { NULL };
 
-      if (!is_string)
+      if (!has_strings (self))
         view = g_array_index (self->batch, GcogenView, i);
       else if ((view.data = g_array_index (self->batch, const char *, i)) != NULL)
         view.length = strlen (view.data);
@@ -548,7 +599,8 @@ gcogen_reader_release (GcogenReader *self)
     gcogen_front_stop_waiting (iter->front, iter->waiter);
   self->is_closing = FALSE;
 
-  gcogen_front_give_back (iter, get_element (self, self->n_used), count_unused (self));
+  gcogen_front_give_back (iter, get_element (self, self->n_used), count_unused (self),
+                          !has_strings (self));
   gcogen_iter_clear (iter);
   drop_batch (self);
 }

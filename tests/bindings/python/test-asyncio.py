@@ -78,6 +78,14 @@ class Consuming(Case):
         self.assertEqual([n async for n in generator], list(range(23, 100)))
 
     @in_loop
+    async def test_a_break_lets_go_at_once(self):
+        generator = count(5)
+        async for number in generator:
+            if number == 1:
+                break
+        self.assertEqual(await Fixture.relay(FIBER, generator, None).collect_async(), [2, 3, 4])
+
+    @in_loop
     async def test_an_error_comes_after_the_elements(self):
         seen = []
         with self.assert_io_error(Gio.IOErrorEnum.BROKEN_PIPE):
@@ -92,15 +100,16 @@ class Consuming(Case):
         lines = Gcogen.lines(f"/dev/fd/{read_end}")
         os.write(write_end, b"first\n")
         self.assertEqual(await anext(lines), "first")
-        for turns in range(8):
-            task = asyncio.ensure_future(anext(lines))
+        loop = aiter(lines)
+        for turns, iterator in itertools.product(range(8), [lines, loop]):
+            task = asyncio.ensure_future(anext(iterator))
             for _ in range(turns):
                 await asyncio.sleep(0)
             task.cancel()
             with self.assertRaises(asyncio.CancelledError):
                 await task
         asyncio.get_running_loop().call_soon(os.write, write_end, b"second\n")
-        self.assertEqual(await anext(lines), "second")
+        self.assertEqual(await anext(loop), "second")
         os.close(write_end)
         self.assertEqual(await lines.collect_async(), [])
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Plain loops over producers in C."""
 
+import ctypes
 import gc
 import itertools
 import random
@@ -124,6 +125,14 @@ class Loops(Case):
         texts = ["", "a\nb", "c", None, "é"]
         self.assertEqual(Gcogen.from_iterable(texts, str).collect(), texts)
         self.assertEqual(list(Gcogen.from_strv(texts[:3]).show_as_views()), [b"", b"a\nb", b"c"])
+
+    def test_strings_that_are_not_utf8_survive(self):
+        handle = Gcogen.PushHandle.new(str, None)
+        strings = (ctypes.c_char_p * 4)(b"a", b"b", b"\xff", None)
+        push = ctypes.CDLL("libgcogen-1.so").gcogen_push_handle_push_strv
+        self.assertTrue(push(ctypes.c_void_p(hash(handle)), strings, None))
+        handle.finish()
+        self.assertEqual(list(handle.create_generator()), ["a", "b", "\udcff"])
 
     def test_a_cancellable_ends_the_wait(self):
         cancellable = Gio.Cancellable()

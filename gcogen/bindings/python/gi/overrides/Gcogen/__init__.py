@@ -135,13 +135,13 @@ class Generator(_C.Generator):  # type: ignore[name-defined]
         return iter(_loops.Cursor(self))
 
     def __aiter__(self) -> AsyncIterator[Any]:
-        return _loops.Cursor(self)
+        return _loops.Cursor(self).__aiter__()
 
     def __next__(self) -> Any:
         return next(iter(self))
 
     async def __anext__(self) -> Any:
-        return await _loops.Cursor(self).__anext__()
+        return await self.__aiter__().__anext__()
 
     def batches(self, max_size: int = _C.DEFAULT_BATCH_SIZE) -> _loops.Batches:
         """Lists of the elements that come without waiting, for `for` or `async for`."""

@@ -102,9 +102,11 @@ def _get_values(reader: Any) -> list[Any]:
 
 
 def _get_strings(reader: Any) -> list[Any]:
-    # Bytes that are not UTF-8 survive as they do in Python's file names.
-    text = reader.get_joined(0).decode(errors="surrogateescape")
-    return text.split("\0")[:-1] or reader.get_values()
+    # Bytes that are not UTF-8 survive as in Python's file names. In an array of GValues, they make
+    # PyGObject 3.42 free the array twice.
+    strings = reader.get_joined(0).decode(errors="surrogateescape").split("\0")
+    strings.pop()
+    return strings or reader.get_values()
 
 
 def _get_views(reader: Any) -> list[Any]:

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import itertools
 import operator
+import sys
 import threading
 import weakref
 from time import monotonic
@@ -17,6 +18,10 @@ from gi.repository import Gio
 from . import _elements, _errors, _waiting
 
 _C = get_introspection_module("Gcogen")
+
+# The most elements that `async for` gives between two looks at the clock.
+_MAX_STRIDE = 32
+_QUICK = _waiting.TIME_SLICE / _MAX_STRIDE
 
 # By the address of the generator.
 _holders: "weakref.WeakValueDictionary[int, Cursor]" = weakref.WeakValueDictionary()
@@ -96,7 +101,7 @@ class Cursor:
             has_elements = self._end(status)
         return self.rest if has_elements else None
 
-    async def fill_async(self) -> None:
+    async def fill_async(self) -> bool:
         """Gives the event loop a turn if the time slice is over, and fills if nothing is left."""
         reader = self.reader
         status = None
@@ -115,22 +120,56 @@ class Cursor:
                 status = await _waiting.poll(reader, reader.fill)
         finally:
             has_elements = self._end(status)
-        if not has_elements:
-            raise StopAsyncIteration
+        return has_elements
 
     def __iter__(self) -> Iterator[Any]:
         return itertools.chain.from_iterable(iter(self.fill, None))
 
-    def __aiter__(self) -> "Cursor":
+    def __aiter__(self) -> Any:
+        return _AsyncLoop(self)
+
+
+class _AsyncLoop:
+    """Its __anext__ is that of an asynchronous generator, at half the cost of a method. An
+    exception ends a generator, but a cancellation must not end the loop: another takes over."""
+
+    __slots__ = ("__anext__", "__weakref__")
+
+    def __init__(self, cursor: Cursor) -> None:
+        self.start(cursor)
+
+    def __aiter__(self) -> "_AsyncLoop":
         return self
 
-    async def __anext__(self) -> Any:
-        if monotonic() >= self.deadline:
-            await self.fill_async()
-        while True:
-            for element in self.rest:
-                return element
-            await self.fill_async()
+    def start(self, cursor: Cursor) -> None:
+        elements = _give_elements(cursor, weakref.ref(self))
+        # asyncio's hooks would keep it, and the cursor, for some time after a `break`.
+        hooks = sys.get_asyncgen_hooks()
+        sys.set_asyncgen_hooks(None, None)
+        first_step: Any = elements.__anext__()
+        sys.set_asyncgen_hooks(*hooks)
+        next(first_step, None)
+        self.__anext__ = elements.__anext__
+
+
+async def _give_elements(cursor: Cursor, owner: "weakref.ref[_AsyncLoop]") -> AsyncIterator[Any]:
+    try:
+        yield None  # to _AsyncLoop.start()
+        stride = 1
+        while await cursor.fill_async():
+            rest, now = cursor.rest, monotonic()
+            while True:
+                for element in itertools.islice(rest, stride):
+                    yield element
+                before, now = now, monotonic()
+                stride = _MAX_STRIDE if now - before < stride * _QUICK else 1
+                if now >= cursor.deadline or not operator.length_hint(rest):
+                    break
+    except BaseException:
+        if (loop := owner()) is not None:
+            loop.start(cursor)
+            del loop
+        raise
 
 
 class Batches:
@@ -153,7 +192,8 @@ class Batches:
         return self
 
     async def __anext__(self) -> list[Any]:
-        await self._cursor.fill_async()
+        if not await self._cursor.fill_async():
+            raise StopAsyncIteration
         return list(self._cursor.rest)
 
 
