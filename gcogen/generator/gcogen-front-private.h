@@ -95,9 +95,8 @@ gboolean gcogen_front_claim (GcogenIter *iter, GcogenThread *thread);
 /* Gives back the claim, and the elements that @iter has not used. */
 void gcogen_front_release (GcogenIter *iter);
 
-/* Before a release: keeps @elements, which @iter has given last, so that they come again. If @owned,
- * they are moved out. */
-void gcogen_front_give_back (GcogenIter *iter, gpointer elements, gsize n_elements, gboolean owned);
+/* Before a release: keeps @run, which is what @iter has given last, so that it comes again. */
+void gcogen_front_give_back (GcogenIter *iter, GcogenRun run);
 
 /* Puts the next run, which may be empty, in @iter. An error stays until it is taken. */
 GcogenStatus gcogen_front_pull (GcogenIter *iter, GcogenWaiter *waiter);

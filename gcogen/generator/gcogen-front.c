@@ -68,9 +68,10 @@ is_lending_returned (const GcogenFront *self)
 }
 
 void
-gcogen_front_give_back (GcogenIter *iter, gpointer elements, gsize n_elements, gboolean owned)
+gcogen_front_give_back (GcogenIter *iter, GcogenRun run)
 {
   GcogenFront *self = iter->front;
+  gsize n_elements = run.n_elements;
   gsize size = self->type->size;
   gsize n_left;
   guint8 *all;
@@ -80,7 +81,8 @@ gcogen_front_give_back (GcogenIter *iter, gpointer elements, gsize n_elements, g
 
   n_left = is_lending_returned (self) ? (iter->limit - iter->cursor) / size : 0;
   all = g_malloc_n (n_elements + n_left, size);
-  gcogen_element_type_keep (self->type, all, elements, n_elements, owned);
+  gcogen_element_type_keep (self->type, all, run.elements, n_elements,
+                            (run.flags & GCOGEN_RUN_OWNED) != 0);
   gcogen_element_type_keep (self->type, all + n_elements * size, iter->cursor, n_left, TRUE);
   if (n_left > 0)
     iter->cursor = iter->limit;

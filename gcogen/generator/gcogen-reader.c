@@ -2,13 +2,13 @@
 
 #include "config.h"
 
-#include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-view.h>
 #include <gcogen/generator/gcogen-consume.h>
 #include <gcogen/generator/gcogen-consumer-private.h>
 #include <gcogen/generator/gcogen-front-private.h>
 #include <gcogen/generator/gcogen-reader.h>
+#include <gcogen/generator/gcogen-stock-private.h>
 #include <gcogen/scheduler/gcogen-blocking-private.h>
 #include <glib/gi18n-lib.h>
 
@@ -28,7 +28,6 @@ struct _GcogenReader
   GObject parent_instance;
 
   GcogenGenerator *generator;
-  const GcogenElementType *type;
   GcogenIter iter;            /* started by the first call after a release */
   GcogenOperation *operation; /* the asynchronous fill that is pending */
   guint max_elements;
@@ -37,12 +36,7 @@ struct _GcogenReader
   gboolean is_busy;           /* inside a pull, where the generator may run a script */
   gboolean release_when_idle; /* that script has asked for it */
 
-  GArray *batch; /* of owned elements; but strings lie end to end in @text */
-  GString *text;
-  gboolean has_null_string;
-  gsize n_used;
-  GArray *values;
-  GString *joined;
+  GcogenStock stock;
   GArray *fds;
 };
 
@@ -57,36 +51,10 @@ typedef struct
 
 G_DEFINE_FINAL_TYPE (GcogenReader, gcogen_reader, G_TYPE_OBJECT)
 
-static gpointer
-get_element (GcogenReader *self, gsize index)
-{
-  return index < self->batch->len ? self->batch->data + index * self->type->size : NULL;
-}
-
 static gsize
 count_unused (GcogenReader *self)
 {
-  return self->batch->len - self->n_used;
-}
-
-static gboolean
-has_strings (GcogenReader *self)
-{
-  return self->type->gtype == G_TYPE_STRING;
-}
-
-static void
-drop_batch (GcogenReader *self)
-{
-  gsize count = self->batch->len;
-
-  self->n_used = count;
-  if (!has_strings (self))
-    gcogen_element_type_clear (self->type, self->batch->data, count);
-  g_string_truncate (self->text, 0);
-  self->has_null_string = FALSE;
-  g_array_set_size (self->batch, 0);
-  self->n_used = 0;
+  return self->stock.elements->len - self->stock.n_used;
 }
 
 static void
@@ -95,12 +63,11 @@ gcogen_reader_finalize (GObject *object)
   GcogenReader *self = GCOGEN_READER (object);
 
   if (self->generator != NULL)
-    gcogen_reader_release (self);
-  g_clear_object (&self->generator);
-  g_clear_pointer (&self->batch, g_array_unref);
-  g_array_unref (self->values);
-  g_string_free (self->text, TRUE);
-  g_string_free (self->joined, TRUE);
+    {
+      gcogen_reader_release (self);
+      gcogen_stock_clear (&self->stock);
+      g_object_unref (self->generator);
+    }
   g_array_unref (self->fds);
 
   G_OBJECT_CLASS (gcogen_reader_parent_class)->finalize (object);
@@ -115,9 +82,6 @@ gcogen_reader_class_init (GcogenReaderClass *klass)
 static void
 gcogen_reader_init (GcogenReader *self)
 {
-  self->values = g_array_new (FALSE, FALSE, sizeof (GValue));
-  self->text = g_string_new (NULL);
-  self->joined = g_string_new (NULL);
   self->fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
 }
 
@@ -146,39 +110,11 @@ gcogen_reader_new (GcogenGenerator *generator, guint max_elements)
 
   self = g_object_new (GCOGEN_TYPE_READER, NULL);
   self->generator = g_object_ref (generator);
-  self->type = gcogen_element_type_get (gcogen_generator_get_element_type (generator));
-  self->batch = g_array_new (FALSE, FALSE, self->type->size);
+  gcogen_stock_init (&self->stock,
+                     gcogen_element_type_get (gcogen_generator_get_element_type (generator)));
   self->max_elements = max_elements > 0 ? max_elements : GCOGEN_DEFAULT_BATCH_SIZE;
   self->reach = MAX (max_elements, 1);
   return self;
-}
-
-/* The text may still move, so the batch gets each string's size, until find_strings(). */
-static void
-copy_strings (GcogenReader *self, gsize *sizes, const char *const *strings, gsize count)
-{
-  for (gsize i = 0; i < count; i++)
-    {
-      sizes[i] = strings[i] != NULL ? strlen (strings[i]) + 1 : 0;
-      if (sizes[i] > 0)
-        g_string_append_len (self->text, strings[i], (gssize) sizes[i]);
-    }
-}
-
-static void
-find_strings (GcogenReader *self)
-{
-  char *next = self->text->str;
-
-  for (guint i = 0; i < self->batch->len; i++)
-    {
-      gsize size;
-
-      memcpy (&size, get_element (self, i), sizeof size);
-      g_array_index (self->batch, char *, i) = size > 0 ? next : NULL;
-      self->has_null_string |= size == 0;
-      next += size;
-    }
 }
 
 /* Takes what the iter has, and whatever more comes without waiting. */
@@ -187,31 +123,25 @@ gather (GcogenReader *self, GcogenWaiter *waiter)
 {
   GcogenIter *iter = &self->iter;
   GcogenFront *front = iter->front;
-  GArray *batch = self->batch;
+  const GArray *batch = self->stock.elements;
 
   front->is_reading_ahead = TRUE;
   do
     {
-      guint done = batch->len;
-      gsize count = MIN (gcogen_iter_count (iter), self->reach - done);
+      gsize count = MIN (gcogen_iter_count (iter), self->reach - batch->len);
 
       if (count == 0)
         continue;
-      g_array_set_size (batch, done + count);
-      if (has_strings (self))
-        copy_strings (self, get_element (self, done), (gconstpointer) iter->cursor, count);
-      else
-        gcogen_element_type_keep (self->type, get_element (self, done), iter->cursor, count,
-                                  (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
-      iter->cursor += count * self->type->size;
+      gcogen_stock_append (&self->stock, iter->cursor, count,
+                           (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
+      iter->cursor += count * iter->element_type->size;
     }
   while (batch->len < self->reach && (iter->run_flags & GCOGEN_RUN_FLUSHED) == 0
          && !gcogen_waiter_need_preempt (waiter)
          && gcogen_iter_poll (iter, waiter) == GCOGEN_STATUS_READY);
   front->is_reading_ahead = FALSE;
 
-  if (has_strings (self))
-    find_strings (self);
+  gcogen_stock_seal (&self->stock);
   if (batch->len == self->reach)
     self->reach = MIN (2 * (gsize) self->reach, self->max_elements);
 }
@@ -226,7 +156,7 @@ poll_fill (GcogenReader *self, GcogenWaiter *waiter, GError **error)
   if (count_unused (self) > 0 && !gcogen_front_is_closing (iter->front))
     return GCOGEN_STATUS_READY;
 
-  drop_batch (self);
+  gcogen_stock_empty (&self->stock);
   /* The waiter may be another than last time, and only a whole pull tells the producer so. */
   iter->direct = NULL;
   status = gcogen_iter_poll (iter, waiter);
@@ -240,7 +170,7 @@ poll_fill (GcogenReader *self, GcogenWaiter *waiter, GError **error)
 static GcogenStatus
 poll_close (GcogenReader *self, GcogenWaiter *waiter, GError **error)
 {
-  drop_batch (self);
+  gcogen_stock_empty (&self->stock);
   self->is_closing = TRUE;
   return gcogen_front_close (self->iter.front, waiter, TRUE) ? GCOGEN_STATUS_END
                                                              : GCOGEN_STATUS_PENDING;
@@ -486,12 +416,7 @@ gcogen_reader_get_values (GcogenReader *self, gsize *n_values)
   *n_values = 0;
   g_return_val_if_fail (is_reader (self), NULL);
 
-  *n_values = count_unused (self);
-  g_array_set_size (self->values, *n_values);
-  for (gsize i = 0; i < *n_values; i++)
-    gcogen_element_peek_value (self->type, get_element (self, self->n_used + i),
-                               &g_array_index (self->values, GValue, i));
-  return (gconstpointer) self->values->data;
+  return gcogen_stock_get_values (&self->stock, n_values);
 }
 
 /**
@@ -507,10 +432,10 @@ const guint8 *
 gcogen_reader_get_packed (GcogenReader *self, gsize *length)
 {
   *length = 0;
-  g_return_val_if_fail (is_reader (self) && self->type->is_plain, NULL);
+  g_return_val_if_fail (is_reader (self) && self->stock.type->is_plain, NULL);
 
-  *length = count_unused (self) * self->type->size;
-  return get_element (self, self->n_used);
+  *length = count_unused (self) * self->stock.type->size;
+  return gcogen_stock_get_unused (&self->stock).elements;
 }
 
 /**
@@ -522,41 +447,17 @@ gcogen_reader_get_packed (GcogenReader *self, gsize *length)
  * Shows the unused elements of the batch end to end, for a script to split in one call.
  *
  * Returns: (array length=length) (transfer none): the bytes, until the next call; none if an element
- *   is %NULL or holds @terminator
+ *   is a null pointer or holds @terminator
  */
 const guint8 *
 gcogen_reader_get_joined (GcogenReader *self, guint8 terminator, gsize *length)
 {
   *length = 0;
   g_return_val_if_fail (is_reader (self), NULL);
-  g_return_val_if_fail (has_strings (self) || self->type->gtype == GCOGEN_TYPE_VIEW, NULL);
+  g_return_val_if_fail (
+    self->stock.type->gtype == G_TYPE_STRING || self->stock.type->gtype == GCOGEN_TYPE_VIEW, NULL);
 
-  if (has_strings (self) && terminator == '\0' && !self->has_null_string && count_unused (self) > 0)
-    {
-      const char *first = g_array_index (self->batch, char *, self->n_used);
-
-      *length = self->text->str + self->text->len - first;
-      return (const guint8 *) first;
-    }
-
-  g_string_truncate (self->joined, 0);
-  for (gsize i = self->n_used; i < self->batch->len; i++)
-    {
-      GcogenView view = { NULL };
-
-      if (!has_strings (self))
-        view = g_array_index (self->batch, GcogenView, i);
-      else if ((view.data = g_array_index (self->batch, const char *, i)) != NULL)
-        view.length = strlen (view.data);
-
-      if (view.data == NULL || memchr (view.data, terminator, view.length) != NULL)
-        return NULL;
-      g_string_append_len (self->joined, view.data, (gssize) view.length);
-      g_string_append_c (self->joined, (char) terminator);
-    }
-
-  *length = self->joined->len;
-  return (const guint8 *) self->joined->str;
+  return gcogen_stock_get_joined (&self->stock, terminator, length);
 }
 
 /**
@@ -571,7 +472,7 @@ gcogen_reader_advance (GcogenReader *self, gsize n_used)
 {
   g_return_if_fail (is_reader (self));
 
-  self->n_used += MIN (n_used, count_unused (self));
+  self->stock.n_used += MIN (n_used, count_unused (self));
 }
 
 /**
@@ -599,8 +500,7 @@ gcogen_reader_release (GcogenReader *self)
     gcogen_front_stop_waiting (iter->front, iter->waiter);
   self->is_closing = FALSE;
 
-  gcogen_front_give_back (iter, get_element (self, self->n_used), count_unused (self),
-                          !has_strings (self));
+  gcogen_front_give_back (iter, gcogen_stock_get_unused (&self->stock));
   gcogen_iter_clear (iter);
-  drop_batch (self);
+  gcogen_stock_empty (&self->stock);
 }

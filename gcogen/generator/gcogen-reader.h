@@ -6,6 +6,11 @@
 
 G_BEGIN_DECLS
 
+/**
+ * GcogenReader:
+ *
+ * One loop's hold on a generator.
+ */
 #define GCOGEN_TYPE_READER (gcogen_reader_get_type ())
 
 GCOGEN_API

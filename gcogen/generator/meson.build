@@ -22,6 +22,7 @@ gcogen_sources += files(
   'gcogen-remote.c',
   'gcogen-run-on.c',
   'gcogen-show.c',
+  'gcogen-stock.c',
   'gcogen-thread-generator.c',
   'gcogen-worker.c',
   'gcogen-yield.c',
