@@ -217,7 +217,8 @@ items_close (gpointer state, GcogenWaiter *waiter)
 {
   Items *self = state;
 
-  g_clear_signal_handler (&self->handler, self->model);
+  if (self->handler != 0)
+    g_signal_handler_disconnect (self->model, self->handler);
   g_clear_object (&self->item);
   g_object_unref (self->model);
   return TRUE;
