@@ -18,7 +18,7 @@
 
 /* Elements that own memory may be large, so fewer of them are fetched ahead. */
 #define DEFAULT_CAPACITY 1024
-#define DEFAULT_PLAIN_BYTES ((gsize) 64 * 1024)
+#define DEFAULT_PLAIN_BYTES ((gsize) 256 * 1024)
 
 G_DEFINE_ABSTRACT_TYPE (GcogenPrefetcher, gcogen_prefetcher, GCOGEN_TYPE_BASE)
 
