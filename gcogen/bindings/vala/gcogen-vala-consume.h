@@ -174,12 +174,13 @@ static inline GcogenGenerator *
 gcogen_vala_cast (GcogenGenerator *self, GType type, GBoxedCopyFunc copy, GDestroyNotify destroy,
                   GError **error)
 {
+  const char *domain = "gcogen-1"; /* the message is one of the library's own */
   GType actual = gcogen_generator_get_element_type (self);
 
   if (g_type_is_a (actual, type) && gcogen_vala_is_element_type (type, destroy))
     return g_object_ref (self);
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-               g_dgettext ("gcogen-1", "The elements are of type %s, not %s"), g_type_name (actual),
+               g_dgettext (domain, "The elements are of type %s, not %s"), g_type_name (actual),
                g_type_name (type));
   return NULL;
 }
