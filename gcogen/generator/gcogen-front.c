@@ -150,7 +150,8 @@ gcogen_front_bind (GcogenFront *self, GcogenWaiter *waiter)
   gboolean stays;
 
   self->has_started = TRUE;
-  if (self->home_thread == thread && self->home_serial == thread->serial)
+  if (self->home_thread != NULL && self->home_thread == thread
+      && self->home_serial == thread->serial)
     return;
 
   /* It has no home yet, or its thread has ended. */
