@@ -77,6 +77,7 @@ measure_heartbeat (const char *name, int producer_delay, int consumer_delay)
   Heartbeat heartbeat = { gaps, bench_now () };
   gint64 start = bench_now ();
   guint n_redraws = 0;
+  int p99;
   guint beats = g_timeout_add (1, beat, &heartbeat);
   guint redraws = g_timeout_add_full (120, 1, count_redraw, &n_redraws, NULL);
 
@@ -89,7 +90,8 @@ measure_heartbeat (const char *name, int producer_delay, int consumer_delay)
   gcogen_generator_start_close (endless);
 
   g_array_sort (gaps, compare_ints);
-  printf ("%s-p99-gap %.2f ms\n", name, g_array_index (gaps, int, N_BEATS * 99 / 100) / 1e6);
+  p99 = g_array_index (gaps, int, N_BEATS * 99 / 100);
+  printf ("%s-p99-gap %.2f ms\n", name, p99 / 1e6);
   printf ("%s-priority-120 %.0f runs/s\n", name, n_redraws * 1e9 / (double) (bench_now () - start));
 }
 

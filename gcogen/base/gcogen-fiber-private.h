@@ -15,8 +15,8 @@ void gcogen_fiber_free (GcogenFiber *fiber);
 /* Inline code calls these through pointers, so that it reaches the assembly with no C function in
  * between, whose return would be mispredicted. Only sanitizers need one. */
 #if GCOGEN_ASAN || GCOGEN_TSAN
-gconstpointer gcogen_fiber_resume (gconstpointer value, gpointer fiber);
-gconstpointer gcogen_fiber_suspend (gconstpointer value, gpointer fiber);
+gconstpointer gcogen_fiber_resume (gconstpointer value, gpointer data);
+gconstpointer gcogen_fiber_suspend (gconstpointer value, gpointer data);
 #else
 #define gcogen_fiber_resume gcogen_switch_resume
 #define gcogen_fiber_suspend gcogen_switch_suspend

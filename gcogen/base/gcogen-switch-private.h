@@ -38,10 +38,10 @@ struct _GcogenFiber
  * @start never returns. */
 void gcogen_switch_init (GcogenFiber *fiber, void (*start) (GcogenFiber *fiber));
 
-/* Each returns the @value of the call that switches back. They keep @caller_sp, @caller and the
+/* @data is the fiber. Each returns the @value of the call that switches back. They keep @caller_sp, @caller and the
  * thread's current fiber. Like any call, they leave the floating-point modes alone. */
-gconstpointer gcogen_switch_resume (gconstpointer value, gpointer fiber);
-gconstpointer gcogen_switch_suspend (gconstpointer value, gpointer fiber);
+gconstpointer gcogen_switch_resume (gconstpointer value, gpointer data);
+gconstpointer gcogen_switch_suspend (gconstpointer value, gpointer data);
 
 /* Calls @func on the stack of whoever resumed @fiber, below all that is in use there. */
 void gcogen_switch_call (gpointer data, GcogenFiberEntry func, GcogenFiber *fiber);

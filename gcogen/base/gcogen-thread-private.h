@@ -58,7 +58,7 @@ struct _GcogenThread
 
 extern GCOGEN_THREAD_LOCAL GcogenThread *gcogen_this_thread;
 
-GcogenThread *gcogen_thread_attach (void);
+GcogenThread *gcogen_thread_attach (void) __attribute__ ((returns_nonnull));
 
 static inline GcogenThread *
 gcogen_thread_get (void)

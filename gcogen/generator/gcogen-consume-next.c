@@ -154,6 +154,8 @@ gcogen_generator_next (GcogenGenerator *self, const GValue **value, GCancellable
 {
   gsize n_values;
 
+  g_return_val_if_fail (value != NULL, GCOGEN_STATUS_ERROR);
+
   return pull_blocking (self, 1, value, &n_values, cancellable, error);
 }
 
@@ -191,6 +193,7 @@ gcogen_generator_next_finish (GcogenGenerator *self, GAsyncResult *result, const
   const Batch *batch;
   gsize n_values;
 
+  g_return_val_if_fail (value != NULL, GCOGEN_STATUS_ERROR);
   *value = NULL;
   g_return_val_if_fail (gcogen_operation_is_valid (result, self, gcogen_generator_next_async),
                         GCOGEN_STATUS_ERROR);

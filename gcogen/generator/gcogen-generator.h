@@ -58,6 +58,12 @@ struct _GcogenRun
   GcogenRunFlags flags;
 };
 
+/**
+ * GcogenGenerator:
+ *
+ * A lazy, asynchronous sequence of elements.
+ */
+
 #define GCOGEN_TYPE_GENERATOR (gcogen_generator_get_type ())
 
 GCOGEN_API

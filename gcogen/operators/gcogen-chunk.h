@@ -6,6 +6,12 @@
 
 G_BEGIN_DECLS
 
+/**
+ * GcogenChunk:
+ *
+ * Elements that have been gathered into one.
+ */
+
 #define GCOGEN_TYPE_CHUNK (gcogen_chunk_get_type ())
 
 GCOGEN_API

@@ -16,9 +16,9 @@ struct _Script
 {
   Step steps[10];
   GTimeSpan duration;
-  int n_rounds;
   GcogenTask *tasks[3];
   gpointer data;
+  int n_rounds;
 
   int position;
   gint64 outer;

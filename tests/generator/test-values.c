@@ -108,8 +108,11 @@ test_stealing_a_borrowed_element_copies (void)
   char *kept[3];
 
   play_start (&iter, &(PlayKind){ "fiber" }, G_TYPE_STRING, "y3", &log);
-  for (int i = 0; i < 3 && gcogen_iter_next_string (&iter, &text, NULL); i++)
-    gcogen_iter_steal (&iter, &kept[i]);
+  for (int i = 0; i < 3; i++)
+    {
+      g_assert_true (gcogen_iter_next_string (&iter, &text, NULL));
+      gcogen_iter_steal (&iter, &kept[i]);
+    }
   gcogen_iter_clear (&iter);
   for (int i = 0; i < 3; i++)
     {
