@@ -164,28 +164,28 @@ typedef struct
 GCOGEN_INLINE_ GcogenOutlet_
 gcogen_get_outlet_ (GcogenCoroutine *co)
 {
-  GcogenOutlet_ outlet = { co, co->cursor, co->limit, co->preempt, co->inline_key };
+  GcogenOutlet_ outlet_ = { co, co->cursor, co->limit, co->preempt, co->inline_key };
 
-  return outlet;
+  return outlet_;
 }
 
 GCOGEN_INLINE_ GcogenBody
 gcogen_body_with_stack_ (guint kind, const char *name, GcogenFiberFunc func, gpointer user_data,
                          gsize stack_size, GDestroyNotify destroy)
 {
-  GcogenBody body = { kind, name, (GCallback) func, user_data, stack_size, destroy };
+  GcogenBody body_ = { kind, name, (GCallback) func, user_data, stack_size, destroy };
 
-  return body;
+  return body_;
 }
 
 GCOGEN_INLINE_ GcogenBody
 gcogen_body_with_state_ (const char *name, GcogenFrameFunc func, gconstpointer state, gsize size,
                          GDestroyNotify clear)
 {
-  GcogenBody body = { GCOGEN_KIND_FRAME_,          name, (GCallback) func,
-                      (gpointer) (guintptr) state, size, clear };
+  GcogenBody body_ = { GCOGEN_KIND_FRAME_,          name, (GCallback) func,
+                       (gpointer) (guintptr) state, size, clear };
 
-  return body;
+  return body_;
 }
 
 #endif

@@ -14,6 +14,12 @@ gboolean gcogen_yield_from (GcogenCoroutine *co, GcogenGenerator *generator, GEr
 #ifndef __GI_SCANNER__
 #ifndef __GTK_DOC_IGNORE__
 
+/* The handle keeps the address of a local element only while its fiber is suspended. */
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
+
 /* Each yield first offers its elements, and is told whether to suspend. A fiber then switches stacks,
  * and a frame returns. */
 typedef struct
@@ -199,6 +205,10 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
     __builtin_unreachable ();
   return TRUE;
 }
+
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
 
 /* After any other offer a frame returns, even if it may go on: making no call in its loop, it saves
  * no registers. */
