@@ -132,7 +132,14 @@ DEFINE_SIDE (tree_nested, sum_one_by_one, make_buffer ("ring", 0),
 /* clang-format on */
 
 static gboolean
-add (const GValue *value, gpointer user_data)
+add (gconstpointer element, gpointer user_data)
+{
+  ((Job *) user_data)->sum += *(const int *) element;
+  return TRUE;
+}
+
+static gboolean
+add_value (const GValue *value, gpointer user_data)
 {
   ((Job *) user_data)->sum += g_value_get_int (value);
   return TRUE;
@@ -149,16 +156,31 @@ on_summed (GObject *source, GAsyncResult *result, gpointer loop)
 }
 
 static guint64
-foreach_async (gsize n)
+sum_under_a_loop (gsize n, gboolean is_raw)
 {
   g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
   g_autoptr (GcogenBuffer) ring = make_buffer ("ring", 0);
   g_autoptr (GcogenGenerator) ints = gcogen_generator_new (G_TYPE_INT, ring, FIBER_OF_INTS);
   Job job = { n };
 
-  gcogen_generator_foreach_async (ints, add, &job, NULL, NULL, on_summed, loop);
+  if (is_raw)
+    gcogen_generator_foreach_raw_async (ints, G_TYPE_INT, add, &job, NULL, NULL, on_summed, loop);
+  else
+    gcogen_generator_foreach_async (ints, add_value, &job, NULL, NULL, on_summed, loop);
   g_main_loop_run (loop);
   return job.sum;
+}
+
+static guint64
+foreach_async (gsize n)
+{
+  return sum_under_a_loop (n, TRUE);
+}
+
+static guint64
+foreach_values (gsize n)
+{
+  return sum_under_a_loop (n, FALSE);
 }
 
 int
@@ -178,6 +200,7 @@ main (int argc, char **argv)
     { "tree-fiber", &bench_tree, tree_fiber, bench_tree_set_up },
     { "tree-nested", &bench_tree, tree_nested, bench_tree_set_up },
     { "foreach-async", &bench_ints, foreach_async },
+    { "foreach-values", &bench_ints, foreach_values },
   };
 
   return bench_main (argc, argv, sides, G_N_ELEMENTS (sides));

@@ -200,6 +200,20 @@ GcogenCoroExtra *gcogen_coro_get_extra (GcogenCoro *self);
  * result is the address of an element, if an inline yield has lent one. */
 GcogenStep gcogen_coro_resume (GcogenCoro *self, gboolean go_on);
 
+void gcogen_coro_end_after_plain_return (GcogenCoro *self);
+
+/* The same for a frame that is READY, and not in an await. */
+static inline GcogenStep
+gcogen_coro_step_frame (GcogenCoro *self)
+{
+  GcogenStep step = self->handle.step (&self->handle, self->handle.state);
+
+  if (G_LIKELY (self->handle.point != GCOGEN_POINT_RUNNING_))
+    return step;
+  gcogen_coro_end_after_plain_return (self);
+  return NULL;
+}
+
 /* Calls the function of a body that has a stack, on this stack, and notes how it ends. */
 void gcogen_coro_run_body (GcogenCoro *self);
 

@@ -106,7 +106,6 @@ GcogenStep
 gcogen_coro_resume (GcogenCoro *self, gboolean go_on)
 {
   GcogenCoroutine *co = &self->handle;
-  GcogenStep step;
 
   if (self->status == GCOGEN_CORO_PARKED)
     self->is_woken = FALSE;
@@ -116,14 +115,15 @@ gcogen_coro_resume (GcogenCoro *self, gboolean go_on)
 
   if (co->awaiting == GCOGEN_AWAITING_SUSPENDED_)
     co->awaiting = GCOGEN_AWAITING_RESUMED_;
-  step = co->step (co, co->state);
-  if (G_LIKELY (co->point != GCOGEN_POINT_RUNNING_))
-    return step;
+  return gcogen_coro_step_frame (self);
+}
 
+void
+gcogen_coro_end_after_plain_return (GcogenCoro *self)
+{
   g_critical ("A frame of %s() used a plain return; end it with GCOGEN_RETURN()", self->name);
-  co->point = 0;
+  self->handle.point = 0;
   self->status = GCOGEN_CORO_RETURNED;
-  return NULL;
 }
 
 gconstpointer

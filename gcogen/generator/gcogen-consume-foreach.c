@@ -11,6 +11,7 @@ typedef struct
 {
   GcogenIter iter;
   GcogenForeachFunc func;
+  GcogenRawForeachFunc raw_func; /* or this */
   gpointer data;
   GDestroyNotify destroy;
   gboolean is_stopped;
@@ -18,18 +19,20 @@ typedef struct
 
 /* The function may close the generator, so this looks at the iter afresh for each element. */
 G_ALWAYS_INLINE static inline void
-visit_elements (Foreach *self, const GcogenElementType *type)
+visit_elements (Foreach *self, const GcogenElementType *type, gboolean is_raw)
 {
   GcogenIter *iter = &self->iter;
   gboolean goes_on;
 
   do
     {
+      guint8 *element = iter->cursor;
       GValue value;
 
-      gcogen_element_peek_value (type, iter->cursor, &value);
-      iter->cursor += type->size;
-      goes_on = self->func (&value, self->data);
+      if (!is_raw)
+        gcogen_element_peek_value (type, element, &value);
+      iter->cursor = element + type->size;
+      goes_on = is_raw ? self->raw_func (element, self->data) : self->func (&value, self->data);
     }
   while (goes_on
          && ((guintptr) iter->cursor | GCOGEN_READ_FLAG_ (iter->preempt)) < (guintptr) iter->limit);
@@ -42,12 +45,16 @@ visit_run (gpointer data)
 {
   const GcogenElementType *type = ((Foreach *) data)->iter.element_type;
 
-  if (type->fundamental == G_TYPE_INT || type->fundamental == G_TYPE_UINT)
-    visit_elements (data, &(const GcogenElementType){ type->gtype, sizeof (int), G_TYPE_INT });
+  if (((Foreach *) data)->raw_func != NULL)
+    visit_elements (data, &(const GcogenElementType){ .size = type->size }, TRUE);
+  else if (type->fundamental == G_TYPE_INT || type->fundamental == G_TYPE_UINT)
+    visit_elements (data, &(const GcogenElementType){ type->gtype, sizeof (int), G_TYPE_INT },
+                    FALSE);
   else if (type->size == sizeof (gint64) && type->fundamental != GCOGEN_FUNDAMENTAL_STRUCT)
-    visit_elements (data, &(const GcogenElementType){ type->gtype, sizeof (gint64), G_TYPE_INT64 });
+    visit_elements (data, &(const GcogenElementType){ type->gtype, sizeof (gint64), G_TYPE_INT64 },
+                    FALSE);
   else
-    visit_elements (data, type);
+    visit_elements (data, type, FALSE);
 }
 
 /**
@@ -114,6 +121,19 @@ stop_foreach (GcogenOperation *operation)
     self->destroy (self->data);
 }
 
+static GcogenOperation *
+foreach_new (GcogenGenerator *generator, gpointer func_data, GDestroyNotify func_destroy,
+             GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
+{
+  static const GcogenOperationFuncs funcs = { sizeof (Foreach), poll_foreach, stop_foreach };
+  GcogenOperation *operation = gcogen_consumer_new (
+    &funcs, generator, gcogen_generator_foreach_async, cancellable, callback, user_data);
+
+  ((Foreach *) operation->data)->data = func_data;
+  ((Foreach *) operation->data)->destroy = func_destroy;
+  return operation;
+}
+
 /**
  * gcogen_generator_foreach_async:
  * @self: a generator
@@ -132,18 +152,45 @@ gcogen_generator_foreach_async (GcogenGenerator *self, GcogenForeachFunc func, g
                                 GDestroyNotify func_destroy, GCancellable *cancellable,
                                 GAsyncReadyCallback callback, gpointer user_data)
 {
-  static const GcogenOperationFuncs funcs = { sizeof (Foreach), poll_foreach, stop_foreach };
+  GcogenOperation *operation;
+
+  g_return_if_fail (GCOGEN_IS_GENERATOR (self) && func != NULL);
+
+  operation = foreach_new (self, func_data, func_destroy, cancellable, callback, user_data);
+  ((Foreach *) operation->data)->func = func;
+  gcogen_operation_start (operation);
+}
+
+/**
+ * gcogen_generator_foreach_raw_async: (skip)
+ * @self: a generator
+ * @element_type: the type that @func expects; if the elements are of another, the call fails
+ * @func: what to call for each element
+ * @func_data: its data
+ * @func_destroy: (nullable): frees @func_data, before @callback is called
+ * @cancellable: (nullable): a cancellable
+ * @callback: what to call when it is over
+ * @user_data: its data
+ *
+ * The form of gcogen_generator_foreach_async() that makes no #GValue. Complete it with
+ * gcogen_generator_foreach_finish().
+ */
+void
+gcogen_generator_foreach_raw_async (GcogenGenerator *self, GType element_type,
+                                    GcogenRawForeachFunc func, gpointer func_data,
+                                    GDestroyNotify func_destroy, GCancellable *cancellable,
+                                    GAsyncReadyCallback callback, gpointer user_data)
+{
   GcogenOperation *operation;
   Foreach *each;
 
   g_return_if_fail (GCOGEN_IS_GENERATOR (self) && func != NULL);
 
-  operation = gcogen_consumer_new (&funcs, self, gcogen_generator_foreach_async, cancellable,
-                                   callback, user_data);
+  operation = foreach_new (self, func_data, func_destroy, cancellable, callback, user_data);
   each = operation->data;
-  each->func = func;
-  each->data = func_data;
-  each->destroy = func_destroy;
+  each->raw_func = func;
+  if (operation->error == NULL && !g_type_is_a (each->iter.element_type->gtype, element_type))
+    gcogen_element_type_set_mismatch (&operation->error, each->iter.element_type, element_type, 0);
   gcogen_operation_start (operation);
 }
 

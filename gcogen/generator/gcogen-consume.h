@@ -24,6 +24,17 @@ G_BEGIN_DECLS
  */
 typedef gboolean (*GcogenForeachFunc) (const GValue *value, gpointer user_data);
 
+/**
+ * GcogenRawForeachFunc: (skip)
+ * @element: the address of the element, borrowed for the call
+ * @user_data: the data that came with the function
+ *
+ * A #GcogenForeachFunc that is given the element as it is stored.
+ *
+ * Returns: %TRUE to go on
+ */
+typedef gboolean (*GcogenRawForeachFunc) (gconstpointer element, gpointer user_data);
+
 GCOGEN_API
 GcogenStatus gcogen_generator_next (GcogenGenerator *self, const GValue **value,
                                     GCancellable *cancellable, GError **error);
@@ -58,6 +69,12 @@ void gcogen_generator_foreach_async (GcogenGenerator *self, GcogenForeachFunc fu
                                      gpointer func_data, GDestroyNotify func_destroy,
                                      GCancellable *cancellable, GAsyncReadyCallback callback,
                                      gpointer user_data);
+
+GCOGEN_API
+void gcogen_generator_foreach_raw_async (GcogenGenerator *self, GType element_type,
+                                         GcogenRawForeachFunc func, gpointer func_data,
+                                         GDestroyNotify func_destroy, GCancellable *cancellable,
+                                         GAsyncReadyCallback callback, gpointer user_data);
 
 GCOGEN_API
 gboolean gcogen_generator_foreach_finish (GcogenGenerator *self, GAsyncResult *result,

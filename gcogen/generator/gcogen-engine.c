@@ -270,6 +270,24 @@ resume_fiber (GcogenProducer *producer)
   return NULL;
 }
 
+/* A frame also stops for each frame that it calls or leaves, and after a yield that is not inline. */
+static GcogenStep
+resume_frame (GcogenEngine *self, gboolean *took_one_step)
+{
+  GcogenCoro *coro = &self->producer.coro;
+  GcogenCoroutine *co = &coro->handle;
+  GcogenStep step = gcogen_coro_resume (coro, TRUE);
+
+  while (step == NULL && coro->status == GCOGEN_CORO_READY && co->inline_key != 0
+         && ((guintptr) co->cursor | GCOGEN_READ_FLAG_ (co->preempt)) < (guintptr) co->limit
+         && self->port != NULL)
+    {
+      step = gcogen_coro_step_frame (coro);
+      *took_one_step = FALSE;
+    }
+  return step;
+}
+
 /* Serves what the producer has left. Returns TRUE if that has made a run. */
 static gboolean
 collect (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
@@ -335,7 +353,7 @@ produce (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
 
       coro->waiter.is_stuck = FALSE;
       step = coro->kind == GCOGEN_KIND_FIBER_ ? resume_fiber (producer)
-                                              : gcogen_coro_resume (coro, TRUE);
+                                              : resume_frame (self, &is_first_step);
       if (step != NULL)
         {
           gsize length = coro->handle.limit - (const guint8 *) step;

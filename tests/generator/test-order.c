@@ -130,6 +130,31 @@ by_foreach_async (GcogenGenerator *generator, int *n_seen, GError **error)
   gcogen_generator_foreach_finish (generator, result, error);
 }
 
+static gboolean
+check_int (gconstpointer element, gpointer n_seen)
+{
+  g_assert_cmpint (*(const int *) element, ==, (*(int *) n_seen)++);
+  return TRUE;
+}
+
+/* Strings are refused, and none of them is lost. */
+static void
+by_foreach_raw (GcogenGenerator *generator, int *n_seen, GError **error)
+{
+  g_autoptr (GAsyncResult) result = NULL;
+
+  gcogen_generator_foreach_raw_async (generator, G_TYPE_INT, check_int, n_seen, NULL, NULL,
+                                      play_keep_result, &result);
+  play_wait_for (&result);
+  gcogen_generator_foreach_finish (generator, result, error);
+  if (gcogen_generator_get_element_type (generator) == G_TYPE_INT)
+    return;
+
+  g_assert_error (*error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT);
+  g_clear_error (error);
+  by_foreach_async (generator, n_seen, error);
+}
+
 static void
 by_next (GcogenGenerator *generator, int *n_seen, GError **error)
 {
@@ -196,8 +221,8 @@ static void
 test_consumers (const PlayKind *kind)
 {
   static const Consume consumers[] = {
-    by_iter, by_fiber,      by_frame, by_foreach,     by_foreach_async,
-    by_next, by_next_async, by_batch, by_batch_async,
+    by_iter,        by_fiber, by_frame,      by_foreach, by_foreach_async,
+    by_foreach_raw, by_next,  by_next_async, by_batch,   by_batch_async,
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (scripts) * G_N_ELEMENTS (consumers) * 2; i++)

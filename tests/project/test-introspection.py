@@ -14,6 +14,7 @@ C = "{http://www.gtk.org/introspection/c/1.0}"
 # From the names of functions, or of the headers that declare them, to their twin.
 TWINS = {
     "*_raw": "{name_without_raw}",
+    "*_raw_async": "{name_without_raw}",
     "coroutine/*": "generator_foreach_async",
     "io/*": "read_chunks",
     "generator/gcogen-iter.h": "reader_fill",
@@ -64,7 +65,7 @@ def check_twins():
         if not patterns:
             yield f"gcogen_{name} is not introspectable, and is not listed with a twin"
             continue
-        twin = TWINS[patterns[0]].format(name_without_raw=name.removesuffix("_raw"))
+        twin = TWINS[patterns[0]].format(name_without_raw=name.replace("_raw", ""))
         if twin not in usable:
             yield f"gcogen_{twin}, the twin of gcogen_{name}, is not introspectable"
     for pattern in TWINS.keys() - needed:
