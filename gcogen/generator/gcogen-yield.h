@@ -11,14 +11,14 @@ G_BEGIN_DECLS
 GCOGEN_API
 gboolean gcogen_yield_from (GcogenCoroutine *co, GcogenGenerator *generator, GError **error);
 
-#ifndef __GI_SCANNER__
-#ifndef __GTK_DOC_IGNORE__
-
 /* The handle keeps the address of a local element only while its fiber is suspended. */
 #if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdangling-pointer"
 #endif
+
+#ifndef __GI_SCANNER__
+#ifndef __GTK_DOC_IGNORE__
 
 /* Each yield first offers its elements, and is told whether to suspend. A fiber then switches stacks,
  * and a frame returns. */
@@ -205,10 +205,6 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
     __builtin_unreachable ();
   return TRUE;
 }
-
-#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
-#pragma GCC diagnostic pop
-#endif
 
 /* After any other offer a frame returns, even if it may go on: making no call in its loop, it saves
  * no registers. */
@@ -523,6 +519,10 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  */
 #define GCOGEN_FLUSH(co) GCOGEN_YIELD_ (co, gcogen_offer_made_ (gcogen_offer_flush_ (co)))
 
+#endif
+
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
+#pragma GCC diagnostic pop
 #endif
 
 G_END_DECLS
