@@ -33,7 +33,9 @@ gcogen_pool_free (gpointer block, gsize size)
 {
   GcogenFreeList *lists = gcogen_thread_get ()->blocks;
 
-  ASAN_POISON_MEMORY_REGION ((gpointer *) block + 1, size - sizeof (gpointer));
+  ASAN_UNPOISON_MEMORY_REGION (block, sizeof (gpointer));
+  ASAN_POISON_MEMORY_REGION ((gpointer *) block + 1,
+                             MAX (size, sizeof (gpointer)) - sizeof (gpointer));
   if (G_LIKELY (size <= GCOGEN_POOL_MAX_SMALL
                 && lists[(size - 1) / 16].length < GCOGEN_POOL_SMALL_PER_THREAD))
     gcogen_free_list_push (&lists[(size - 1) / 16], block);

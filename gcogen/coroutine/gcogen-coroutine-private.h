@@ -57,6 +57,8 @@ typedef struct
   gsize progress;
 
   /* For another thread, this also guards the cancellable and the shields. */
+  gpointer delegation; /* the innermost one below a producer */
+
   GMutex children_lock;
   gboolean cancellable_is_spent; /* another thread is about to cancel it */
   GcogenChild *children;

@@ -52,7 +52,8 @@ struct _GcogenCoroutine
   /* An unbuffered producer has no window, and lends small values from the first two words. */
   guint8 *window; /* where the window begins, if it can be lent and filled again as it is */
   guint8 *cursor;
-  guint8 *limit; /* also where the run ends that a step has lent */
+  guint8 *limit;
+  gsize run_length; /* the bytes that a step lends */
   const gsize *preempt;
   GType inline_key; /* the type that an inline yield may give, and how; or 0 */
   GcogenFrameFunc step;
@@ -136,6 +137,12 @@ struct _GcogenBody
 #define GCOGEN_KIND_FIBER_ 1
 #define GCOGEN_KIND_THREAD_ 2
 
+/* How an inline yield may give an element. The two low bits of a GType are clear. */
+#define GCOGEN_KEY_LEND_SPAN_ 0
+#define GCOGEN_KEY_STORE_ 1
+#define GCOGEN_KEY_LEND_ 2
+#define GCOGEN_KEY_PUBLISH_ 3
+
 #define GCOGEN_INLINE_ static inline __attribute__ ((always_inline))
 
 #if defined(__has_builtin) && __has_builtin(__builtin_expect_with_probability)
@@ -167,6 +174,16 @@ gcogen_get_outlet_ (GcogenCoroutine *co)
   GcogenOutlet_ outlet_ = { co, co->cursor, co->limit, co->preempt, co->inline_key };
 
   return outlet_;
+}
+
+/* An unbuffered frame is entered for each element, and is spared the loads of a window. */
+GCOGEN_INLINE_ GcogenOutlet_
+gcogen_get_frame_outlet_ (GcogenCoroutine *co)
+{
+  GcogenOutlet_ unbuffered_ = { co, NULL, NULL, co->preempt, co->inline_key };
+
+  return __builtin_expect ((co->inline_key & GCOGEN_KEY_STORE_) == 0, 1) ? unbuffered_
+                                                                         : gcogen_get_outlet_ (co);
 }
 
 GCOGEN_INLINE_ GcogenBody

@@ -14,7 +14,7 @@ G_BEGIN_DECLS
  * the body must not yield or await inside a `switch` of its own.
  */
 #define GCOGEN_BEGIN(co)                                                                           \
-  G_GNUC_UNUSED GcogenOutlet_ gcogen_outlet_ = gcogen_get_outlet_ (co);                            \
+  G_GNUC_UNUSED GcogenOutlet_ gcogen_outlet_ = gcogen_get_frame_outlet_ (co);                      \
   switch (gcogen_frame_enter_ (co))                                                                \
     {                                                                                              \
     default:

@@ -23,9 +23,10 @@ push (GcogenEngine *root, GcogenProducer *owner, GcogenWaiter *waiter)
   GcogenDelegation *delegation = gcogen_pool_alloc (sizeof *delegation);
   GcogenFront *front = gcogen_generator_get_front (g_steal_pointer (&owner->delegate));
 
-  *delegation =
-    (GcogenDelegation){ { .front = front, .passes_runs_on = TRUE }, owner, NULL, root->delegation };
-  root->delegation = delegation;
+  *delegation = (GcogenDelegation){
+    { .front = front, .passes_runs_on = TRUE }, owner, NULL, gcogen_engine_get_delegation (root)
+  };
+  gcogen_coro_get_extra (&root->producer.coro)->delegation = delegation;
 
   if (front->engine != NULL && waiter != NULL
       && gcogen_front_claim (&delegation->iter, gcogen_thread_get ()) && delegation->iter.is_claimed
@@ -42,10 +43,10 @@ push (GcogenEngine *root, GcogenProducer *owner, GcogenWaiter *waiter)
 static void
 pop (GcogenEngine *root, GError *error)
 {
-  GcogenDelegation *delegation = root->delegation;
+  GcogenDelegation *delegation = gcogen_engine_get_delegation (root);
   GcogenFront *front = delegation->iter.front;
 
-  root->delegation = delegation->outer;
+  gcogen_coro_get_extra (&root->producer.coro)->delegation = delegation->outer;
   delegation->owner->is_delegating = FALSE;
   delegation->owner->delegate_error = error;
   gcogen_front_release (&delegation->iter);
@@ -86,7 +87,7 @@ gcogen_engine_pull (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run)
 {
   for (;;)
     {
-      GcogenDelegation *delegation = self->delegation;
+      GcogenDelegation *delegation = gcogen_engine_get_delegation (self);
       GError *error = NULL;
       GcogenStatus status;
 
@@ -117,13 +118,13 @@ gcogen_engine_close (GcogenEngine *self, GcogenWaiter *waiter)
 {
   GcogenProducer *producer = &self->producer;
 
-  if (G_UNLIKELY (self->delegation == NULL && producer->is_delegating
+  if (G_UNLIKELY (gcogen_engine_get_delegation (self) == NULL && producer->is_delegating
                   && producer->delegate != NULL))
     push (self, producer, NULL);
 
-  while (self->delegation != NULL)
+  while (gcogen_engine_get_delegation (self) != NULL)
     {
-      GcogenIter *iter = &self->delegation->iter;
+      GcogenIter *iter = &gcogen_engine_get_delegation (self)->iter;
       gboolean is_ours = iter->is_claimed || gcogen_front_claim (iter, gcogen_thread_get ());
 
       if (waiter == NULL)

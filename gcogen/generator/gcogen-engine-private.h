@@ -29,12 +29,17 @@ typedef struct
 {
   GcogenProducer producer;
   GcogenPort *port;
-  GcogenWaiter *consumer;       /* to wake when the producer is */
-  GcogenDelegation *delegation; /* the innermost one below this engine */
-  guint32 n_window;             /* slots open for writing, or elements lent */
+  GcogenWaiter *consumer; /* to wake when the producer is */
+  guint32 n_window;       /* slots open for writing, or elements lent */
   guint8 phase;
   guint8 is_direct; /* the last run was all that one step did, and the next may be too */
 } GcogenEngine;
+
+static inline GcogenDelegation *
+gcogen_engine_get_delegation (const GcogenEngine *self)
+{
+  return self->producer.coro.extra != NULL ? self->producer.coro.extra->delegation : NULL;
+}
 
 /* If @buffer (nullable) cannot be used, the generator fails at its first pull. */
 GcogenEngine *gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer,

@@ -92,8 +92,9 @@ open_window (GcogenEngine *self, gsize n_written, gsize n_read)
   self->phase = n_written > 0 ? GCOGEN_ENGINE_SPILLING : GCOGEN_ENGINE_WRITING;
   self->n_window = self->port->lend_write (self->port->buffer, n_written, n_read, &slots);
   co->cursor = co->limit = slots;
+  co->run_length = self->n_window * self->producer.type->size;
   if (self->n_window > 0)
-    co->limit += self->n_window * self->producer.type->size;
+    co->limit += co->run_length;
   co->window =
     co->is_plain && n_written == 0 && self->n_window >= self->port->full_size ? slots : NULL;
 }
@@ -356,9 +357,8 @@ produce (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
                                               : resume_frame (self, &is_first_step);
       if (step != NULL)
         {
-          gsize length = coro->handle.limit - (const guint8 *) step;
-
-          *run = (GcogenRun){ (gpointer) step, gcogen_element_count (producer->type, length), 0 };
+          *run = (GcogenRun){ (gpointer) step,
+                              gcogen_element_count (producer->type, coro->handle.run_length), 0 };
           self->is_direct = is_first_step;
           break;
         }

@@ -13,7 +13,7 @@
 static void
 open_shortcut (GcogenIter *iter, GcogenEngine *engine)
 {
-  if (!engine->is_direct || engine->delegation != NULL
+  if (!engine->is_direct || gcogen_engine_get_delegation (engine) != NULL
       || gcogen_coro_get_slice (&engine->producer.coro) != (gconstpointer) iter->preempt)
     return;
 

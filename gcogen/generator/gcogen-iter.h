@@ -137,7 +137,7 @@ gcogen_iter_step_ (GcogenIter *iter)
   guint8 *run = (guint8 *) (guintptr) producer->step (producer, producer->state);
 
   if (GCOGEN_USUALLY_ (run != NULL))
-    iter->limit = producer->limit;
+    iter->limit = run + producer->run_length;
   return run;
 }
 

@@ -48,6 +48,7 @@ gcogen_producer_set_buffered (GcogenProducer *self, gboolean is_buffered)
     co->inline_key = self->type->gtype | (is_buffered ? store : GCOGEN_KEY_LEND_);
   co->element_size = self->type->size <= G_MAXUINT16 ? self->type->size : 0;
   co->is_plain = self->type->is_plain;
+  co->run_length = self->type->size;
 }
 
 void
@@ -209,6 +210,9 @@ gcogen_offer_elements_ (GcogenCoroutine *co, GType type, gconstpointer elements,
       discard (type, elements, size, n_elements, how);
       return suspend (self);
     }
+
+  if (co->inline_key == (self->type->gtype | GCOGEN_KEY_LEND_SPAN_))
+    gcogen_producer_set_buffered (self, FALSE);
 
   self->offer = (guint8 *) elements;
   self->n_offered = n_elements;

@@ -34,11 +34,6 @@ typedef struct
 #define GCOGEN_OFFER_SUSPEND_ 1
 #define GCOGEN_OFFER_REFUSED_ 2
 
-/* The two low bits of a GType are clear. */
-#define GCOGEN_KEY_STORE_ 1
-#define GCOGEN_KEY_LEND_ 2
-#define GCOGEN_KEY_PUBLISH_ 3
-
 #define GCOGEN_OFFER_BORROW_ 0
 #define GCOGEN_OFFER_TAKE_ 1
 #define GCOGEN_OFFER_TEMPORARY_ 2 /* the address will not outlast the offer */
@@ -127,7 +122,7 @@ gcogen_offer_ (GcogenOutlet_ out, GType type, gconstpointer element, gsize size,
 
       if ((how & GCOGEN_OFFER_TEMPORARY_) != 0)
         offer.step = __builtin_memcpy ((gpointer) co, element, size);
-      co->limit = (guint8 *) (guintptr) offer.step + size;
+
       return offer;
     }
 
@@ -184,10 +179,13 @@ gcogen_offer_span_ (GcogenCoroutine *co, GType type, gconstpointer elements, gsi
 {
   GcogenOffer_ offer = { elements, NULL, GCOGEN_OFFER_SUSPEND_ };
 
-  if (how != GCOGEN_OFFER_BORROW_ || co->inline_key != (type | GCOGEN_KEY_LEND_)
+  if (how != GCOGEN_OFFER_BORROW_
+      || (co->inline_key | GCOGEN_KEY_LEND_) != (type | GCOGEN_KEY_LEND_)
       || co->element_size != size || n_elements == 0)
     return gcogen_offer_made_ (gcogen_offer_elements_ (co, type, elements, size, n_elements, how));
-  co->limit = (guint8 *) (guintptr) elements + n_elements * size;
+  /* The next single element then takes the slow path, which puts the length back. */
+  co->inline_key = type | GCOGEN_KEY_LEND_SPAN_;
+  co->run_length = n_elements * size;
   return offer;
 }
 

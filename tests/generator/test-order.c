@@ -23,6 +23,7 @@ static const Script scripts[] = {
   { "s1000", 1000 },
   { "s0 y1 s16 s15 f f v5 s33 t2", 72 },
   { "y5 w1 y20 r s3 w0 r", 28 },
+  { "s3 s5 y2 s1 y1 y1 s7 s2", 22 },
   { "e", 0, TRUE },
   { "y7 e", 7, TRUE },
   { "s40 w1 t3 e", 43, TRUE },
