@@ -4,6 +4,7 @@
 
 #include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/base/gcogen-quark-private.h>
 #include <glib/gi18n-lib.h>
 
 /**
@@ -51,7 +52,7 @@ typedef struct
 } Batch;
 
 static GQuark element_type_quark (void);
-G_DEFINE_QUARK (gcogen-element-type, element_type);
+GCOGEN_DEFINE_QUARK ("gcogen-element-type", element_type)
 
 static void
 copy_value (gpointer copy, gconstpointer element)

@@ -5,6 +5,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-plugin-module-private.h>
+#include <gcogen/base/gcogen-quark-private.h>
 #include <glib/gi18n-lib.h>
 #include <gmodule.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@
  *
  * Returns: the error domain
  */
-G_DEFINE_QUARK (gcogen-plugin-error-quark, gcogen_plugin_error);
+GCOGEN_DEFINE_QUARK ("gcogen-plugin-error-quark", gcogen_plugin_error)
 
 GStrv
 gcogen_plugin_module_list_folders (void)

@@ -3,11 +3,12 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/base/gcogen-quark-private.h>
 #include <gcogen/buffer/gcogen-port-private.h>
 #include <glib/gi18n-lib.h>
 
 static GQuark port_quark (void);
-G_DEFINE_QUARK (gcogen-port, port);
+GCOGEN_DEFINE_QUARK ("gcogen-port", port)
 
 /* A policy may depend on any element, so it gets a window of one and a question each time. */
 static gsize

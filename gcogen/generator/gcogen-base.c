@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/base/gcogen-quark-private.h>
 #include <gcogen/generator/gcogen-base-private.h>
 
 static void generator_iface_init (GcogenGeneratorInterface *iface);
@@ -11,7 +12,7 @@ G_DEFINE_ABSTRACT_TYPE_WITH_CODE (GcogenBase, gcogen_base, G_TYPE_OBJECT,
                                                          generator_iface_init))
 
 static GQuark front_quark (void);
-G_DEFINE_QUARK (gcogen-front, front);
+GCOGEN_DEFINE_QUARK ("gcogen-front", front)
 
 static GType
 base_get_element_type (GcogenGenerator *self)

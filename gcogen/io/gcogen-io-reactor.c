@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-plugin-private.h>
+#include <gcogen/base/gcogen-quark-private.h>
 #include <gcogen/io/gcogen-io-builtin-private.h>
 #include <gcogen/io/gcogen-io-reactor-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>

@@ -4,6 +4,7 @@
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-plugin-private.h>
+#include <gcogen/base/gcogen-quark-private.h>
 #include <gcogen/scheduler/gcogen-scheduler-private.h>
 #include <glib/gi18n-lib.h>
 
@@ -331,7 +332,7 @@ gcogen_context_leave (GMainContext *entered)
 }
 
 static GQuark slices_quark (void);
-G_DEFINE_QUARK (gcogen-slices, slices);
+GCOGEN_DEFINE_QUARK ("gcogen-slices", slices)
 
 /* How many slices of the scheduler are under way. Only its own thread may be the first to ask. */
 static int *
