@@ -7,10 +7,6 @@
 #include <gcogen/base/gcogen-pool-private.h>
 #include <string.h>
 
-#ifndef RUNNING_ON_VALGRIND
-#define RUNNING_ON_VALGRIND 0
-#endif
-
 #define N_BLOCKS 300
 
 static void
@@ -22,7 +18,7 @@ test_counter_counts (void)
   block = g_malloc (10);
   block = g_realloc (block, 100000);
   g_free (block);
-  g_assert_cmpuint (test_allocations_end (), ==, RUNNING_ON_VALGRIND ? 0 : 2);
+  g_assert_cmpuint (test_allocations_end (), ==, 2);
 }
 
 static void
