@@ -137,7 +137,7 @@ gcogen_offer_ (GcogenOutlet_ out, GType type, gconstpointer element, gsize size,
 
   /* The copy lets the value stay in a register on the paths above. */
   if ((how & GCOGEN_OFFER_SIZED_) != 0)
-    element = __builtin_memcpy (temporary, element, size);
+    element = __builtin_memcpy (temporary, element, MIN (size, sizeof temporary));
   return gcogen_offer_made_ (gcogen_offer_elements_ (co, type, element, size, 1, how));
 }
 
