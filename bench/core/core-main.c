@@ -61,7 +61,7 @@ sum_batch (const int *values, gsize n_values)
   gsize i = 0;
 
   for (; i + 256 <= n_values; i += 256)
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (gsize j = 0; j < 256; j++)
       sum += (guint) values[i + j];
   for (; i < n_values; i++)

@@ -37,9 +37,11 @@ typedef struct
   GcogenReactor *reactor;
 } ReactorSource;
 
-static G_DEFINE_QUARK (gcogen-reactor, reactor)
+static GQuark reactor_quark (void);
+GCOGEN_DEFINE_QUARK ("gcogen-reactor", reactor)
 
-                         static void reactor_clear (gpointer data)
+static void
+reactor_clear (gpointer data)
 {
   GcogenReactor *self = data;
 

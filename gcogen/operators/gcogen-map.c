@@ -34,8 +34,9 @@ map_run (GcogenOperator *self, GcogenSlice *slice, const guint8 *elements, gsize
   gsize done = 0;
 
   do
-    if (G_UNLIKELY (!map.func (elements + done * element_size, results + done * result_size,
-                               map.data, &self->error)))
+    if (!GCOGEN_USUALLY_ (map.func (elements + done * element_size, results + done * result_size,
+                                    map.data, &self->error)
+                          != FALSE))
       {
         gcogen_callback_ensure_error (&self->error);
         self->is_over = TRUE;

@@ -96,7 +96,7 @@ gcogen_operator_lend_slots (GcogenOperator *self, GcogenRun *run, gsize count)
 static inline gboolean
 gcogen_operator_goes_on (GcogenSlice *slice, guintptr position, guintptr limit)
 {
-  return G_LIKELY ((position | GCOGEN_READ_FLAG_ (&slice->over)) < limit)
+  return GCOGEN_USUALLY_ ((position | GCOGEN_READ_FLAG_ (&slice->over)) < limit)
          || (position < limit && !gcogen_slice_is_over (slice));
 }
 

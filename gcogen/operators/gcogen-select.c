@@ -27,7 +27,7 @@ sift (GcogenOperator *self, GcogenSlice *slice, guint8 *elements, gsize *count, 
     {
       gsize passes = filter.func (element, filter.data, &self->error) != FALSE;
 
-      if (G_UNLIKELY (self->error != NULL))
+      if (!GCOGEN_USUALLY_ (self->error == NULL))
         break;
       memcpy (slot, element, size);
       if (moves && passes)
