@@ -142,6 +142,15 @@ examine_native (GcogenEntry *entry, int folder, unsigned char type,
       entry->info = g_file_query_info (file, options->all_attributes, get_query_flags (options),
                                        cancellable, entry->error == NULL ? &entry->error : NULL);
     }
+
+  /* GIO does not fail on a file that it may not examine: it gives a name, and no type or size. */
+  if (entry->info != NULL
+      && !g_file_info_has_attribute (entry->info, G_FILE_ATTRIBUTE_STANDARD_TYPE))
+    {
+      g_clear_object (&entry->info);
+      if (entry->error == NULL)
+        fail_with_errno (entry, EACCES);
+    }
 }
 
 static void

@@ -165,6 +165,22 @@ test_unreadable (PullMode mode)
   shell ("chmod 755 a");
 }
 
+static void
+test_unexaminable (PullMode mode)
+{
+  g_autoptr (GFile) root = g_file_new_for_path ("/proc/self/cwd");
+  gboolean is_root = geteuid () == 0;
+
+  shell ("mkdir -p a/folder; touch a/file b; chmod -R 755 .; chmod 444 a");
+  if (is_root)
+    g_assert_no_errno (seteuid (NOBODY));
+  assert_lists (gcogen_walk_tree_full (root, 0, -1, "standard::size", NULL, NULL, NULL), mode,
+                "a d1|a/file f2: Permission denied|a/folder d2: Permission denied|b f1");
+  if (is_root)
+    g_assert_no_errno (seteuid (0));
+  shell ("chmod 755 a");
+}
+
 static gboolean
 meddle (const GcogenEntry *folder, gpointer data)
 {
@@ -293,6 +309,7 @@ main (int argc, char **argv)
   add_in_both_modes ("/walk/goes-deep-with-few-descriptors", test_deep_tree);
   add_in_both_modes ("/walk/comes-back-out-of-deep-links", test_deep_links);
   add_in_both_modes ("/walk/goes-on-past-an-unreadable-folder", test_unreadable);
+  add_in_both_modes ("/walk/tells-of-attributes-it-cannot-read", test_unexaminable);
   add_in_both_modes ("/walk/goes-on-past-a-vanished-folder", test_vanished);
   add_in_both_modes ("/walk/prunes-on-the-consumers-thread", test_prune);
   add_in_both_modes ("/walk/gives-attributes-on-request", test_attributes);
