@@ -9,12 +9,15 @@ sqlite_dep = dependency('sqlite3', required: get_option('sqlite_example'))
 
 examples = {
   'countdown': {},
+  'duplicates': {'run': false},
   'echo-server': {'run': false},
   'find': {'args': [meson.project_source_root() / 'po']},
+  'follow': {'run': false},
   'grep': {'run': false},
   'lines': {'args': [meson.project_source_root() / 'COPYING']},
   'loader-gcogen': {'sources': ['loader-gcogen.c', 'loader-main.c'], 'run': false},
   'loader-gtask': {'sources': ['loader-gtask.c', 'loader-main.c'], 'run': false},
+  'pages': {'deps': [sqlite_dep], 'run': false},
   'producers': {},
   'search': {'sources': ['search.c', search_sources], 'deps': [gtk_dep], 'run': false},
   'sqlite': {'deps': [sqlite_dep]},

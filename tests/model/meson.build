@@ -35,3 +35,13 @@ if 'search' in example_programs and xvfb_run.found() and find_program('xdotool',
     timeout: test_timeout,
   )
 endif
+
+if 'pages' in example_programs
+  test('pages', python,
+    args: [files('test-pages.py'), example_programs['pages']],
+    suite: 'model',
+    env: test_env,
+    depends: plugin_modules,
+    timeout: test_timeout,
+  )
+endif

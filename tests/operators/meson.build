@@ -17,3 +17,13 @@ if build_examples
     timeout: test_timeout,
   )
 endif
+
+if 'duplicates' in example_programs
+  test('duplicates', python,
+    args: [files('test-duplicates.py'), example_programs['duplicates']],
+    suite: 'operators',
+    env: test_env,
+    depends: plugin_modules,
+    timeout: test_timeout,
+  )
+endif
