@@ -43,10 +43,21 @@ assert(switch == 'ucontext' or have_assembly,
 liburing_dep = dependency('liburing', version: '>= 2.3', required: get_option('io_uring'))
 have_io_uring = liburing_dep.found()
 
+# With no name this is the Python that runs meson: the system's, which has PyGObject.
+python = import('python').find_installation()
+
+locale_dir = get_option('prefix') / get_option('localedir')
+locale_dir_from_library = run_command(python, '-c',
+  'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+  locale_dir, get_option('prefix') / get_option('libdir'),
+  check: true,
+).stdout().strip()
+
 config = configuration_data()
 config.set_quoted('PACKAGE_VERSION', meson.project_version())
 config.set_quoted('GETTEXT_PACKAGE', api_name)
-config.set_quoted('GCOGEN_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('GCOGEN_LOCALE_DIR', locale_dir)
+config.set_quoted('GCOGEN_LOCALE_DIR_FROM_LIBRARY', locale_dir_from_library)
 config.set_quoted('GCOGEN_PLUGIN_SUBDIR', plugin_subdir)
 config.set('GCOGEN_SWITCH_UCONTEXT', switch == 'ucontext' ? 1 : false)
 config.set('HAVE_IO_URING', have_io_uring ? 1 : false)
@@ -106,9 +117,6 @@ library_link_args = cc.get_supported_link_arguments(
   # Registered GTypes and running threads point into the code for good.
   '-Wl,-z,nodelete',
 )
-
-# With no name this is the Python that runs meson: the system's, which has PyGObject.
-python = import('python').find_installation()
 
 root_include = include_directories('.')
 

@@ -14,10 +14,12 @@ typedef struct
   GType (*register_type) (void);
 } GcogenPluginEntry;
 
-/* The shared and the static library each define these two. The table ends with a zero entry, and
- * the folder may be NULL. */
+/* The shared and the static library each define these two. The table ends with a zero entry. */
 extern const GcogenPluginEntry gcogen_plugin_builtins[];
-char *gcogen_plugin_dup_own_folder (void);
+
+/* Resolves one of two paths against the shared library's folder, by whether that is in a build
+ * tree. The static library has no folder, and gives NULL. */
+char *gcogen_library_dup_folder (const char *installed, const char *uninstalled);
 
 /* The folders to search, in order. */
 GStrv gcogen_plugin_module_list_folders (void);

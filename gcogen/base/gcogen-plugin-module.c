@@ -23,7 +23,7 @@ GStrv
 gcogen_plugin_module_list_folders (void)
 {
   g_autoptr (GStrvBuilder) folders = g_strv_builder_new ();
-  g_autofree char *own_folder = gcogen_plugin_dup_own_folder ();
+  g_autofree char *own_folder = gcogen_library_dup_folder (GCOGEN_PLUGIN_SUBDIR, "../plugins");
   const char *path = secure_getenv ("GCOGEN_PLUGIN_PATH");
   g_auto (GStrv) extra = g_strsplit (path != NULL ? path : "", G_SEARCHPATH_SEPARATOR_S, -1);
 

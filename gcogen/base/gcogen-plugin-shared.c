@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Where the shared library has its plugins. The static one has a generated table instead. */
-
-#include "config.h"
+/* Where the shared library has its plugins and catalogues. The static one has a generated table of
+ * plugins instead. */
 
 #include <dlfcn.h>
 #include <gcogen/base/gcogen-plugin-module-private.h>
@@ -13,8 +12,8 @@ const GcogenPluginEntry gcogen_plugin_builtins[] = { { NULL, NULL } };
 static char *library_file;
 
 /* The loader's name for the library may be relative, so it is resolved before the program can
- * change its current folder. */
-__attribute__ ((constructor)) static void
+ * change its current folder. The priority puts this before the binding of the text domain. */
+__attribute__ ((constructor (101))) static void
 locate_library (void)
 {
   Dl_info info;
@@ -24,7 +23,7 @@ locate_library (void)
 }
 
 char *
-gcogen_plugin_dup_own_folder (void)
+gcogen_library_dup_folder (const char *installed, const char *uninstalled)
 {
   if (library_file == NULL)
     return NULL;
@@ -33,5 +32,5 @@ gcogen_plugin_dup_own_folder (void)
   g_autofree char *marker = g_build_filename (folder, "gcogen-uninstalled", NULL);
   gboolean in_build_tree = g_file_test (marker, G_FILE_TEST_EXISTS);
 
-  return g_canonicalize_filename (in_build_tree ? "../plugins" : GCOGEN_PLUGIN_SUBDIR, folder);
+  return g_canonicalize_filename (in_build_tree ? uninstalled : installed, folder);
 }
