@@ -1,7 +1,7 @@
 # Checks of the project's own rules. Each prints what breaks its rule, and fails if anything does.
 checks = ['layers', 'potfiles']
 if build_shared
-  checks += ['exports', 'headers', 'installation']
+  checks += ['exports', 'headers']
 endif
 if build_gir
   checks += 'introspection'
@@ -46,11 +46,35 @@ foreach name : checks
 endforeach
 
 if build_shared
+  installed_parts = build_catalogues ? ['catalogues'] : []
+  if build_gir
+    installed_parts += gjs.found() ? ['python', 'gjs'] : ['python']
+  endif
+  if build_vapi
+    installed_parts += 'vala'
+  endif
+  # It builds the library twice, so it starts first.
+  test('installation', python,
+    args: [files('test-installation.py'), installed_parts],
+    suite: 'project',
+    env: check_env,
+    priority: 1,
+    timeout: 10 * test_timeout,
+  )
+
   test('notes', python,
     args: [files('test-notes.py'), switch == 'ucontext' ? switch : host_machine.cpu_family()],
     suite: ['project', 'c', 'elf'],
     env: check_env,
     depends: gcogen_shared,
+  )
+endif
+
+if build_catalogues
+  # A translation whose format differs from its original's would crash the program that shows it.
+  test('catalogue', find_program('msgfmt'),
+    args: ['--check', '--output-file=/dev/null', files('../../po/de.po')],
+    suite: 'project',
   )
 endif
 

@@ -1,3 +1,3 @@
 project('outside', 'c')
 
-executable('outside', 'outside.c', dependencies: dependency('gcogen-1', fallback: 'gcogen'))
+executable('outside', 'outside.c', dependencies: dependency('gcogen-1'))
