@@ -180,7 +180,7 @@ gcogen_get_outlet_ (GcogenCoroutine *co)
 GCOGEN_INLINE_ GcogenOutlet_
 gcogen_get_frame_outlet_ (GcogenCoroutine *co)
 {
-  GcogenOutlet_ unbuffered_ = { co, NULL, NULL, co->preempt, co->inline_key };
+  GcogenOutlet_ unbuffered_ = { co, (guint8 *) co, NULL, co->preempt, co->inline_key };
 
   return __builtin_expect ((co->inline_key & GCOGEN_KEY_STORE_) == 0, 1) ? unbuffered_
                                                                          : gcogen_get_outlet_ (co);
