@@ -58,14 +58,18 @@ struct _GcogenThread
 
 extern GCOGEN_THREAD_LOCAL GcogenThread *gcogen_this_thread;
 
-GcogenThread *gcogen_thread_attach (void) __attribute__ ((returns_nonnull));
+GcogenThread *gcogen_thread_attach (void);
 
 static inline GcogenThread *
 gcogen_thread_get (void)
 {
   GcogenThread *thread = gcogen_this_thread;
 
-  return G_LIKELY (thread != NULL) ? thread : gcogen_thread_attach ();
+  if (G_UNLIKELY (thread == NULL))
+    thread = gcogen_thread_attach ();
+  if (thread == NULL)
+    __builtin_unreachable ();
+  return thread;
 }
 
 /* Every record, linked by @next. */
