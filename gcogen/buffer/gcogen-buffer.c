@@ -110,7 +110,7 @@ gcogen_buffer_get_capacity (GcogenBuffer *self)
  * @self: a buffer
  *
  * Counts the elements in the buffer, those that the consumer is reading included. Those that a
- * producer has written to its open window are not in it yet. The count is exact in `can_push_more`.
+ * lie in a producer's open window are not in it. The count is exact in `can_push_more`.
  *
  * Returns: the number of elements
  */

@@ -44,6 +44,10 @@ G_DECLARE_INTERFACE (GcogenBuffer, gcogen_buffer, GCOGEN, BUFFER, GObject)
  * and that the `n_read` oldest elements are gone. The library has cleared those by then. Memory that
  * is lent never moves and is never overwritten.
  *
+ * If a window for writing spans the whole capacity and the elements own nothing, the library may fill
+ * it, have it read and fill it again many times before it settles. A buffer that must see each element
+ * sets @can_push_more.
+ *
  * The library calls a buffer from one thread at a time, so it needs no lock.
  */
 struct _GcogenBufferInterface
