@@ -353,17 +353,26 @@ start_producers (void)
   return iters;
 }
 
+/* The leak checker would read only the fiber's stack, and miss what its thread's own stack holds. */
+static gboolean
+in_subprocess_that_ends_on_a_fiber (void)
+{
+  if (g_test_subprocess ())
+    return TRUE;
+  g_setenv ("LSAN_OPTIONS", "detect_leaks=0", TRUE);
+  g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_DEFAULT);
+  g_unsetenv ("LSAN_OPTIONS");
+  return FALSE;
+}
+
 static void
 test_exit (void)
 {
-  /* The leak checker would read only the fiber's stack of the worker, and miss what its own holds. */
-  g_setenv ("LSAN_OPTIONS", "detect_leaks=0", TRUE);
-  if (in_subprocess ())
+  if (in_subprocess_that_ends_on_a_fiber ())
     {
       start_producers ();
       exit (0);
     }
-  g_unsetenv ("LSAN_OPTIONS");
   g_test_trap_assert_passed ();
   g_test_trap_assert_stderr ("");
 }
@@ -377,16 +386,13 @@ exit_from_fiber (GcogenCoroutine *co, gpointer user_data, GError **error)
 static void
 test_exit_from_fiber (void)
 {
-  /* The leak checker would read only the fiber's stack, and miss what main() holds. */
-  g_setenv ("LSAN_OPTIONS", "detect_leaks=0", TRUE);
-  if (in_subprocess ())
+  if (in_subprocess_that_ends_on_a_fiber ())
     {
       static GcogenIter iter;
 
       start (&iter, GCOGEN_FIBER (exit_from_fiber, NULL, NULL));
       g_assert_not_reached ();
     }
-  g_unsetenv ("LSAN_OPTIONS");
   g_test_trap_assert_passed ();
   g_test_trap_assert_stderr ("");
 }
@@ -409,7 +415,7 @@ run_shell (GcogenCoroutine *co, gpointer user_data, GError **error)
 static void
 test_fork (void)
 {
-  if (in_subprocess ())
+  if (in_subprocess_that_ends_on_a_fiber ())
     {
       GcogenIter *running = start_producers ();
       g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
