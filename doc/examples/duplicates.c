@@ -85,16 +85,16 @@ static void
 hash_file (const GValue *path, GcogenReply *reply, gpointer root)
 {
   g_autoptr (GFile) file = g_file_resolve_relative_path (root, g_value_get_string (path));
-  g_autoptr (GcogenGenerator) chunks = gcogen_read_chunks (file, 0);
+  g_autoptr (GcogenGenerator) blocks = gcogen_read_blocks (file, 0);
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
   g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
   g_autoptr (GError) error = NULL;
-  GBytes *const *chunk;
+  GBytes *const *block;
 
-  gcogen_iter_init (&iter, chunks);
-  while ((chunk = gcogen_iter_next (&iter, GBytes *, G_TYPE_BYTES, &error)) != NULL)
-    g_checksum_update (checksum, g_bytes_get_data (*chunk, NULL),
-                       (gssize) g_bytes_get_size (*chunk));
+  gcogen_iter_init (&iter, blocks);
+  while ((block = gcogen_iter_next (&iter, GBytes *, G_TYPE_BYTES, &error)) != NULL)
+    g_checksum_update (checksum, g_bytes_get_data (*block, NULL),
+                       (gssize) g_bytes_get_size (*block));
   report (error);
   gcogen_reply_set_string (reply, error == NULL ? g_checksum_get_string (checksum) : NULL);
 }

@@ -17,11 +17,11 @@
 static gboolean
 await_change (GcogenCoroutine *co, GcogenIter *changes, GError **error)
 {
-  gint64 outer = gcogen_deadline_begin (co, G_TIME_SPAN_SECOND);
+  gint64 outer = gcogen_timeout_begin (co, G_TIME_SPAN_SECOND);
   GError *failure = NULL;
 
   (void) gcogen_iter_next (changes, GcogenEmission, GCOGEN_TYPE_EMISSION, &failure);
-  gcogen_deadline_end (co, outer, &failure);
+  gcogen_timeout_end (co, outer, &failure);
   if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_TIMED_OUT))
     g_clear_error (&failure);
   if (failure == NULL)

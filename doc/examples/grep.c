@@ -45,10 +45,10 @@ is_binary (const GcogenView *view)
 static gboolean
 begins_as_binary (GFile *file)
 {
-  g_autoptr (GcogenGenerator) chunks = gcogen_read_chunks (file, 0);
+  g_autoptr (GcogenGenerator) blocks = gcogen_read_blocks (file, 0);
   const GValue *first;
 
-  return gcogen_generator_first (chunks, &first, NULL, NULL) == GCOGEN_STATUS_READY
+  return gcogen_generator_first (blocks, &first, NULL, NULL) == GCOGEN_STATUS_READY
          && is_binary (g_value_get_boxed (first));
 }
 

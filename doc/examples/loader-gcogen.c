@@ -31,6 +31,6 @@ load_files (const char *folder, DoneFunc on_done)
     gcogen_generator_new (G_TYPE_FILE, NULL, GCOGEN_THREAD (run, g_strdup (folder), g_free));
   GcogenListModel *model = gcogen_list_model_new (files);
 
-  g_signal_connect (model, "notify::complete", G_CALLBACK (finish), on_done);
+  g_signal_connect (model, "notify::done", G_CALLBACK (finish), on_done);
   return G_LIST_MODEL (model);
 }

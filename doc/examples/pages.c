@@ -68,7 +68,7 @@ static GcogenItem *
 wait_for_row (GcogenListModel *model, guint position)
 {
   while (position >= g_list_model_get_n_items (G_LIST_MODEL (model))
-         && !gcogen_list_model_get_complete (model))
+         && !gcogen_list_model_get_done (model))
     g_main_context_iteration (NULL, TRUE);
   return g_list_model_get_item (G_LIST_MODEL (model), position);
 }

@@ -17,7 +17,7 @@ show_status (GcogenListModel *model, GParamSpec *pspec, GtkLabel *label)
 {
   const GError *error = gcogen_list_model_get_error (model);
   guint count = g_list_model_get_n_items (G_LIST_MODEL (model));
-  gboolean has_more = !gcogen_list_model_get_complete (model);
+  gboolean has_more = !gcogen_list_model_get_done (model);
   g_autofree char *text = g_strdup_printf ("%u%s %s", count, has_more && count > 0 ? "+" : "",
                                            count == 1 && !has_more ? "match" : "matches");
 

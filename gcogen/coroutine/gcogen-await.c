@@ -13,7 +13,7 @@
  *
  * A fiber calls these like any function. A frame puts each one that can wait in GCOGEN_AWAIT().
  *
- * Once a coroutine is closed or cancelled, or a deadline has passed, awaits fail as
+ * Once a coroutine is closed or cancelled, or a timeout has passed, awaits fail as
  * gcogen_coroutine_check() says.
  */
 
@@ -78,7 +78,7 @@ gcogen_await (GcogenCoroutine *co)
 /**
  * gcogen_sleep: (skip)
  * @co: the calling coroutine
- * @duration: microseconds, on the clock of its scheduler
+ * @delay: microseconds, on the clock of its scheduler
  * @error: a #GError
  *
  * Waits for a time.
@@ -86,7 +86,7 @@ gcogen_await (GcogenCoroutine *co)
  * Returns: %TRUE if the whole time has passed
  */
 gboolean
-gcogen_sleep (GcogenCoroutine *co, GTimeSpan duration, GError **error)
+gcogen_sleep (GcogenCoroutine *co, GTimeSpan delay, GError **error)
 {
   GcogenCoro *self = (GcogenCoro *) co;
   GcogenCoroExtra *extra = gcogen_coro_get_extra (self);
@@ -96,7 +96,7 @@ gcogen_sleep (GcogenCoroutine *co, GTimeSpan duration, GError **error)
     {
       if (!gcogen_coroutine_check (co, error))
         return FALSE;
-      extra->sleep = gcogen_alarm_new (&self->waiter, duration);
+      extra->sleep = gcogen_alarm_new (&self->waiter, delay);
     }
 
   while ((ok = gcogen_coroutine_check (co, error)) && !gcogen_alarm_has_rung (extra->sleep))
@@ -113,7 +113,7 @@ gcogen_sleep (GcogenCoroutine *co, GTimeSpan duration, GError **error)
  *
  * Asks whether the time slice is over.
  *
- * Returns: whether gcogen_maybe_yield() would give way
+ * Returns: whether gcogen_maybe_preempt() would give way
  */
 gboolean
 gcogen_need_preempt (GcogenCoroutine *co)
@@ -122,7 +122,7 @@ gcogen_need_preempt (GcogenCoroutine *co)
 }
 
 /**
- * gcogen_maybe_yield: (skip)
+ * gcogen_maybe_preempt: (skip)
  * @co: the calling coroutine
  * @error: a #GError
  *
@@ -132,7 +132,7 @@ gcogen_need_preempt (GcogenCoroutine *co)
  * Returns: %FALSE if the coroutine should stop
  */
 gboolean
-gcogen_maybe_yield (GcogenCoroutine *co, GError **error)
+gcogen_maybe_preempt (GcogenCoroutine *co, GError **error)
 {
   if (!gcogen_coroutine_is_resuming (co) && gcogen_need_preempt (co)
       && !gcogen_coro_suspend ((GcogenCoro *) co, GCOGEN_CORO_PREEMPTED))
@@ -156,18 +156,18 @@ set_deadline (GcogenCoro *self, gint64 time)
 }
 
 /**
- * gcogen_deadline_begin: (skip)
+ * gcogen_timeout_begin: (skip)
  * @co: the calling coroutine
  * @timeout: microseconds from now
  *
- * Puts a deadline around the awaits that follow, up to gcogen_deadline_end(). Once it has passed they
- * fail with %G_IO_ERROR_TIMED_OUT. Deadlines nest, and the earliest counts. They concern this
+ * Puts a timeout around the awaits that follow, up to gcogen_timeout_end(). Once it has passed they
+ * fail with %G_IO_ERROR_TIMED_OUT. Timeouts nest, and the earliest counts. They concern this
  * coroutine only: neither its consumer nor its children.
  *
- * Returns: the value to give to gcogen_deadline_end()
+ * Returns: the value to give to gcogen_timeout_end()
  */
 gint64
-gcogen_deadline_begin (GcogenCoroutine *co, GTimeSpan timeout)
+gcogen_timeout_begin (GcogenCoroutine *co, GTimeSpan timeout)
 {
   gint64 outer = gcogen_coro_get_extra ((GcogenCoro *) co)->deadline_time;
   gint64 time = gcogen_scheduler_get_time_after (gcogen_coroutine_get_scheduler (co), timeout);
@@ -177,16 +177,16 @@ gcogen_deadline_begin (GcogenCoroutine *co, GTimeSpan timeout)
 }
 
 /**
- * gcogen_deadline_end: (skip)
+ * gcogen_timeout_end: (skip)
  * @co: the calling coroutine
- * @outer: what gcogen_deadline_begin() returned
+ * @outer: what gcogen_timeout_begin() returned
  * @error: (nullable): the error of the awaits, if they have set one
  *
- * Ends a deadline. A GIO call that the deadline has stopped reports %G_IO_ERROR_CANCELLED; this turns
+ * Ends a timeout. A GIO call that the timeout has stopped reports %G_IO_ERROR_CANCELLED; this turns
  * that error into %G_IO_ERROR_TIMED_OUT.
  */
 void
-gcogen_deadline_end (GcogenCoroutine *co, gint64 outer, GError **error)
+gcogen_timeout_end (GcogenCoroutine *co, gint64 outer, GError **error)
 {
   g_autoptr (GError) cause = NULL;
 
@@ -206,7 +206,7 @@ gcogen_deadline_end (GcogenCoroutine *co, gint64 outer, GError **error)
  * @co: the calling coroutine
  *
  * Keeps a close or a cancellation from the awaits that follow, up to gcogen_shield_end(), so that
- * cleanup can wait. Deadlines still count. Shields nest.
+ * cleanup can wait. Timeouts still count. Shields nest.
  */
 void
 gcogen_shield_begin (GcogenCoroutine *co)

@@ -44,19 +44,19 @@ gboolean gcogen_await_thread (GcogenCoroutine *co, GcogenBlockingFunc func, gpoi
                               GError **error);
 
 GCOGEN_API
-gboolean gcogen_sleep (GcogenCoroutine *co, GTimeSpan duration, GError **error);
+gboolean gcogen_sleep (GcogenCoroutine *co, GTimeSpan delay, GError **error);
 
 GCOGEN_API
 gboolean gcogen_need_preempt (GcogenCoroutine *co);
 
 GCOGEN_API
-gboolean gcogen_maybe_yield (GcogenCoroutine *co, GError **error);
+gboolean gcogen_maybe_preempt (GcogenCoroutine *co, GError **error);
 
 GCOGEN_API
-gint64 gcogen_deadline_begin (GcogenCoroutine *co, GTimeSpan timeout);
+gint64 gcogen_timeout_begin (GcogenCoroutine *co, GTimeSpan timeout);
 
 GCOGEN_API
-void gcogen_deadline_end (GcogenCoroutine *co, gint64 outer, GError **error);
+void gcogen_timeout_end (GcogenCoroutine *co, gint64 outer, GError **error);
 
 GCOGEN_API
 void gcogen_shield_begin (GcogenCoroutine *co);

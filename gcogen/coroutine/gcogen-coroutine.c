@@ -381,7 +381,7 @@ gcogen_coroutine_get_cancellable (GcogenCoroutine *co)
   GcogenCoroExtra *extra = gcogen_coro_get_extra (self);
   g_autoptr (GCancellable) old = NULL;
 
-  /* A shield, or the end of a deadline, undoes a cancellation. Old operations may hold the object. */
+  /* A shield, or the end of a timeout, undoes a cancellation. Old operations may hold the object. */
   g_mutex_lock (&extra->children_lock);
   if (extra->cancellable == NULL
       || ((extra->cancellable_is_spent || g_cancellable_is_cancelled (extra->cancellable))
@@ -406,7 +406,7 @@ gcogen_coroutine_get_cancellable (GcogenCoroutine *co)
  * Asks whether @co should go on.
  *
  * Returns: %FALSE with %G_IO_ERROR_CANCELLED if it has been closed or cancelled and is not shielded,
- *   with %G_IO_ERROR_TIMED_OUT if a deadline has passed, or with %G_IO_ERROR_CLOSED if its scheduler
+ *   with %G_IO_ERROR_TIMED_OUT if a timeout has passed, or with %G_IO_ERROR_CLOSED if its scheduler
  *   has shut down
  */
 gboolean
@@ -422,7 +422,7 @@ gcogen_coroutine_check (GcogenCoroutine *co, GError **error)
   else if (code == G_IO_ERROR_CANCELLED)
     gcogen_coro_set_cancelled (error);
   else
-    g_set_error_literal (error, G_IO_ERROR, code, _("The deadline has passed"));
+    g_set_error_literal (error, G_IO_ERROR, code, _("The timeout has passed"));
   return FALSE;
 }
 
@@ -430,7 +430,7 @@ gcogen_coroutine_check (GcogenCoroutine *co, GError **error)
  * gcogen_coroutine_park: (skip)
  * @co: the calling coroutine
  *
- * Waits until the waiter of @co is woken. A close, a cancellation and a deadline also wake it, and
+ * Waits until the waiter of @co is woken. A close, a cancellation and a timeout also wake it, and
  * so may an earlier operation: look again at what you wait for.
  *
  * A fiber that is inside a hop, or inside a main loop of its own, cannot be suspended. It waits by

@@ -215,7 +215,7 @@ gcogen_task_is_done (GcogenTask *self)
 }
 
 /**
- * gcogen_set_result: (skip)
+ * gcogen_task_set_result: (skip)
  * @co: the calling task
  * @value: what a join is to give
  * @destroy: (nullable): frees @value with the task
@@ -223,7 +223,7 @@ gcogen_task_is_done (GcogenTask *self)
  * Sets the result of a task, in place of any earlier one.
  */
 void
-gcogen_set_result (GcogenCoroutine *co, gpointer value, GDestroyNotify destroy)
+gcogen_task_set_result (GcogenCoroutine *co, gpointer value, GDestroyNotify destroy)
 {
   GcogenTask *self = (GcogenTask *) co;
   gboolean is_a_task = self->coro.waiter.func == run;

@@ -46,7 +46,7 @@ gboolean gcogen_task_join_finish (GcogenTask *self, GAsyncResult *result, gpoint
                                   GError **error);
 
 GCOGEN_API
-void gcogen_set_result (GcogenCoroutine *co, gpointer value, GDestroyNotify destroy);
+void gcogen_task_set_result (GcogenCoroutine *co, gpointer value, GDestroyNotify destroy);
 
 GCOGEN_API
 gboolean gcogen_join (GcogenCoroutine *co, GcogenTask *task, gpointer *value, GError **error);

@@ -141,7 +141,7 @@ keep_if_deferred (GcogenPushGenerator *self, GcogenWaiter *waiter)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->handle->lock);
 
-  if (!self->handle->defers_close)
+  if (!self->handle->holds_close)
     return FALSE;
   follow (self, waiter);
   gcogen_waiter_set (&self->handle->closer, waiter);

@@ -26,7 +26,7 @@ struct _GcogenPushHandle
   gboolean closes_in_unref;
 
   GMutex lock;
-  gboolean defers_close;
+  gboolean holds_close;
   GcogenWaiter *closer;
 };
 

@@ -398,7 +398,7 @@ gcogen_push_handle_can_push_more (GcogenPushHandle *self)
  *
  * Asks whether the handle still takes elements.
  *
- * Returns: %FALSE once it has finished or failed, or its generator is closed
+ * Returns: %FALSE once it has ended or failed, or its generator is closed
  */
 gboolean
 gcogen_push_handle_is_open (GcogenPushHandle *self)
@@ -409,14 +409,14 @@ gcogen_push_handle_is_open (GcogenPushHandle *self)
 }
 
 /**
- * gcogen_push_handle_finish:
+ * gcogen_push_handle_end:
  * @self: a handle
  *
  * Ends the generator, after the elements that have been pushed. If the handle is not open, this does
  * nothing.
  */
 void
-gcogen_push_handle_finish (GcogenPushHandle *self)
+gcogen_push_handle_end (GcogenPushHandle *self)
 {
   g_return_if_fail (gcogen_push_handle_is_valid (self));
 
@@ -440,37 +440,37 @@ gcogen_push_handle_fail (GcogenPushHandle *self, const GError *reason)
 }
 
 /**
- * gcogen_push_handle_defer_close:
+ * gcogen_push_handle_hold_close:
  * @self: a handle
  *
  * From the #GcogenCloseFunc: keeps the close from completing until
- * gcogen_push_handle_complete_close() is called.
+ * gcogen_push_handle_release_close() is called.
  */
 void
-gcogen_push_handle_defer_close (GcogenPushHandle *self)
+gcogen_push_handle_hold_close (GcogenPushHandle *self)
 {
   g_return_if_fail (gcogen_push_handle_is_valid (self));
 
   g_mutex_lock (&self->lock);
-  self->defers_close = TRUE;
+  self->holds_close = TRUE;
   g_mutex_unlock (&self->lock);
 }
 
 /**
- * gcogen_push_handle_complete_close:
+ * gcogen_push_handle_release_close:
  * @self: a handle
  *
- * Says, from any thread, that the cleanup which gcogen_push_handle_defer_close() announced is over.
+ * Says, from any thread, that the cleanup which gcogen_push_handle_hold_close() announced is over.
  */
 void
-gcogen_push_handle_complete_close (GcogenPushHandle *self)
+gcogen_push_handle_release_close (GcogenPushHandle *self)
 {
   g_autoptr (GcogenWaiter) closer = NULL;
 
   g_return_if_fail (gcogen_push_handle_is_valid (self));
 
   g_mutex_lock (&self->lock);
-  self->defers_close = FALSE;
+  self->holds_close = FALSE;
   closer = g_steal_pointer (&self->closer);
   g_mutex_unlock (&self->lock);
   if (closer != NULL)

@@ -34,7 +34,7 @@ typedef void (*GcogenDemandFunc) (GcogenPushHandle *handle, guint n_wanted, gpoi
  * @handle: the handle, which takes no more elements
  * @user_data: the data that came with the function
  *
- * Cleans up after a producer. If that takes time, it calls gcogen_push_handle_defer_close().
+ * Cleans up after a producer. If that takes time, it calls gcogen_push_handle_hold_close().
  */
 typedef void (*GcogenCloseFunc) (GcogenPushHandle *handle, gpointer user_data);
 
@@ -89,15 +89,15 @@ GCOGEN_API
 gboolean gcogen_push_handle_is_open (GcogenPushHandle *self);
 
 GCOGEN_API
-void gcogen_push_handle_finish (GcogenPushHandle *self);
+void gcogen_push_handle_end (GcogenPushHandle *self);
 
 GCOGEN_API
 void gcogen_push_handle_fail (GcogenPushHandle *self, const GError *reason);
 
 GCOGEN_API
-void gcogen_push_handle_defer_close (GcogenPushHandle *self);
+void gcogen_push_handle_hold_close (GcogenPushHandle *self);
 
 GCOGEN_API
-void gcogen_push_handle_complete_close (GcogenPushHandle *self);
+void gcogen_push_handle_release_close (GcogenPushHandle *self);
 
 G_END_DECLS

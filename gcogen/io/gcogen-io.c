@@ -21,7 +21,7 @@
  * An object runs one operation in each direction at a time, and a further one fails with
  * %G_IO_ERROR_PENDING. Each may come from any scheduler. Operations fail as
  * gcogen_coroutine_check() does, and with %G_IO_ERROR_CLOSED after gcogen_io_close(). The timeout
- * and the blocking mode of a #GSocket play no part: use gcogen_deadline_begin().
+ * and the blocking mode of a #GSocket play no part: use gcogen_timeout_begin().
  */
 
 G_DEFINE_FINAL_TYPE (GcogenIo, gcogen_io, G_TYPE_OBJECT)

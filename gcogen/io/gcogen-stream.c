@@ -86,7 +86,7 @@ await_call (Call *call, GError **error)
     return -1;
   gcogen_hop (finish, call);
 
-  /* To the stream, a deadline looks like a cancellation. */
+  /* To the stream, a timeout looks like a cancellation. */
   if (g_error_matches (call->error, G_IO_ERROR, G_IO_ERROR_CANCELLED)
       && !gcogen_coroutine_check (call->co, error))
     g_clear_error (&call->error);

@@ -26,7 +26,7 @@ enum
   PROP_ITEM_TYPE,
   PROP_N_ITEMS,
   PROP_LOADING,
-  PROP_COMPLETE,
+  PROP_DONE,
   PROP_ERROR,
   PROP_PAGE_SIZE,
   PROP_IO_PRIORITY,
@@ -128,8 +128,8 @@ gcogen_list_model_get_property (GObject *object, guint id, GValue *value, GParam
     g_value_set_uint (value, self->n_items);
   else if (id == PROP_LOADING)
     g_value_set_boolean (value, self->is_loading);
-  else if (id == PROP_COMPLETE)
-    g_value_set_boolean (value, self->is_complete);
+  else if (id == PROP_DONE)
+    g_value_set_boolean (value, self->is_done);
   else if (id == PROP_ERROR)
     g_value_set_boxed (value, self->error);
   else if (id == PROP_PAGE_SIZE)
@@ -196,11 +196,11 @@ gcogen_list_model_class_init (GcogenListModelClass *klass)
   properties[PROP_LOADING] = g_param_spec_boolean ("loading", NULL, NULL, FALSE, readable);
 
   /**
-   * GcogenListModel:complete:
+   * GcogenListModel:done:
    *
    * Whether the generator has ended or failed, so that no more items will come.
    */
-  properties[PROP_COMPLETE] = g_param_spec_boolean ("complete", NULL, NULL, FALSE, readable);
+  properties[PROP_DONE] = g_param_spec_boolean ("done", NULL, NULL, FALSE, readable);
 
   /**
    * GcogenListModel:error:
@@ -316,19 +316,19 @@ gcogen_list_model_get_loading (GcogenListModel *self)
 }
 
 /**
- * gcogen_list_model_get_complete:
+ * gcogen_list_model_get_done:
  * @self: a model
  *
- * Gets #GcogenListModel:complete.
+ * Gets #GcogenListModel:done.
  *
  * Returns: whether the generator has ended or failed
  */
 gboolean
-gcogen_list_model_get_complete (GcogenListModel *self)
+gcogen_list_model_get_done (GcogenListModel *self)
 {
   g_return_val_if_fail (GCOGEN_IS_LIST_MODEL (self), FALSE);
 
-  return self->is_complete;
+  return self->is_done;
 }
 
 /**

@@ -29,7 +29,7 @@ GCOGEN_API
 gboolean gcogen_list_model_get_loading (GcogenListModel *self);
 
 GCOGEN_API
-gboolean gcogen_list_model_get_complete (GcogenListModel *self);
+gboolean gcogen_list_model_get_done (GcogenListModel *self);
 
 GCOGEN_API
 const GError *gcogen_list_model_get_error (GcogenListModel *self);

@@ -19,7 +19,7 @@ struct _GcogenListModel
   guint page_size;
   guint n_items;
   gboolean is_loading;
-  gboolean is_complete;
+  gboolean is_done;
   GError *error;
 
   GcogenScheduler *scheduler;

@@ -58,21 +58,21 @@ static void
 announce_state (GcogenListModel *self)
 {
   gboolean is_loading = count_missing (self) > 0;
-  gboolean is_complete = self->source == NULL && self->rows != NULL;
+  gboolean is_done = self->source == NULL && self->rows != NULL;
 
   g_object_freeze_notify (G_OBJECT (self));
   if (self->is_loading != is_loading)
     g_object_notify (G_OBJECT (self), "loading");
-  if (self->is_complete != is_complete)
-    g_object_notify (G_OBJECT (self), "complete");
-  if (self->failure != NULL || (self->error != NULL && !is_complete))
+  if (self->is_done != is_done)
+    g_object_notify (G_OBJECT (self), "done");
+  if (self->failure != NULL || (self->error != NULL && !is_done))
     {
       g_clear_error (&self->error);
       self->error = g_steal_pointer (&self->failure);
       g_object_notify (G_OBJECT (self), "error");
     }
   self->is_loading = is_loading;
-  self->is_complete = is_complete;
+  self->is_done = is_done;
   g_object_thaw_notify (G_OBJECT (self));
 }
 

@@ -132,6 +132,6 @@ GCOGEN_API
 GcogenGenerator *gcogen_generator_debounce (GcogenGenerator *self, GTimeSpan delay);
 
 GCOGEN_API
-GcogenGenerator *gcogen_generator_timeout (GcogenGenerator *self, GTimeSpan limit);
+GcogenGenerator *gcogen_generator_timeout (GcogenGenerator *self, GTimeSpan timeout);
 
 G_END_DECLS

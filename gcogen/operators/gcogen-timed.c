@@ -173,18 +173,18 @@ timeout_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
 /**
  * gcogen_generator_timeout:
  * @self: a generator
- * @limit: the longest wait for an element or the end, in microseconds
+ * @timeout: the longest wait for an element or the end, in microseconds
  *
- * Fails with %G_IO_ERROR_TIMED_OUT, and closes @self, if a wait takes longer than @limit. A wait
+ * Fails with %G_IO_ERROR_TIMED_OUT, and closes @self, if a wait takes longer than @timeout. A wait
  * begins with a pull that finds nothing, so a slow consumer does not count. Cancelling that pull does
  * not stop the clock.
  *
  * Returns: (transfer full): a generator of the same type
  */
 GcogenGenerator *
-gcogen_generator_timeout (GcogenGenerator *self, GTimeSpan limit)
+gcogen_generator_timeout (GcogenGenerator *self, GTimeSpan timeout)
 {
   static const GcogenOperatorFuncs funcs = { sizeof (Timed), timeout_pull, NULL };
 
-  return new_timed (&funcs, self, limit);
+  return new_timed (&funcs, self, timeout);
 }

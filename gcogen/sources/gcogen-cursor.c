@@ -96,7 +96,7 @@ gcogen_from_async (GType element_type, GcogenNextAsyncFunc next_async,
 typedef struct
 {
   const GcogenElementType *type;
-  GcogenNextTaskFunc func;
+  GcogenNextGTaskFunc func;
   gpointer user_data;
   GDestroyNotify destroy;
 } Tasks;
@@ -108,7 +108,7 @@ next_task_async (gpointer cursor, GCancellable *cancellable, GAsyncReadyCallback
   Tasks *self = cursor;
   g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
 
-  g_task_set_source_tag (task, gcogen_from_tasks);
+  g_task_set_source_tag (task, gcogen_from_gtasks);
   g_task_set_priority (task, GCOGEN_CALL_PRIORITY);
   self->func (task, self->user_data);
 }
@@ -136,7 +136,7 @@ free_tasks (gpointer cursor)
 }
 
 /**
- * gcogen_from_tasks:
+ * gcogen_from_gtasks:
  * @element_type: the type of the elements, to which each value is converted
  * @func: (scope notified) (closure user_data) (destroy destroy): starts to fetch an element
  * @user_data: its argument
@@ -147,8 +147,8 @@ free_tasks (gpointer cursor)
  * Returns: (transfer full): a generator of @element_type
  */
 GcogenGenerator *
-gcogen_from_tasks (GType element_type, GcogenNextTaskFunc func, gpointer user_data,
-                   GDestroyNotify destroy)
+gcogen_from_gtasks (GType element_type, GcogenNextGTaskFunc func, gpointer user_data,
+                    GDestroyNotify destroy)
 {
   Tasks tasks = { gcogen_element_type_get (element_type), func, user_data, destroy };
 

@@ -33,14 +33,14 @@ typedef gboolean (*GcogenNextFinishFunc) (gpointer cursor, GAsyncResult *result,
                                           GError **error);
 
 /**
- * GcogenNextTaskFunc:
+ * GcogenNextGTaskFunc:
  * @task: what to answer, once, now or later. Its cancellable is cancelled if the generator is closed.
  * @user_data: the data that came with the function
  *
  * Starts to fetch the next element. Give it to g_task_return_value(), or give that %NULL for the end;
  * or fail with g_task_return_error().
  */
-typedef void (*GcogenNextTaskFunc) (GTask *task, gpointer user_data);
+typedef void (*GcogenNextGTaskFunc) (GTask *task, gpointer user_data);
 
 GCOGEN_API
 GcogenGenerator *gcogen_from_async (GType element_type, GcogenNextAsyncFunc next_async,
@@ -48,7 +48,7 @@ GcogenGenerator *gcogen_from_async (GType element_type, GcogenNextAsyncFunc next
                                     GDestroyNotify destroy);
 
 GCOGEN_API
-GcogenGenerator *gcogen_from_tasks (GType element_type, GcogenNextTaskFunc func, gpointer user_data,
-                                    GDestroyNotify destroy);
+GcogenGenerator *gcogen_from_gtasks (GType element_type, GcogenNextGTaskFunc func,
+                                     gpointer user_data, GDestroyNotify destroy);
 
 G_END_DECLS

@@ -4,11 +4,11 @@
 
 #include <gcogen/sources/gcogen-batch-private.h>
 
-/* Turns bytes, as they are read, into batches of chunks or lines. It does no I/O. */
+/* Turns bytes, as they are read, into batches of blocks or lines. It does no I/O. */
 
 typedef enum
 {
-  GCOGEN_CUT_CHUNKS,
+  GCOGEN_CUT_BLOCKS,
   GCOGEN_CUT_BYTE_LINES,
   GCOGEN_CUT_TEXT_LINES,
 } GcogenCut;

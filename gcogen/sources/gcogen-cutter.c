@@ -18,7 +18,7 @@
 GType
 gcogen_cutter_get_element_type (const GcogenCutter *self)
 {
-  if (self->cut == GCOGEN_CUT_CHUNKS)
+  if (self->cut == GCOGEN_CUT_BLOCKS)
     return G_TYPE_BYTES;
   return self->cut == GCOGEN_CUT_BYTE_LINES ? GCOGEN_TYPE_VIEW : G_TYPE_STRING;
 }
@@ -26,7 +26,7 @@ gcogen_cutter_get_element_type (const GcogenCutter *self)
 gboolean
 gcogen_cutter_open (GcogenCutter *self, GError **error)
 {
-  self->read_size = self->cut == GCOGEN_CUT_CHUNKS ? self->limit : FIRST_READ_SIZE;
+  self->read_size = self->cut == GCOGEN_CUT_BLOCKS ? self->limit : FIRST_READ_SIZE;
   if (self->encoding == NULL)
     return TRUE;
 
@@ -283,11 +283,11 @@ cut_lines (GcogenCutter *self, gsize n_read, GcogenBatch *batch)
 }
 
 static void
-cut_chunk (GcogenCutter *self, gsize n_read, GcogenBatch *batch)
+cut_block (GcogenCutter *self, gsize n_read, GcogenBatch *batch)
 {
-  GBytes **chunk = gcogen_batch_reserve (batch, 1);
+  GBytes **block = gcogen_batch_reserve (batch, 1);
 
-  *chunk = g_bytes_new_take (g_realloc (g_steal_pointer (&self->text), n_read), n_read);
+  *block = g_bytes_new_take (g_realloc (g_steal_pointer (&self->text), n_read), n_read);
   self->capacity = 0;
   batch->run.n_elements = 1;
   batch->run.flags = GCOGEN_RUN_OWNED;
@@ -297,8 +297,8 @@ void
 gcogen_cutter_cut (GcogenCutter *self, gsize n_read, GcogenBatch *batch)
 {
   batch->is_last = n_read == 0;
-  if (self->cut != GCOGEN_CUT_CHUNKS)
+  if (self->cut != GCOGEN_CUT_BLOCKS)
     cut_lines (self, n_read, batch);
   else if (n_read > 0)
-    cut_chunk (self, n_read, batch);
+    cut_block (self, n_read, batch);
 }

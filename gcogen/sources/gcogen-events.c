@@ -18,7 +18,7 @@
 
 typedef struct
 {
-  GTimeSpan period;
+  GTimeSpan interval;
   gint64 start;
   gint64 tick;
 } Interval;
@@ -32,7 +32,7 @@ get_elapsed (GcogenCoroutine *co, const Interval *self)
 static GTimeSpan
 get_time_to_next_tick (GcogenCoroutine *co, const Interval *self)
 {
-  return MAX (0, self->period - (get_elapsed (co, self) - self->tick * self->period));
+  return MAX (0, self->interval - (get_elapsed (co, self) - self->tick * self->interval));
 }
 
 static GcogenStep
@@ -48,7 +48,7 @@ produce_ticks (GcogenCoroutine *co, gpointer state)
       GCOGEN_AWAIT (co, gcogen_sleep (co, get_time_to_next_tick (co, self), &error));
       if (error != NULL)
         GCOGEN_FAIL (co, error);
-      self->tick = get_elapsed (co, self) / self->period;
+      self->tick = get_elapsed (co, self) / self->interval;
       GCOGEN_YIELD_INT64 (co, self->tick);
     }
   GCOGEN_END (co);
@@ -56,21 +56,21 @@ produce_ticks (GcogenCoroutine *co, gpointer state)
 
 /**
  * gcogen_interval:
- * @period: microseconds, at least 1
+ * @interval: microseconds, at least 1
  *
- * Ticks each time that another @period has passed since the first pull, without drift. Ticks that the
- * consumer is too late for do not pile up: it gets the latest one at once.
+ * Ticks each time that another @interval has passed since the first pull, without drift. Ticks that
+ * the consumer is too late for do not pile up: it gets the latest one at once.
  *
- * Returns: (transfer full): a generator of %G_TYPE_INT64: how many periods have passed
+ * Returns: (transfer full): a generator of %G_TYPE_INT64: how many intervals have passed
  */
 GcogenGenerator *
-gcogen_interval (GTimeSpan period)
+gcogen_interval (GTimeSpan interval)
 {
-  Interval interval = { period };
+  Interval state = { interval };
 
-  g_return_val_if_fail (period > 0, NULL);
+  g_return_val_if_fail (interval > 0, NULL);
 
-  return gcogen_generator_new (G_TYPE_INT64, NULL, GCOGEN_FRAME (produce_ticks, &interval, NULL));
+  return gcogen_generator_new (G_TYPE_INT64, NULL, GCOGEN_FRAME (produce_ticks, &state, NULL));
 }
 
 static GSocketConnection *

@@ -7,7 +7,7 @@
 G_BEGIN_DECLS
 
 GCOGEN_API
-GcogenGenerator *gcogen_interval (GTimeSpan period);
+GcogenGenerator *gcogen_interval (GTimeSpan interval);
 
 GCOGEN_API
 GcogenGenerator *gcogen_accept_connections (GSocket *listener);

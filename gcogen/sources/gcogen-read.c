@@ -7,7 +7,7 @@
 
 /**
  * SECTION:gcogen-read
- * @title: Chunks and lines
+ * @title: Blocks and lines
  * @short_description: Reading files, streams and subprocesses
  *
  * The input of these generators is one of three things.
@@ -41,22 +41,22 @@ read_input (gpointer input, GcogenCut cut, const char *encoding, gsize limit)
 }
 
 /**
- * gcogen_read_chunks:
+ * gcogen_read_blocks:
  * @input: (type GObject.Object): a #GFile, a #GInputStream or a #GSubprocess
- * @max_size: the most bytes in a chunk, or 0 for %GCOGEN_DEFAULT_CHUNK_SIZE
+ * @max_size: the most bytes in a block, or 0 for %GCOGEN_DEFAULT_BLOCK_SIZE
  *
- * Gives the bytes of @input as they come. No chunk is empty.
+ * Gives the bytes of @input as they come. No block is empty.
  *
  * Returns: (transfer full): a generator of #GBytes
  */
 GcogenGenerator *
-gcogen_read_chunks (gpointer input, gsize max_size)
+gcogen_read_blocks (gpointer input, gsize max_size)
 {
   g_return_val_if_fail (is_input (input), NULL);
 
-  return read_input (input, GCOGEN_CUT_CHUNKS, NULL,
-                     max_size > 0 ? MIN (max_size, GCOGEN_MAX_CHUNK_SIZE)
-                                  : GCOGEN_DEFAULT_CHUNK_SIZE);
+  return read_input (input, GCOGEN_CUT_BLOCKS, NULL,
+                     max_size > 0 ? MIN (max_size, GCOGEN_MAX_BLOCK_SIZE)
+                                  : GCOGEN_DEFAULT_BLOCK_SIZE);
 }
 
 /**

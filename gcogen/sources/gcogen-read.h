@@ -7,18 +7,18 @@
 G_BEGIN_DECLS
 
 /**
- * GCOGEN_DEFAULT_CHUNK_SIZE:
+ * GCOGEN_DEFAULT_BLOCK_SIZE:
  *
- * The most bytes in a chunk, unless the caller says otherwise: 64 KiB.
+ * The most bytes in a block, unless the caller says otherwise: 64 KiB.
  */
-#define GCOGEN_DEFAULT_CHUNK_SIZE 65536
+#define GCOGEN_DEFAULT_BLOCK_SIZE 65536
 
 /**
- * GCOGEN_MAX_CHUNK_SIZE:
+ * GCOGEN_MAX_BLOCK_SIZE:
  *
- * The most bytes in any chunk, whatever the caller says: 64 MiB.
+ * The most bytes in any block, whatever the caller says: 64 MiB.
  */
-#define GCOGEN_MAX_CHUNK_SIZE 67108864
+#define GCOGEN_MAX_BLOCK_SIZE 67108864
 
 /**
  * GCOGEN_DEFAULT_MAX_LINE_LENGTH:
@@ -28,7 +28,7 @@ G_BEGIN_DECLS
 #define GCOGEN_DEFAULT_MAX_LINE_LENGTH 67108864
 
 GCOGEN_API
-GcogenGenerator *gcogen_read_chunks (gpointer input, gsize max_size);
+GcogenGenerator *gcogen_read_blocks (gpointer input, gsize max_size);
 
 GCOGEN_API
 GcogenGenerator *gcogen_read_byte_lines (gpointer input, gsize max_length);

@@ -21,7 +21,7 @@ typedef struct
 {
   GWeakRef object;
   char *name;
-  guint max_waiting;
+  guint max_emissions;
   gulong handler;
   GcogenBatch *lent;
 
@@ -107,10 +107,10 @@ on_emission (GClosure *closure, GValue *return_value, guint n_values, const GVal
 
   g_mutex_lock (&self->lock);
   batch = self->waiting;
-  if (batch->run.n_elements == self->max_waiting && batch->error == NULL)
+  if (batch->run.n_elements == self->max_emissions && batch->error == NULL)
     g_set_error (&batch->error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
                  _("The consumer has fallen behind the signal “%s” by more than its limit of %u"),
-                    self->name, self->max_waiting);
+                    self->name, self->max_emissions);
   is_kept = batch->error == NULL;
   if (is_kept)
     {
@@ -204,17 +204,17 @@ signal_close (gpointer state, GcogenWaiter *waiter)
  * gcogen_from_signal:
  * @object: (type GObject.Object): an object, which the generator does not keep alive
  * @detailed_signal: the name of one of its signals, such as `notify::title`
- * @max_waiting: the most emissions that may wait, or 0 for %GCOGEN_DEFAULT_MAX_EMISSIONS
+ * @max_emissions: the most emissions that may wait, or 0 for %GCOGEN_DEFAULT_MAX_EMISSIONS
  *
  * Gives the emissions of a signal from the first pull on, and ends when @object is disposed of.
  *
- * If more than @max_waiting pile up, the generator gives those that it has kept, and then fails with
+ * If more than @max_emissions pile up, the generator gives those that it has kept, and then fails with
  * %G_IO_ERROR_NO_SPACE. An unknown signal fails it with %G_IO_ERROR_INVALID_ARGUMENT.
  *
  * Returns: (transfer full): a generator of #GcogenEmission
  */
 GcogenGenerator *
-gcogen_from_signal (gpointer object, const char *detailed_signal, guint max_waiting)
+gcogen_from_signal (gpointer object, const char *detailed_signal, guint max_emissions)
 {
   static const GcogenSourceFuncs funcs = { sizeof (Listener *), signal_pull, signal_close };
   Listener *self;
@@ -226,7 +226,7 @@ gcogen_from_signal (gpointer object, const char *detailed_signal, guint max_wait
   g_weak_ref_init (&self->object, object);
   g_mutex_init (&self->lock);
   self->name = g_strdup (detailed_signal);
-  self->max_waiting = max_waiting > 0 ? max_waiting : GCOGEN_DEFAULT_MAX_EMISSIONS;
+  self->max_emissions = max_emissions > 0 ? max_emissions : GCOGEN_DEFAULT_MAX_EMISSIONS;
   self->lent = gcogen_batch_new (GCOGEN_TYPE_EMISSION);
   self->waiting = gcogen_batch_new (GCOGEN_TYPE_EMISSION);
   return gcogen_source_new (GCOGEN_TYPE_EMISSION, &funcs, &self);

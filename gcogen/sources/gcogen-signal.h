@@ -39,6 +39,6 @@ const GValue *gcogen_emission_get_arguments (const GcogenEmission *self, guint *
 
 GCOGEN_API
 GcogenGenerator *gcogen_from_signal (gpointer object, const char *detailed_signal,
-                                     guint max_waiting);
+                                     guint max_emissions);
 
 G_END_DECLS

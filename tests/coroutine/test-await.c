@@ -5,33 +5,32 @@
 #include <support/allocations.h>
 
 static gboolean
-do_deadline (GcogenCoroutine *co, Script *script, GError **error)
+do_timeout (GcogenCoroutine *co, Script *script, GError **error)
 {
-  script->outer = gcogen_deadline_begin (co, 15);
+  script->outer = gcogen_timeout_begin (co, 15);
   return TRUE;
 }
 
 static gboolean
-do_end_deadline (GcogenCoroutine *co, Script *script, GError **error)
+do_end_timeout (GcogenCoroutine *co, Script *script, GError **error)
 {
-  gcogen_deadline_end (co, script->outer, NULL);
+  gcogen_timeout_end (co, script->outer, NULL);
   return TRUE;
 }
 
 static gboolean
-do_later_deadline (GcogenCoroutine *co, Script *script, GError **error)
+do_later_timeout (GcogenCoroutine *co, Script *script, GError **error)
 {
-  script->outer = gcogen_deadline_begin (co, 1000);
+  script->outer = gcogen_timeout_begin (co, 1000);
   return TRUE;
 }
 
 static void
-test_deadlines (Fixture *f, gconstpointer data)
+test_timeouts (Fixture *f, gconstpointer data)
 {
-  Script ended = { { do_deadline, do_sleep, do_end_deadline, do_sleep }, 10 };
-  Script nested = {
-    { do_deadline, do_later_deadline, do_sleep, do_end_deadline, do_shield, do_sleep }, 10
-  };
+  Script ended = { { do_timeout, do_sleep, do_end_timeout, do_sleep }, 10 };
+  Script nested = { { do_timeout, do_later_timeout, do_sleep, do_end_timeout, do_shield, do_sleep },
+                    10 };
   g_autoptr (GcogenTask) in_time = spawn (f, &ended);
   g_autoptr (GcogenTask) late = spawn (f, &nested);
 
@@ -137,7 +136,7 @@ do_await (GcogenCoroutine *co, Script *script, GError **error)
 
   if (result == NULL || g_task_propagate_boolean (G_TASK (result), error))
     return TRUE;
-  gcogen_deadline_end (co, G_MAXINT64, error);
+  gcogen_timeout_end (co, G_MAXINT64, error);
   return FALSE;
 }
 
@@ -146,7 +145,7 @@ test_call_is_stopped (Fixture *f, gconstpointer data)
 {
   for (int times_out = 0; times_out <= 1; times_out++)
     {
-      Script script = { { do_deadline, do_start_call, do_await }, .duration = 1 };
+      Script script = { { do_timeout, do_start_call, do_await }, .duration = 1 };
       g_autoptr (GcogenTask) task = spawn (f, &script);
 
       advance (f, times_out ? 15 : 0);
@@ -182,7 +181,7 @@ do_check_place (GcogenCoroutine *co, Script *script, GError **error)
 static gboolean
 note_thread (GcogenCoroutine *co, gpointer user_data, GError **error)
 {
-  gcogen_set_result (co, g_thread_self (), NULL);
+  gcogen_task_set_result (co, g_thread_self (), NULL);
   return TRUE;
 }
 
@@ -280,16 +279,16 @@ do_count_allocations (GcogenCoroutine *co, Script *script, GError **error)
 }
 
 static gboolean
-do_maybe_yield (GcogenCoroutine *co, Script *script, GError **error)
+do_maybe_preempt (GcogenCoroutine *co, Script *script, GError **error)
 {
-  return gcogen_maybe_yield (co, error);
+  return gcogen_maybe_preempt (co, error);
 }
 
 static void
 test_no_allocation (Fixture *f, gconstpointer data)
 {
-  Script script = { { do_count_allocations, do_later_deadline, do_end_deadline, do_sleep,
-                      do_spawn_frame, do_join, do_maybe_yield },
+  Script script = { { do_count_allocations, do_later_timeout, do_end_timeout, do_sleep,
+                      do_spawn_frame, do_join, do_maybe_preempt },
                     .n_rounds = 2000,
                     .index = G_MAXSIZE };
   g_autoptr (GcogenTask) task = spawn_on (f, NULL, &script);
@@ -302,7 +301,7 @@ test_no_allocation (Fixture *f, gconstpointer data)
 static void
 test_gives_way (Fixture *f, gconstpointer data)
 {
-  Script busy = { { do_maybe_yield }, .n_rounds = G_MAXINT };
+  Script busy = { { do_maybe_preempt }, .n_rounds = G_MAXINT };
   Script other = { { do_sleep }, 1 };
   g_autoptr (GcogenTask) endless = spawn_on (f, NULL, &busy);
   g_autoptr (GcogenTask) task = spawn_on (f, NULL, &other);
@@ -317,7 +316,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
 
-  add_for_both ("/await/the-earliest-deadline-counts", test_deadlines);
+  add_for_both ("/await/the-earliest-timeout-counts", test_timeouts);
   add_for_both ("/await/shields-nest", test_shields);
   add_for_both ("/await/a-blocking-call-is-cancelled", test_thread_is_cancelled);
   add_for_both ("/await/an-async-call-is-stopped", test_call_is_stopped);

@@ -5,8 +5,8 @@
 static gboolean
 do_return (GcogenCoroutine *co, Script *script, GError **error)
 {
-  gcogen_set_result (co, g_strdup ("replaced"), g_free);
-  gcogen_set_result (co, g_strdup ("result"), g_free);
+  gcogen_task_set_result (co, g_strdup ("replaced"), g_free);
+  gcogen_task_set_result (co, g_strdup ("result"), g_free);
   return TRUE;
 }
 

@@ -179,7 +179,7 @@ pass_nothing (GcogenCoroutine *co, gpointer upstream, GError **error)
 static gboolean
 compute (GcogenCoroutine *co, gpointer data, GError **error)
 {
-  while (gcogen_maybe_yield (co, error))
+  while (gcogen_maybe_preempt (co, error))
     ;
   return FALSE;
 }
@@ -224,15 +224,15 @@ test_busy_blocking_pull_is_cancelled (void)
 }
 
 static gboolean
-yield_past_a_deadline (GcogenCoroutine *co, gpointer data, GError **error)
+yield_past_a_timeout (GcogenCoroutine *co, gpointer data, GError **error)
 {
   g_autoptr (GError) late = NULL;
-  gint64 outer = gcogen_deadline_begin (co, 1);
+  gint64 outer = gcogen_timeout_begin (co, 1);
 
   if (!gcogen_yield_int (co, 0))
     return TRUE;
   gcogen_sleep (co, G_TIME_SPAN_DAY, &late);
-  gcogen_deadline_end (co, outer, &late);
+  gcogen_timeout_end (co, outer, &late);
   g_assert_error (late, G_IO_ERROR, G_IO_ERROR_TIMED_OUT);
   return gcogen_sleep (co, 1, error) && gcogen_yield_int (co, 1);
 }
@@ -247,10 +247,10 @@ consume_slowly (GcogenCoroutine *co, gpointer generator, GError **error)
 }
 
 static void
-test_deadline_spares_the_consumer (void)
+test_timeout_spares_the_consumer (void)
 {
   GcogenGenerator *generator =
-    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (yield_past_a_deadline, NULL, NULL));
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (yield_past_a_timeout, NULL, NULL));
 
   play_run_task (GCOGEN_FIBER (consume_slowly, generator, g_object_unref));
 }
@@ -327,7 +327,7 @@ main (int argc, char **argv)
   play_add_test ("/affinity/async-after-blocking", test_async_after_blocking);
   play_add_test ("/affinity/blocking-after-async", test_blocking_after_async);
   play_add_test ("/affinity/pulls-from-another-thread", test_pulls_from_another_thread);
-  g_test_add_func ("/affinity/deadline-spares-the-consumer", test_deadline_spares_the_consumer);
+  g_test_add_func ("/affinity/timeout-spares-the-consumer", test_timeout_spares_the_consumer);
   play_add_test ("/preemption/loop-turns-beside-endless-work", test_preemption);
   g_test_add_func ("/preemption/busy-blocking-pull-is-cancelled",
                    test_busy_blocking_pull_is_cancelled);

@@ -39,7 +39,7 @@ answer_now (GcogenPushHandle *handle, guint n_wanted, gpointer user_data)
   for (; n_wanted > 0 && feed->next < feed->end; n_wanted--)
     push_int (handle, feed->next++);
   if (feed->next == feed->end)
-    gcogen_push_handle_finish (handle);
+    gcogen_push_handle_end (handle);
 }
 
 static void
@@ -80,7 +80,7 @@ on_cleaned (GObject *source, GAsyncResult *result, gpointer user_data)
   Feed *feed = user_data;
 
   feed->defers = FALSE;
-  gcogen_push_handle_complete_close (feed->handle);
+  gcogen_push_handle_release_close (feed->handle);
 }
 
 static void
@@ -93,7 +93,7 @@ on_close (GcogenPushHandle *handle, gpointer user_data)
   feed->called_on = g_thread_self ();
   if (!feed->defers)
     return;
-  gcogen_push_handle_defer_close (handle);
+  gcogen_push_handle_hold_close (handle);
   start_call (on_cleaned, feed);
 }
 
@@ -150,7 +150,7 @@ test_overfull (gconstpointer name)
         g_assert_cmpint (next_blocking (generator, NULL), ==, i / 10 - 1);
     }
   gcogen_push_handle_fail (handle, reason);
-  gcogen_push_handle_finish (handle);
+  gcogen_push_handle_end (handle);
 
   expect_rest (generator, 99, 1000, &error);
   expect_error (&error, G_IO_ERROR_INVALID_DATA);
@@ -167,7 +167,7 @@ test_latest (void)
   for (int i = 0; i < 100; i++)
     push_int (handle, i);
   g_assert_true (gcogen_push_handle_can_push_more (handle));
-  gcogen_push_handle_finish (handle);
+  gcogen_push_handle_end (handle);
   expect_all (generator, 97, 100);
 }
 
@@ -189,7 +189,7 @@ test_values (void)
 
   g_value_set_int64 (&values[1], 1);
   g_assert_true (gcogen_push_handle_push_values (handle, values, 2, NULL));
-  gcogen_push_handle_finish (handle);
+  gcogen_push_handle_end (handle);
   g_assert_false (gcogen_push_handle_push_value (handle, values, &error));
   expect_error (&error, G_IO_ERROR_CLOSED);
   expect_all (generator, 0, 2);
@@ -514,7 +514,7 @@ check_stack (GcogenPushHandle *handle, guint n_wanted, gpointer top)
 {
   g_assert_cmpuint ((guintptr) top - (guintptr) __builtin_frame_address (0), <, 65536);
   push_int (handle, 0);
-  gcogen_push_handle_finish (handle);
+  gcogen_push_handle_end (handle);
 }
 
 static gboolean

@@ -329,7 +329,7 @@ spin (GcogenCoroutine *co, gpointer n_spinning, GError **error)
       g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
 
       start (&iter, GCOGEN_FIBER (count_up, NULL, NULL));
-      if (!gcogen_maybe_yield (co, error))
+      if (!gcogen_maybe_preempt (co, error))
         return FALSE;
     }
 }

@@ -183,7 +183,7 @@ do_nothing (gpointer user_data, GCancellable *cancellable, GError **error)
 static gboolean
 note_thread (GcogenCoroutine *co, gpointer user_data, GError **error)
 {
-  gcogen_set_result (co, g_thread_self (), NULL);
+  gcogen_task_set_result (co, g_thread_self (), NULL);
   return TRUE;
 }
 
@@ -203,9 +203,9 @@ await_in_every_way (GcogenCoroutine *co)
   g_assert_true (gcogen_join (co, child, &thread, NULL));
   g_assert_true (thread == g_thread_self ());
 
-  outer = gcogen_deadline_begin (co, 1);
+  outer = gcogen_timeout_begin (co, 1);
   g_assert_false (gcogen_sleep (co, G_TIME_SPAN_HOUR, &error));
-  gcogen_deadline_end (co, outer, &error);
+  gcogen_timeout_end (co, outer, &error);
   expect_error (&error, G_IO_ERROR_TIMED_OUT);
 }
 

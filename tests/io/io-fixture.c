@@ -170,7 +170,7 @@ run_fiber (GcogenCoroutine *co, gpointer data, GError **error)
   Op *op = data;
 
   if (op->timeout != 0)
-    gcogen_deadline_begin (co, op->timeout);
+    gcogen_timeout_begin (co, op->timeout);
   op->result = op->await (co, op);
   return TRUE;
 }
@@ -182,7 +182,7 @@ run_frame (GcogenCoroutine *co, gpointer state)
 
   GCOGEN_BEGIN (co);
   if (op->timeout != 0)
-    gcogen_deadline_begin (co, op->timeout);
+    gcogen_timeout_begin (co, op->timeout);
   GCOGEN_AWAIT (co, op->result = op->await (co, op));
   GCOGEN_END (co);
 }

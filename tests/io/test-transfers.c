@@ -165,7 +165,7 @@ PAIR_TEST (cancelled_write)
   g_assert_cmpmem (received, read.total, sent, write->total);
 }
 
-PAIR_TEST (deadline)
+PAIR_TEST (timeout)
 {
   char buffer[10];
 
@@ -342,7 +342,7 @@ main (int argc, char **argv)
   add_io_test ("/io/cancel/read-gives-its-buffer-back", test_cancelled_read);
   add_io_test ("/io/cancel/loses-no-data", test_cancel_meets_data);
   add_io_test ("/io/cancel/write-tells-how-far-it-came", test_cancelled_write);
-  add_io_test ("/io/cancel/deadline-ends-a-wait", test_deadline);
+  add_io_test ("/io/cancel/timeout-ends-a-wait", test_timeout);
   add_io_test ("/io/close/ends-a-wait", test_close_wakes);
   add_io_test ("/io/close/may-drop-the-last-reference", test_operation_keeps_object);
   add_io_test ("/io/directions-are-independent", test_both_directions);

@@ -76,9 +76,9 @@ run_until_idle (void)
 }
 
 static inline void
-run_until_complete (GcogenListModel *model)
+run_until_done (GcogenListModel *model)
 {
-  while (!gcogen_list_model_get_complete (model))
+  while (!gcogen_list_model_get_done (model))
     g_main_context_iteration (g_main_context_get_thread_default (), TRUE);
 }
 

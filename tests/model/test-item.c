@@ -58,7 +58,7 @@ load (GType item_type, GType type, gconstpointer elements, gsize count)
   GcogenListModel *model =
     g_object_new (GCOGEN_TYPE_LIST_MODEL, "generator", generator, "item-type", item_type, NULL);
 
-  run_until_complete (model);
+  run_until_done (model);
   gcogen_generator_start_close (generator);
   g_assert_cmpuint (g_list_model_get_item_type (G_LIST_MODEL (model)), ==, item_type);
   return model;

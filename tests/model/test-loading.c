@@ -20,7 +20,7 @@ test_everything (void)
       watch (model, &mirror);
       g_assert_true (gcogen_list_model_get_loading (model));
       g_assert_cmpint (ints.n_yielded, ==, 0);
-      run_until_complete (model);
+      run_until_done (model);
 
       assert_ints (model, &mirror, 0, ints.count);
       g_assert_false (gcogen_list_model_get_loading (model));
@@ -48,7 +48,7 @@ test_slow_source (void)
   g_assert_true (gcogen_list_model_get_loading (model));
 
   gcogen_generator_start_close (generator);
-  run_until_complete (model);
+  run_until_done (model);
   run_until_idle ();
   assert_ints (model, &mirror, 0, 5);
   g_assert_error (gcogen_list_model_get_error (model), G_IO_ERROR, G_IO_ERROR_CLOSED);
@@ -71,7 +71,7 @@ test_thread (void)
   while (count_items (model) < 5000)
     g_main_context_iteration (NULL, TRUE);
   gcogen_list_model_set_generator (model, second);
-  run_until_complete (model);
+  run_until_done (model);
   assert_ints (model, &mirror, 0, 50000);
   g_assert_error (gcogen_list_model_get_error (model), G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE);
 
@@ -98,7 +98,7 @@ test_slow_handler (void)
   guint largest = 0;
 
   g_signal_connect (model, "items-changed", G_CALLBACK (work_on_rows), &largest);
-  run_until_complete (model);
+  run_until_done (model);
   g_assert_cmpuint (count_items (model), ==, 400);
   g_assert_cmpuint (largest, <, 128);
 }
@@ -116,7 +116,7 @@ test_pages (void)
   run_until_idle ();
   g_assert_cmpint (ints.n_yielded, ==, 100);
   g_assert_false (gcogen_list_model_get_loading (model));
-  g_assert_false (gcogen_list_model_get_complete (model));
+  g_assert_false (gcogen_list_model_get_done (model));
 
   g_assert_cmpint (get_int (model, 48), ==, 48);
   run_until_idle ();
@@ -159,7 +159,7 @@ test_pages_to_the_end (void)
           g_assert_cmpint (get_int (model, i), ==, i);
           run_until_idle ();
         }
-      g_assert_true (gcogen_list_model_get_complete (model));
+      g_assert_true (gcogen_list_model_get_done (model));
     }
 }
 
@@ -194,12 +194,12 @@ test_restart (void)
   watch (model, &mirror);
   g_assert_false (gcogen_list_model_get_loading (model));
   set_ints (model, &failing);
-  run_until_complete (model);
+  run_until_done (model);
 
   g_object_set (model, "generator", generator, NULL);
   assert_ints (model, &mirror, 0, 0);
   g_assert_no_error (gcogen_list_model_get_error (model));
-  g_assert_false (gcogen_list_model_get_complete (model));
+  g_assert_false (gcogen_list_model_get_done (model));
   run_until_idle ();
   gcogen_list_model_set_generator (model, generator);
   assert_ints (model, &mirror, 10, 2);
@@ -212,7 +212,7 @@ test_restart (void)
 
   gcogen_list_model_set_generator (model, NULL);
   assert_ints (model, &mirror, 0, 0);
-  g_assert_false (gcogen_list_model_get_complete (model));
+  g_assert_false (gcogen_list_model_get_done (model));
   run_until_idle ();
 }
 
@@ -226,7 +226,7 @@ test_second_model (void)
 
   run_until_idle ();
   second = gcogen_list_model_new (generator);
-  run_until_complete (second);
+  run_until_done (second);
   g_assert_error (gcogen_list_model_get_error (second), G_IO_ERROR, G_IO_ERROR_PENDING);
   g_clear_object (&second);
   run_until_idle ();
@@ -280,7 +280,7 @@ load_on_own_context (gpointer data)
   model = gcogen_list_model_new (NULL);
   watch (model, &mirror);
   set_ints (model, &ints);
-  run_until_complete (model);
+  run_until_done (model);
   assert_ints (model, &mirror, 0, 5000);
   g_object_unref (model);
   run_until_idle ();

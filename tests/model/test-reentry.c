@@ -126,7 +126,7 @@ test_deed (gconstpointer data)
       check (deed, "notify::n-items", countdown);
     }
   check (deed, "notify::loading", 1);
-  check (deed, "notify::complete", 1);
+  check (deed, "notify::done", 1);
 }
 
 static void

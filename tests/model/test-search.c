@@ -208,7 +208,7 @@ test_missing_folder (void)
 
   open_window (&window, path);
   gtk_editable_set_text (window.entry, "a");
-  run_until_complete (window.model);
+  run_until_done (window.model);
   g_assert_error (gcogen_list_model_get_error (window.model), G_IO_ERROR, G_IO_ERROR_NOT_FOUND);
   g_assert_nonnull (strstr (gtk_label_get_text (window.status), "<missing>"));
   close_window (&window);

@@ -37,7 +37,7 @@ static void
 test_tasks (PullMode mode)
 {
   Table table = { 0 };
-  GcogenGenerator *rows = gcogen_from_tasks (G_TYPE_INT64, fetch, &table, destroy_table);
+  GcogenGenerator *rows = gcogen_from_gtasks (G_TYPE_INT64, fetch, &table, destroy_table);
 
   g_assert_cmpint (table.n_calls, ==, 0);
   assert_gives (rows, mode, "1|2|");
@@ -45,7 +45,7 @@ test_tasks (PullMode mode)
   g_assert_true (table.is_destroyed);
 
   table = (Table){ .fails = TRUE };
-  assert_fails (gcogen_from_tasks (G_TYPE_INT64, fetch, &table, NULL), mode, "1|2|",
+  assert_fails (gcogen_from_gtasks (G_TYPE_INT64, fetch, &table, NULL), mode, "1|2|",
                 G_IO_ERROR_BUSY, "Locked");
 }
 
@@ -88,7 +88,7 @@ static void
 test_cancelled_pull (void)
 {
   Table table = { .holds = TRUE };
-  GcogenGenerator *rows = gcogen_from_tasks (G_TYPE_INT64, fetch, &table, NULL);
+  GcogenGenerator *rows = gcogen_from_gtasks (G_TYPE_INT64, fetch, &table, NULL);
 
   pull_and_cancel (rows);
   answer (&table);
@@ -99,7 +99,7 @@ static void
 test_close (void)
 {
   Table table = { .holds = TRUE };
-  GcogenGenerator *rows = gcogen_from_tasks (G_TYPE_INT64, fetch, &table, destroy_table);
+  GcogenGenerator *rows = gcogen_from_gtasks (G_TYPE_INT64, fetch, &table, destroy_table);
 
   pull_and_cancel (rows);
   g_object_unref (rows);

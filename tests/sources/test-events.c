@@ -56,10 +56,10 @@ log_emission (const GValue *value, gpointer log)
 }
 
 static void
-assert_emissions (PullMode mode, const char *name, guint max_waiting, const char *expected)
+assert_emissions (PullMode mode, const char *name, guint max_emissions, const char *expected)
 {
   GSimpleActionGroup *group = g_simple_action_group_new ();
-  GcogenGenerator *emissions = gcogen_from_signal (group, name, max_waiting);
+  GcogenGenerator *emissions = gcogen_from_signal (group, name, max_emissions);
   g_autoptr (GString) log = g_string_new (NULL);
   g_autoptr (GError) error = NULL;
   GThread *thread;
@@ -67,14 +67,15 @@ assert_emissions (PullMode mode, const char *name, guint max_waiting, const char
   g_action_group_action_enabled_changed (G_ACTION_GROUP (group), "b", TRUE);
   pull_and_cancel (emissions);
   thread = g_thread_new (NULL, emit_three, group);
-  if (max_waiting > 0)
+  if (max_emissions > 0)
     g_thread_join (thread);
   drain (emissions, mode, log_emission, log, &error);
-  if (max_waiting == 0)
+  if (max_emissions == 0)
     g_thread_join (thread);
 
   g_assert_cmpstr (log->str, ==, expected);
-  g_assert_cmpint (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE), ==, max_waiting == 2);
+  g_assert_cmpint (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE), ==,
+                   max_emissions == 2);
 }
 
 static void

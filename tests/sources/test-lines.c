@@ -106,15 +106,15 @@ test_remote_file (PullMode mode)
 }
 
 static void
-test_chunks (PullMode mode)
+test_blocks (PullMode mode)
 {
   g_autoptr (GFile) file = g_file_new_for_path ("file");
   g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data ("abcdef", 6, NULL);
 
   shell ("printf 'abc\\ndefgh' > file");
-  assert_gives (gcogen_read_chunks (file, 4), mode, "abc\n|defg|h|");
-  assert_gives (gcogen_read_chunks (file, 0), mode, "abc\ndefgh|");
-  assert_gives (gcogen_read_chunks (stream, 3), mode, "abc|def|");
+  assert_gives (gcogen_read_blocks (file, 4), mode, "abc\n|defg|h|");
+  assert_gives (gcogen_read_blocks (file, 0), mode, "abc\ndefgh|");
+  assert_gives (gcogen_read_blocks (stream, 3), mode, "abc|def|");
 }
 
 static void
@@ -205,6 +205,6 @@ main (int argc, char **argv)
   add_in_both_modes ("/lines/of-a-named-pipe-come-at-once", test_named_pipe);
   add_in_both_modes ("/lines/of-a-subprocess-precede-its-failure", test_subprocess);
   add_in_both_modes ("/lines/of-a-slow-subprocess-come-at-once", test_slow_subprocess);
-  add_in_both_modes ("/chunks/are-no-larger-than-asked", test_chunks);
+  add_in_both_modes ("/blocks/are-no-larger-than-asked", test_blocks);
   return g_test_run ();
 }

@@ -345,7 +345,7 @@ class Producer {
             this._push(handle, values);
         }
         if (this._hasEnded)
-            handle.finish();
+            handle.end();
     }
 
     // An iterator that has thrown has ended too, and is not to be closed.
@@ -377,7 +377,7 @@ class Producer {
                 this._hasEnded = done;
                 this._isWanted = false;
                 if (done)
-                    handle.finish();
+                    handle.end();
                 else if (handle.is_open())
                     handle.push_value(this._encode(value));
             } while (handle.is_open() && (this._isWanted || (this._hasBuffer && --wanted > 0 &&
@@ -394,7 +394,7 @@ class Producer {
         const waits = this._isAsync && !isBlocking() && (this._cancellable || !this._isAwaiting);
 
         if (waits)
-            handle.defer_close();
+            handle.hold_close();
         try {
             if (this._cancellable)
                 this._cancellable.cancel();
@@ -404,7 +404,7 @@ class Producer {
             logError(exception);
         }
         if (waits)
-            handle.complete_close();
+            handle.release_close();
     }
 }
 

@@ -103,8 +103,8 @@ namespace Gcogen {
     public bool @yield (T element);
     public void yield_from (Generator<T> generator) throws GLib.Error;
     public bool flush ();
-    public void sleep (GLib.TimeSpan duration) throws GLib.Error;
-    public void maybe_yield () throws GLib.Error;
+    public void sleep (GLib.TimeSpan delay) throws GLib.Error;
+    public void maybe_preempt () throws GLib.Error;
   }
 
   [CCode (const_cname = "const GcogenElementType", free_function = "")]

@@ -29,8 +29,8 @@ gcogen_vala_producer_yield (GcogenValaProducer *self, gconstpointer element)
 #define gcogen_vala_producer_flush(self) gcogen_flush ((self)->co)
 #define gcogen_vala_producer_yield_from(self, generator, error)                                    \
   gcogen_yield_from ((self)->co, generator, error)
-#define gcogen_vala_producer_sleep(self, duration, error) gcogen_sleep ((self)->co, duration, error)
-#define gcogen_vala_producer_maybe_yield(self, error) gcogen_maybe_yield ((self)->co, error)
+#define gcogen_vala_producer_sleep(self, delay, error) gcogen_sleep ((self)->co, delay, error)
+#define gcogen_vala_producer_maybe_preempt(self, error) gcogen_maybe_preempt ((self)->co, error)
 #define gcogen_vala_producer_get_cancellable(self) gcogen_coroutine_get_cancellable ((self)->co)
 
 static inline gboolean

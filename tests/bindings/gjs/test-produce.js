@@ -183,7 +183,7 @@ test('a list model takes a chain', async () => {
     const generator = count(100).map(n => Fixture.Item.new(2 * n), Fixture.Item);
     const model = new Gcogen.ListModel({generator});
 
-    while (!model.complete)
+    while (!model.done)
         await turn();
     assertEqual([model.get_n_items(), model.get_item(21).get_number()], [100, 42]);
 });

@@ -131,7 +131,7 @@ class Loops(Case):
         strings = (ctypes.c_char_p * 4)(b"a", b"b", b"\xff", None)
         push = ctypes.CDLL("libgcogen-1.so").gcogen_push_handle_push_strv
         self.assertTrue(push(ctypes.c_void_p(hash(handle)), strings, None))
-        handle.finish()
+        handle.end()
         self.assertEqual(list(handle.create_generator()), ["a", "b", "\udcff"])
 
     def test_a_cancellable_ends_the_wait(self):

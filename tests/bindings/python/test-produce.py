@@ -182,7 +182,7 @@ class Chains(Case):
 
     def test_a_list_model_takes_a_chain(self):
         model = Gcogen.ListModel(generator=count(100).map(Fixture.Item.new, Fixture.Item).take(3))
-        run_until(model.get_complete)
+        run_until(model.get_done)
         self.assertEqual([item.get_number() for item in model], [0, 1, 2])
 
 
@@ -204,7 +204,7 @@ class Sources(Case):
             self.assertEqual(list(Gcogen.lines(source)), ["é", "", "end"])
         self.assertEqual(list(Gcogen.lines(self.text, "latin1"))[0], "ï»¿Ã©")
         self.assertEqual(list(Gcogen.byte_lines(self.text).skip(1)), [b"", b"end"])
-        self.assertEqual(b"".join(block.get_data() for block in Gcogen.chunks(self.text, 2)),
+        self.assertEqual(b"".join(block.get_data() for block in Gcogen.blocks(self.text, 2)),
                          self.text.read_bytes())
         with self.assert_io_error(Gio.IOErrorEnum.NOT_FOUND):
             list(Gcogen.lines(self.folder / "missing"))

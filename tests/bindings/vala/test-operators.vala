@@ -77,7 +77,7 @@ void add_operator_tests () {
     file.replace_contents ("one\r\nthree".data, null, false, NONE, null);
     assert (join (Gcogen.read_lines (file).map<int> ((line) => line.length)) == "3 5");
     assert (join (Gcogen.read_byte_lines (file).map<int> ((line) => line.data.length)) == "4 5");
-    assert (join (Gcogen.read_chunks (file).map<int> ((bytes) => bytes.length)) == "10");
+    assert (join (Gcogen.read_blocks (file).map<int> ((bytes) => bytes.length)) == "10");
     foreach (var entry in Gcogen.walk_tree (folder))
       entry.dup_file ().delete ();
     folder.delete ();

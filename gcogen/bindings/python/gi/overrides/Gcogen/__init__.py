@@ -12,13 +12,13 @@ from gi.repository import Gio, GLib, GObject
 from . import _calls, _errors, _loops
 from ._elements import ANY, keep, reply_with, to_gtype, to_value
 from ._sources import (
-    Duration, Elements, byte_lines, chunks, from_iterable, from_signal, interval, lines, range,
+    Duration, Elements, blocks, byte_lines, from_iterable, from_signal, interval, lines, range,
     to_microseconds, walk,
 )
 
 __all__ = [
     "Chunk", "Entry", "Generator", "Item", "PolicyBuffer",
-    "byte_lines", "chunks", "from_iterable", "from_signal", "interval", "lines", "range", "walk",
+    "blocks", "byte_lines", "from_iterable", "from_signal", "interval", "lines", "range", "walk",
 ]
 
 _C = get_introspection_module("Gcogen")
@@ -246,8 +246,8 @@ class Generator(_C.Generator):  # type: ignore[name-defined]
     def debounce(self, delay: Duration) -> "Generator":
         return self._apply(_C.Generator.debounce, to_microseconds(delay))
 
-    def timeout(self, limit: Duration) -> "Generator":
-        return self._apply(_C.Generator.timeout, to_microseconds(limit))
+    def timeout(self, timeout: Duration) -> "Generator":
+        return self._apply(_C.Generator.timeout, to_microseconds(timeout))
 
     # Endings, which close the generator
 

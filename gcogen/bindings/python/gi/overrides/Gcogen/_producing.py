@@ -74,7 +74,7 @@ class IteratorProducer(Producer):
         finally:
             _elements.push_all(handle, batch, self.element_type)
         if len(batch) < self.reach and not is_late:
-            handle.finish()
+            handle.end()
         self.adapt(not is_late)
 
     def clean_up(self, handle: Any) -> None:
@@ -151,7 +151,7 @@ class AsyncIteratorProducer(Producer):
                 self.is_cleaning_up = True
                 if hasattr(self.iterator, "aclose"):
                     await self.iterator.aclose()
-            handle.finish()
+            handle.end()
         except asyncio.CancelledError:
             # As itself, it would pass for the cancellation of the consumer's own task.
             if handle.is_open():
@@ -175,7 +175,7 @@ class AsyncIteratorProducer(Producer):
         def on_done(task: "asyncio.Task[None]") -> None:
             if failures is not None and not task.cancelled() and (exception := task.exception()):
                 failures.append(exception)
-            handle.complete_close()
+            handle.release_close()
 
         task, loop, failures = self.task, self.task.get_loop(), _errors.cleanup_failures.get()
         if self.has_own_loop:
@@ -191,6 +191,6 @@ class AsyncIteratorProducer(Producer):
             # A blocking close cannot wait for the loop that it has stopped.
             is_stopped = _waiting.is_blocked() and loop is _waiting.running_loop()
             if loop.is_running() and not is_stopped:
-                handle.defer_close()
+                handle.hold_close()
                 _waiting.awaited_tasks.add(task)
                 loop.call_soon_threadsafe(task.add_done_callback, on_done)

@@ -62,16 +62,16 @@ def range(start: int, stop: Optional[int] = None, step: int = 1) -> "Generator":
     return _C.range(0, start, step) if stop is None else _C.range(start, stop, step)
 
 
-def interval(period: Duration) -> "Generator":
-    """Gives how many periods have passed, each time that another has."""
-    if to_microseconds(period) == 0:
-        raise ValueError("the period of an interval cannot be 0")
-    return _C.interval(to_microseconds(period))
+def interval(interval: Duration) -> "Generator":
+    """Gives how many intervals have passed, each time that another has."""
+    if to_microseconds(interval) == 0:
+        raise ValueError("an interval cannot be 0")
+    return _C.interval(to_microseconds(interval))
 
 
-def from_signal(instance: GObject.Object, name: str, max_waiting: int = 0) -> "Generator":
+def from_signal(instance: GObject.Object, name: str, max_emissions: int = 0) -> "Generator":
     """Gives the arguments of each emission as a tuple, without the object itself."""
-    return _C.from_signal(instance, name, max_waiting)
+    return _C.from_signal(instance, name, max_emissions)
 
 
 def lines(source: Input, encoding: Optional[str] = None, *, max_length: int = 0) -> "Generator":
@@ -84,9 +84,9 @@ def byte_lines(source: Input, *, max_length: int = 0) -> "Generator":
     return _C.read_byte_lines(_to_input(source), max_length)
 
 
-def chunks(source: Input, max_size: int = 0) -> "Generator":
+def blocks(source: Input, max_size: int = 0) -> "Generator":
     """Gives the bytes as they come, as GLib.Bytes."""
-    return _C.read_chunks(_to_input(source), max_size)
+    return _C.read_blocks(_to_input(source), max_size)
 
 
 def walk(root: File, *, follow_symlinks: bool = False, max_depth: int = -1,
