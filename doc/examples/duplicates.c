@@ -89,12 +89,11 @@ hash_file (const GValue *path, GcogenReply *reply, gpointer root)
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
   g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
   g_autoptr (GError) error = NULL;
-  GBytes *const *block;
+  GBytes *block;
 
   gcogen_iter_init (&iter, blocks);
-  while ((block = gcogen_iter_next (&iter, GBytes *, G_TYPE_BYTES, &error)) != NULL)
-    g_checksum_update (checksum, g_bytes_get_data (*block, NULL),
-                       (gssize) g_bytes_get_size (*block));
+  while (gcogen_iter_next_bytes (&iter, &block, &error))
+    g_checksum_update (checksum, g_bytes_get_data (block, NULL), (gssize) g_bytes_get_size (block));
   report (error);
   gcogen_reply_set_string (reply, error == NULL ? g_checksum_get_string (checksum) : NULL);
 }

@@ -306,6 +306,24 @@ gcogen_iter_next_view (GcogenIter *iter, GcogenView *value, GError **error)
   return GCOGEN_LOAD_ (value, element);
 }
 
+/**
+ * gcogen_iter_next_bytes: (skip)
+ * @iter: an iter over %G_TYPE_BYTES
+ * @value: where to put the element, which is borrowed until the next pull
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_bytes (GcogenIter *iter, GBytes **value, GError **error)
+{
+  GBytes *const *element = gcogen_iter_next (iter, GBytes *, G_TYPE_BYTES, error);
+
+  return GCOGEN_LOAD_ (value, element);
+}
+
 #endif
 
 G_END_DECLS
