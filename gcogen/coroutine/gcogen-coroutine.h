@@ -151,12 +151,17 @@ struct _GcogenBody
 #define GCOGEN_USUALLY_(condition) __builtin_expect ((condition), 1)
 #endif
 
-/* The flag is all ones or zero. An atomic load would make the compiler reload all else after it. */
+/* After an atomic load gcc reloads all else, so it gets one only where a checker needs to see it. */
 #if defined(__SANITIZE_THREAD__) || defined(__clang__)
-#define GCOGEN_READ_FLAG_(flag) __atomic_load_n ((flag), __ATOMIC_RELAXED)
+#define GCOGEN_ATOMIC_LOADS_ 1
 #else
-#define GCOGEN_READ_FLAG_(flag) (*(const volatile gsize *) (flag))
+#define GCOGEN_ATOMIC_LOADS_ 0
 #endif
+
+/* The flag is all ones or zero. */
+#define GCOGEN_READ_FLAG_(flag)                                                                    \
+  (GCOGEN_ATOMIC_LOADS_ ? __atomic_load_n ((flag), __ATOMIC_RELAXED)                               \
+                        : *(const volatile gsize *) (flag))
 
 /* What an inline yield reads of the handle. A frame keeps it in registers for as long as it runs. */
 typedef struct

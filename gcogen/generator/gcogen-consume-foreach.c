@@ -35,7 +35,8 @@ visit_elements (Foreach *self, const GcogenElementType *type, gboolean is_raw)
       goes_on = is_raw ? self->raw_func (element, self->data) : self->func (&value, self->data);
     }
   while (goes_on
-         && ((guintptr) iter->cursor | GCOGEN_READ_FLAG_ (iter->preempt)) < (guintptr) iter->limit);
+         && ((guintptr) iter->cursor | GCOGEN_READ_FLAG_ (gcogen_iter_get_flag_ (iter)))
+              < (guintptr) iter->limit);
   self->is_stopped = !goes_on;
 }
 
@@ -107,7 +108,8 @@ poll_foreach (GcogenOperation *operation)
       visit_run (self);
     }
   while (!self->is_stopped
-         && !(GCOGEN_READ_FLAG_ (self->iter.preempt) && gcogen_consumer_must_give_way (operation)));
+         && !(GCOGEN_READ_FLAG_ (gcogen_iter_get_flag_ (&self->iter))
+              && gcogen_consumer_must_give_way (operation)));
   return self->is_stopped;
 }
 

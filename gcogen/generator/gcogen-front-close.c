@@ -71,14 +71,13 @@ static gboolean
 dismiss_holder (GcogenFront *self, GcogenThread *thread)
 {
   GcogenIter *holder = self->holder;
-  GcogenThread *holder_thread = self->holder_thread;
 
   if (holder == NULL)
     return TRUE;
   if (self->waiter != NULL)
     gcogen_waiter_wake (self->waiter);
 
-  if (holder_thread == thread && !(holder->passes_runs_on && holder->limit != NULL))
+  if (self->holder_thread == thread && !(holder->passes_runs_on && holder->limit != NULL))
     {
       holder->cursor = holder->limit = NULL;
       holder->direct = NULL;
@@ -86,11 +85,7 @@ dismiss_holder (GcogenFront *self, GcogenThread *thread)
       return TRUE;
     }
 
-  if (holder_thread != NULL)
-    {
-      gcogen_slice_raise (&holder_thread->scheduled);
-      gcogen_slice_raise (&holder_thread->blocking);
-    }
+  gcogen_iter_interrupt (holder);
   return FALSE;
 }
 

@@ -87,6 +87,18 @@ gcogen_front_is_at_home (const GcogenFront *self, const GcogenThread *thread)
          || (guint) g_atomic_int_get (&self->home_thread->serial) != self->home_serial;
 }
 
+/* From any thread: makes the next pull of @iter a whole one. Raising its thread's flag would not do,
+ * because a pull from another iter may lower that first. */
+static inline void
+gcogen_iter_interrupt (GcogenIter *iter)
+{
+  static const gsize raised = G_MAXSIZE;
+  const gsize *flag = __atomic_exchange_n (&iter->preempt, &raised, __ATOMIC_SEQ_CST);
+
+  if (flag != NULL && __atomic_load_n (flag, __ATOMIC_RELAXED) == 0)
+    gcogen_slice_raise ((GcogenSlice *) flag);
+}
+
 /* Each of these works on iter->front. */
 
 /* Makes @iter the holder, if there is no other. @thread is where it will pull, if that is known. */

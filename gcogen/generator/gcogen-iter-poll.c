@@ -14,7 +14,8 @@ static void
 open_shortcut (GcogenIter *iter, GcogenEngine *engine)
 {
   if (!engine->is_direct || gcogen_engine_get_delegation (engine) != NULL
-      || gcogen_coro_get_slice (&engine->producer.coro) != (gconstpointer) iter->preempt)
+      || gcogen_coro_get_slice (&engine->producer.coro)
+           != (gconstpointer) gcogen_iter_get_flag_ (iter))
     return;
 
   iter->direct = &engine->producer.coro.handle;
@@ -59,7 +60,10 @@ gcogen_iter_poll (GcogenIter *iter, GcogenWaiter *waiter)
   GcogenFront *front = iter->front;
   GcogenStatus status;
 
-  if (iter->direct != NULL && iter->preempt == &slice->over && !gcogen_slice_is_raised (slice))
+  /* This undoes an interruption, so what may have caused one is looked at afterwards. */
+  if (gcogen_iter_get_flag_ (iter) != &slice->over)
+    __atomic_store_n (&iter->preempt, &slice->over, __ATOMIC_SEQ_CST);
+  else if (iter->direct != NULL && !gcogen_slice_is_raised (slice))
     {
       guint8 *run = iter->cursor < iter->limit ? iter->cursor : gcogen_iter_step_ (iter);
 
@@ -70,7 +74,6 @@ gcogen_iter_poll (GcogenIter *iter, GcogenWaiter *waiter)
         }
     }
 
-  iter->preempt = &slice->over;
   iter->direct = NULL;
   if (front == NULL)
     return poll_engine (iter, waiter);

@@ -191,7 +191,8 @@ gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error)
   iter->type = G_TYPE_INVALID;
   if (!gcogen_iter_wait (iter, error))
     return FALSE;
-  iter->type = type;
+  if (!is_cancelled (iter, NULL))
+    iter->type = type;
   return TRUE;
 }
 

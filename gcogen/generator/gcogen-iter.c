@@ -31,6 +31,14 @@ typedef struct
   GcogenEngine *engine;
 } Closer;
 
+/* Lets a cancel handler reach an iter. Disconnecting does not wait for one that is running. */
+typedef struct
+{
+  GMutex lock;
+  GcogenIter *iter;
+  gulong handler_id;
+} Lookout;
+
 /**
  * gcogen_iter_init: (skip)
  * @iter: an iter that has not been started, or has been cleared
@@ -81,12 +89,19 @@ gcogen_iter_start (GcogenIter *iter, GType element_type, GcogenBuffer *buffer, G
 }
 
 static void
-look_up (GCancellable *cancellable, gpointer data)
+on_cancelled (GCancellable *cancellable, Lookout *lookout)
 {
-  GcogenThread *thread = data;
+  g_mutex_lock (&lookout->lock);
+  if (lookout->iter != NULL)
+    gcogen_iter_interrupt (lookout->iter);
+  g_mutex_unlock (&lookout->lock);
+}
 
-  gcogen_slice_raise (&thread->scheduled);
-  gcogen_slice_raise (&thread->blocking);
+static void
+free_lookout (gpointer data, GClosure *closure)
+{
+  g_mutex_clear (&((Lookout *) data)->lock);
+  g_free (data);
 }
 
 /**
@@ -100,21 +115,29 @@ look_up (GCancellable *cancellable, gpointer data)
 void
 gcogen_iter_set_cancellable (GcogenIter *iter, GCancellable *cancellable)
 {
+  Lookout *lookout = iter->lookout;
+
   g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
   if (iter->cancellable != NULL)
     {
       g_clear_signal_handler (&iter->watch_id, iter->cancellable);
-      g_clear_signal_handler (&iter->cancel_id, iter->cancellable);
+      g_mutex_lock (&lookout->lock);
+      lookout->iter = NULL;
+      g_mutex_unlock (&lookout->lock);
+      g_signal_handler_disconnect (iter->cancellable, lookout->handler_id);
       gcogen_hop (g_object_unref, g_steal_pointer (&iter->cancellable));
     }
   if (cancellable == NULL)
     return;
 
-  /* Inline pulls read only the thread's flag, and the next one takes the slow path in any case. */
   gcogen_hop ((GcogenHopFunc) g_object_ref, iter->cancellable = cancellable);
-  iter->cancel_id =
-    g_signal_connect (cancellable, "cancelled", G_CALLBACK (look_up), gcogen_thread_get ());
+  iter->lookout = lookout = g_new0 (Lookout, 1);
+  g_mutex_init (&lookout->lock);
+  lookout->iter = iter;
+  lookout->handler_id = g_signal_connect_data (cancellable, "cancelled", G_CALLBACK (on_cancelled),
+                                               lookout, free_lookout, 0);
+  /* It may be cancelled already. */
   iter->type = G_TYPE_INVALID;
 }
 

@@ -22,7 +22,7 @@ struct _GcogenIter
   /*< private >*/
   guint8 *cursor;
   guint8 *limit;
-  const gsize *preempt;
+  const gsize *preempt;    /* any thread may point this at a raised flag */
   GType type;              /* what the inline code may read, once it has been checked */
   GcogenCoroutine *direct; /* a producer whose next step should lend the next run */
   GcogenCoroutine *frame;  /* the stackless consumer */
@@ -32,7 +32,7 @@ struct _GcogenIter
   gpointer engine;
   GcogenWaiter *waiter;
   GCancellable *cancellable;
-  gulong cancel_id;
+  gpointer lookout;
   gulong watch_id;
   guint8 run_flags;
   guint8 problem;
@@ -128,6 +128,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GcogenIter, gcogen_iter_clear)
 GCOGEN_API
 gboolean gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error);
 
+/* A loop that keeps this in a register makes no call, so nothing lowers the flag behind its back. */
+GCOGEN_INLINE_ const gsize *
+gcogen_iter_get_flag_ (const GcogenIter *iter)
+{
+  return GCOGEN_ATOMIC_LOADS_ ? __atomic_load_n (&iter->preempt, __ATOMIC_RELAXED) : iter->preempt;
+}
+
 /* In the steady state the consumer's own code steps the producer. If the library resumed a fiber, it
  * would have to return after the switch, and the processor would mispredict where to. */
 GCOGEN_INLINE_ guint8 *
@@ -148,7 +155,7 @@ gcogen_iter_peek_ (GcogenIter *iter, GType type, gsize size, GError **error)
   /* Loaded before any branch, these stay in registers from one pull of a loop to the next. */
   guint8 *elements = iter->cursor;
   const guint8 *limit = iter->limit;
-  const gsize *preempt = iter->preempt;
+  const gsize *preempt = gcogen_iter_get_flag_ (iter);
 
   if (GCOGEN_USUALLY_ (iter->type == type))
     {

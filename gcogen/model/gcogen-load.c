@@ -127,7 +127,8 @@ gather (GcogenListModel *self, guint n_rows)
         break;
     }
   while (n_rows > 0 && !self->must_restart
-         && !(GCOGEN_READ_FLAG_ (iter->preempt) && gcogen_waiter_need_preempt (self->loader)));
+         && !(GCOGEN_READ_FLAG_ (gcogen_iter_get_flag_ (iter))
+              && gcogen_waiter_need_preempt (self->loader)));
   return GCOGEN_STATUS_READY;
 }
 

@@ -88,7 +88,7 @@ fold_step (Ending *self)
       gcogen_element_type_clear (type, self->totals, 1);
       gcogen_element_move (type, self->totals, next);
     }
-  while (iter->cursor < iter->limit && !GCOGEN_READ_FLAG_ (iter->preempt));
+  while (iter->cursor < iter->limit && !GCOGEN_READ_FLAG_ (gcogen_iter_get_flag_ (iter)));
 }
 
 static void
