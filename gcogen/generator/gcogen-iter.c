@@ -119,13 +119,18 @@ gcogen_iter_set_cancellable (GcogenIter *iter, GCancellable *cancellable)
 
   g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  if (iter->cancellable != NULL)
+  /* The blocking twins set a cancellable with no lookout. */
+  if (lookout != NULL)
     {
-      g_clear_signal_handler (&iter->watch_id, iter->cancellable);
+      iter->lookout = NULL;
       g_mutex_lock (&lookout->lock);
       lookout->iter = NULL;
       g_mutex_unlock (&lookout->lock);
       g_signal_handler_disconnect (iter->cancellable, lookout->handler_id);
+    }
+  if (iter->cancellable != NULL)
+    {
+      g_clear_signal_handler (&iter->watch_id, iter->cancellable);
       gcogen_hop (g_object_unref, g_steal_pointer (&iter->cancellable));
     }
   if (cancellable == NULL)
