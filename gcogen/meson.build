@@ -16,6 +16,7 @@ c_only = [
   'coroutine',
   'io',
   'gcogen-coroutine-generator.h',
+  'gcogen-fixed-buffer.h',
   'gcogen-hop.h',
   'gcogen-iter.h',
   'gcogen-yield.h',

@@ -109,7 +109,7 @@ gcogen_buffer_get_capacity (GcogenBuffer *self)
  * gcogen_buffer_get_size:
  * @self: a buffer
  *
- * Counts the elements in the buffer, those that the consumer is reading included. Those that a
+ * Counts the elements in the buffer, those that the consumer is reading included. Those that
  * lie in a producer's open window are not in it. The count is exact in `can_push_more`.
  *
  * Returns: the number of elements

@@ -1,10 +1,12 @@
 gcogen_sources += files(
   'gcogen-buffer.c',
+  'gcogen-fixed-buffer.c',
   'gcogen-policy-buffer.c',
   'gcogen-port.c',
 )
 
 gcogen_headers += files(
   'gcogen-buffer.h',
+  'gcogen-fixed-buffer.h',
   'gcogen-policy-buffer.h',
 )

@@ -26,6 +26,7 @@ TWINS = {
     "from_array": "from_values",
     "from_async": "from_gtasks",
     "chunk_get_elements": "chunk_get_values",
+    "buffer/gcogen-fixed-buffer.h": "policy_buffer_new",
     "buffer_allocate": "policy_buffer_new",
     "element_type_*": "reader_get_values",
     "hop": "scheduler_dispatch_func",

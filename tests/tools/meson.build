@@ -1,6 +1,7 @@
 if build_shared
   modules = []
   foreach name, source : {
+    'background': meson.project_source_root() / 'doc/examples/background-scheduler.c',
     'faulty-buffer': 'fixtures/faulty-buffer.c',
     'faulty-scheduler': 'fixtures/faulty-scheduler.c',
     'linear': meson.project_source_root() / 'doc/examples/linear-buffer.c',

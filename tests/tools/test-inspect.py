@@ -49,7 +49,7 @@ class Inspect(unittest.TestCase):
             self.assertEqual(inspect(*arguments).returncode, 2)
 
     def test_sound_plugins_pass(self):
-        for name in ("linear", "thread-pool", "faulty-buffer", "faulty-scheduler"):
+        for name in ("linear", "background", "thread-pool", "faulty-buffer", "faulty-scheduler"):
             with self.subTest(name):
                 result = inspect("--check", name, "--seed=7")
                 self.assertEqual((result.returncode, result.stderr), (0, ""))
