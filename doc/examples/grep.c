@@ -8,6 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A file with a NUL in this many first bytes is left out. A later NUL only ends its search. */
+#define HEAD_SIZE 98304
+
 typedef struct
 {
   const char *text;
@@ -35,21 +38,17 @@ is_searchable (gconstpointer element, gpointer search, GError **error)
   return entry->error == NULL && entry->file_type == G_FILE_TYPE_REGULAR;
 }
 
-static gboolean
-is_binary (const GcogenView *view)
-{
-  return memchr (view->data, '\0', view->length) != NULL;
-}
-
 /* A binary file need not have lines of any sane length. */
 static gboolean
 begins_as_binary (GFile *file)
 {
-  g_autoptr (GcogenGenerator) blocks = gcogen_read_blocks (file, 0);
-  const GValue *first;
+  g_autoptr (GcogenGenerator) blocks = gcogen_read_blocks (file, HEAD_SIZE);
+  g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
+  GBytes *head;
 
-  return gcogen_generator_first (blocks, &first, NULL, NULL) == GCOGEN_STATUS_READY
-         && is_binary (g_value_get_boxed (first));
+  gcogen_iter_init (&iter, blocks);
+  return gcogen_iter_next_bytes (&iter, &head, NULL)
+         && memchr (g_bytes_get_data (head, NULL), '\0', g_bytes_get_size (head)) != NULL;
 }
 
 static gboolean
@@ -75,9 +74,10 @@ search_file (gconstpointer element, gpointer result, gpointer user_data, GError 
 
   gcogen_iter_init (&iter, lines);
   for (guint64 number = 1; gcogen_iter_next_view (&iter, &line, &error); number++)
-    if (is_binary (&line))
+    if (memchr (line.data, '\0', line.length) != NULL)
       {
-        g_string_truncate (found, 0);
+        if (found->len > 0 && begins_as_binary (file))
+          g_string_truncate (found, 0);
         break;
       }
     else if (matches (search, &line))

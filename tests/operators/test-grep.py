@@ -76,6 +76,10 @@ class Grep(unittest.TestCase):
             zeros.truncate(1 << 32)
         self.compare("needle", self.tree, 0)
 
+    def test_late_nul(self):
+        (self.tree / "late").write_bytes(b"needle\n" + b"hay\n" * 100000 + b"\0\nneedle\n")
+        self.assertIn(b"late:1:needle", self.compare("needle", self.tree, 0).stdout)
+
     def test_missing_folder(self):
         self.assertIn(b"missing", self.compare("needle", self.root / "missing", 2).stderr)
 
