@@ -85,10 +85,9 @@ wants_more (GcogenListModel *model, guint n_shown)
 static gboolean
 show_pages (GcogenGenerator *rows)
 {
-  g_autoptr (GcogenListModel) model = gcogen_list_model_new (rows);
+  g_autoptr (GcogenListModel) model = gcogen_list_model_new_paged (rows, ROWS_PER_PAGE);
   const GError *error;
 
-  gcogen_list_model_set_page_size (model, ROWS_PER_PAGE);
   for (guint i = 0;; i++)
     {
       g_autoptr (GcogenItem) row = wait_for_row (model, i);

@@ -78,6 +78,20 @@ void gcogen_element_type_peek_value (const GcogenElementType *self, gconstpointe
  * it is a boxed type. Declare `GType type_name_get_type (void)` first, and use no semicolon.
  */
 #define GCOGEN_DEFINE_STRUCT_TYPE(TypeName, type_name, copy_func, clear_func)                      \
+  GCOGEN_DEFINE_STRUCT_TYPE_WITH_CODE (TypeName, type_name, copy_func, clear_func, (void) 0)
+
+/**
+ * GCOGEN_DEFINE_STRUCT_TYPE_WITH_CODE:
+ * @TypeName: the struct
+ * @type_name: the prefix of its functions
+ * @copy_func: as for GCOGEN_DEFINE_STRUCT_TYPE()
+ * @clear_func: likewise
+ * @code: statements to run once, with the new type in `g_define_type_id`
+ *
+ * GCOGEN_DEFINE_STRUCT_TYPE() with more to register, such as a transformation to a string, which
+ * gives the element's #GcogenItem its text.
+ */
+#define GCOGEN_DEFINE_STRUCT_TYPE_WITH_CODE(TypeName, type_name, copy_func, clear_func, code)      \
   static gpointer type_name##_boxed_copy (gpointer element)                                        \
   {                                                                                                \
     return gcogen_element_type_dup (gcogen_element_type_get (type_name##_get_type ()), element);   \
@@ -90,10 +104,14 @@ void gcogen_element_type_peek_value (const GcogenElementType *self, gconstpointe
   {                                                                                                \
     static gsize type;                                                                             \
     if (g_once_init_enter (&type))                                                                 \
-      g_once_init_leave (&type, gcogen_element_type_register (                                     \
-                                  g_boxed_type_register_static (#TypeName, type_name##_boxed_copy, \
-                                                                type_name##_boxed_free),           \
-                                  sizeof (TypeName), (copy_func), (clear_func)));                  \
+      {                                                                                            \
+        GType g_define_type_id = gcogen_element_type_register (                                    \
+          g_boxed_type_register_static (#TypeName, type_name##_boxed_copy,                         \
+                                        type_name##_boxed_free),                                   \
+          sizeof (TypeName), (copy_func), (clear_func));                                           \
+        code;                                                                                      \
+        g_once_init_leave (&type, g_define_type_id);                                               \
+      }                                                                                            \
     return type;                                                                                   \
   }
 

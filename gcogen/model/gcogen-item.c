@@ -162,8 +162,9 @@ make_text (GcogenItem *self)
  * @self: an item
  *
  * Gets the text of a string, a #GcogenView, a number, or any other element that
- * g_value_transform() can make a string. Bytes that are not UTF-8 are shown as U+FFFD; the value
- * keeps them.
+ * g_value_transform() can make a string: a #GcogenEntry gives its relative path, and
+ * g_value_register_transform_func() does as much for a type of yours. Bytes that are not UTF-8 are
+ * shown as U+FFFD; the value keeps them.
  *
  * Returns: (transfer none) (nullable): the text, or %NULL if the element has none
  */

@@ -254,6 +254,24 @@ gcogen_list_model_new (GcogenGenerator *generator)
 }
 
 /**
+ * gcogen_list_model_new_paged:
+ * @generator: (nullable): what fills the list, which may be endless
+ * @page_size: how many items to load at a time, or 0 to load them all
+ *
+ * Like gcogen_list_model_new(), with a #GcogenListModel:page-size.
+ *
+ * Returns: (transfer full): the model
+ */
+GcogenListModel *
+gcogen_list_model_new_paged (GcogenGenerator *generator, guint page_size)
+{
+  g_return_val_if_fail (generator == NULL || GCOGEN_IS_GENERATOR (generator), NULL);
+
+  return g_object_new (GCOGEN_TYPE_LIST_MODEL, "generator", generator, "page-size", page_size,
+                       NULL);
+}
+
+/**
  * gcogen_list_model_get_generator:
  * @self: a model
  *

@@ -20,6 +20,9 @@ GCOGEN_API
 GcogenListModel *gcogen_list_model_new (GcogenGenerator *generator);
 
 GCOGEN_API
+GcogenListModel *gcogen_list_model_new_paged (GcogenGenerator *generator, guint page_size);
+
+GCOGEN_API
 GcogenGenerator *gcogen_list_model_get_generator (GcogenListModel *self);
 
 GCOGEN_API

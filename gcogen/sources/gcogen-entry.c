@@ -12,6 +12,7 @@
  * @short_description: A file that a walk has found
  *
  * The element type of gcogen_walk_tree(). C reads its fields; other languages use these functions.
+ * As text, such as in a #GcogenItem, an entry is its relative path.
  */
 
 void
@@ -80,7 +81,18 @@ gcogen_entry_clear (gpointer entry)
   g_clear_error (&self->error);
 }
 
-GCOGEN_DEFINE_STRUCT_TYPE (GcogenEntry, gcogen_entry, copy_entry, gcogen_entry_clear)
+static void
+show_entry (const GValue *entry, GValue *text)
+{
+  const GcogenEntry *self = g_value_get_boxed (entry);
+
+  if (self != NULL && self->path != NULL)
+    g_value_take_string (text, g_filename_display_name (self->relative_path));
+}
+
+GCOGEN_DEFINE_STRUCT_TYPE_WITH_CODE (GcogenEntry, gcogen_entry, copy_entry, gcogen_entry_clear,
+                                     g_value_register_transform_func (g_define_type_id,
+                                                                      G_TYPE_STRING, show_entry))
 
 void
 gcogen_entry_fail (GcogenEntry *self, GIOErrorEnum code, const char *reason)

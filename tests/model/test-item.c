@@ -102,6 +102,17 @@ test_text (void)
 }
 
 static void
+test_entries (void)
+{
+  const char *path = "/root/folder/caf\xe9";
+  const GcogenEntry entries[] = { { path, path + 6, path + 13 }, { NULL } };
+  g_autoptr (GcogenListModel) model = load (G_TYPE_OBJECT, GCOGEN_TYPE_ENTRY, entries, 2);
+
+  assert_shows (peek (model, 0), "folder/caf\uFFFD", 0);
+  assert_shows (peek (model, 1), NULL, 0);
+}
+
+static void
 test_numbers (void)
 {
   g_autoptr (GcogenListModel) doubles = load (G_TYPE_OBJECT, G_TYPE_DOUBLE, &(double){ 1e-9 }, 1);
@@ -212,6 +223,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/item/text-is-valid-and-unchanged", test_text);
+  g_test_add_func ("/item/entry-shows-its-relative-path", test_entries);
   g_test_add_func ("/item/numbers", test_numbers);
   g_test_add_func ("/item/keeps-its-identity-and-outlives-the-model", test_structs);
   g_test_add_func ("/item/null-is-wrapped-or-reported", test_null_objects);
