@@ -11,9 +11,15 @@
 static const char *
 get_kind (GcogenPlugin *plugin)
 {
-  g_autoptr (GEnumClass) kinds = g_type_class_ref (GCOGEN_TYPE_PLUGIN_KIND);
-
-  return g_enum_get_value (kinds, (int) gcogen_plugin_get_kind (plugin))->value_nick;
+  switch (gcogen_plugin_get_kind (plugin))
+    {
+    case GCOGEN_PLUGIN_KIND_BUFFER:
+      return _("buffer");
+    case GCOGEN_PLUGIN_KIND_SCHEDULER:
+      return _("scheduler");
+    default:
+      return _("I/O back end");
+    }
 }
 
 static void

@@ -164,11 +164,14 @@ class Installation(unittest.TestCase):
     def test_plugin_from_outside(self):
         self.install()
         [plugin_dir] = pkg_config("--variable=plugindir", "gcogen-1")
-        output(
-            *CC, "-shared", "-fPIC", SOURCE / "doc/examples/linear-buffer.c",
-            "-o", f"{plugin_dir}/liblinear.so", *pkg_config("--cflags", "--libs", "gcogen-1"),
-        )
-        self.assertIn("ok", output(self.move() / "bin/gcogen-inspect", "--check", "linear"))
+        for name in ("linear-buffer", "background-scheduler"):
+            output(
+                *CC, "-shared", "-fPIC", SOURCE / f"doc/examples/{name}.c",
+                "-o", f"{plugin_dir}/lib{name}.so", *pkg_config("--cflags", "--libs", "gcogen-1"),
+            )
+        inspect = self.move() / "bin/gcogen-inspect"
+        for name in ("linear", "background"):
+            self.assertIn("ok", output(inspect, "--check", name))
 
     def test_static(self):
         program = self.link("static")
@@ -183,17 +186,24 @@ class Installation(unittest.TestCase):
             encoding="utf-8",
         )
         build = self.folder / "build"
+        with_vala = "vala" in PARTS
+        bindings = "enabled" if with_vala else "disabled"
         set_up(
-            self.folder, build, "--force-fallback-for=gcogen",
-            "-Dgcogen:introspection=disabled", "-Dgcogen:vapi=disabled",
+            self.folder, build, "--force-fallback-for=gcogen", f"-Dvala={with_vala}",
+            f"-Dgcogen:introspection={bindings}", f"-Dgcogen:vapi={bindings}",
         )
         run_meson("compile", "-C", build)
         self.assert_works(build, build / "outside")
+        if with_vala:
+            self.assert_streams(build / "outside-vala")
 
     @needs("catalogues")
     def test_german_from_a_moved_prefix(self):
         program = self.link()
-        self.assert_speaks_german(*within(self.move()), program)
+        moved = self.move()
+        self.assert_speaks_german(*within(moved), program)
+        german = ["env", f"LOCPATH={self.folder}", "LC_ALL=de_DE.UTF-8"]
+        self.assertIn("ring (Puffer): Ein Ring", output(*german, moved / "bin/gcogen-inspect"))
 
     @needs("catalogues")
     def test_german_from_a_static_link(self):
