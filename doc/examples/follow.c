@@ -9,96 +9,66 @@
 #include <stdio.h>
 #include <string.h>
 
-#define BLOCK_SIZE 16384
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* Not every change is reported: none from before the first pull, and none from another machine. So
- * this gives up after a second, and the caller looks anyway. */
+/* Yields the bytes of a file as it grows, and ends if it shrinks. */
 static gboolean
-await_change (GcogenCoroutine *co, GcogenIter *changes, GError **error)
+read_growing (GcogenCoroutine *co, gpointer file, GError **error)
 {
-  gint64 outer = gcogen_timeout_begin (co, G_TIME_SPAN_SECOND);
-  GError *failure = NULL;
+  g_autoptr (GcogenIo) io =
+    gcogen_io_open (co, g_file_peek_path (file), GCOGEN_IO_MODE_READ, error);
+  g_autoptr (GFileMonitor) monitor = NULL;
+  g_autoptr (GcogenGenerator) changes = NULL;
+  const GValue *change;
+  char block[16384];
+  goffset offset = 0;
 
-  (void) gcogen_iter_next (changes, GcogenEmission, GCOGEN_TYPE_EMISSION, &failure);
-  gcogen_timeout_end (co, outer, &failure);
-  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_TIMED_OUT))
-    g_clear_error (&failure);
-  if (failure == NULL)
-    return TRUE;
-  g_propagate_error (error, failure);
-  return FALSE;
-}
+  if (io == NULL || (monitor = g_file_monitor_file (file, 0, NULL, error)) == NULL)
+    return FALSE;
+  g_file_monitor_set_rate_limit (monitor, 20);
+  changes = gcogen_from_signal (monitor, "changed", 0);
 
-/* Yields each line that ends in the block. What has come of the next one stays in @line. */
-static gboolean
-yield_lines (GcogenCoroutine *co, GString *line, const char *block, const char *end)
-{
-  for (const char *lf; (lf = memchr (block, '\n', end - block)) != NULL; block = lf + 1)
+  while (*error == NULL)
     {
-      g_string_append_len (line, block, lf - block);
-      if (line->len > 0 && line->str[line->len - 1] == '\r')
-        g_string_truncate (line, line->len - 1);
-      if (!gcogen_yield_view (co, line->str, line->len))
-        return FALSE;
-      g_string_truncate (line, 0);
+      gssize size = gcogen_io_read_at (co, io, offset, block, sizeof block, error);
+      gssize start = offset == 0 && size >= 3 && memcmp (block, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+
+      offset += size;
+      if (size > 0 && gcogen_yield_view (co, block + start, size - start))
+        continue;
+      if (size != 0 || gcogen_io_query_size (co, io, error) < offset)
+        break;
+
+      /* Not every change is reported: none from before the first pull, and none from another
+       * machine. So this looks again after a second anyway. */
+      gcogen_generator_next_timeout (changes, G_TIME_SPAN_SECOND, &change, NULL, error);
     }
-  g_string_append_len (line, block, end - block);
-  return TRUE;
+  return *error == NULL;
 }
 
 static gboolean
 follow (GcogenCoroutine *co, gpointer path, GError **error)
 {
-  g_autoptr (GcogenIo) io = gcogen_io_open (co, path, GCOGEN_IO_MODE_READ, error);
   g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GFileMonitor) monitor = NULL;
-  g_autoptr (GcogenGenerator) emissions = NULL;
-  g_auto (GcogenIter) changes = GCOGEN_ITER_INIT;
-  g_autoptr (GString) line = g_string_new (NULL);
-  char block[BLOCK_SIZE];
-  goffset offset = 0;
-  gssize size;
 
-  if (io == NULL || (monitor = g_file_monitor_file (file, 0, NULL, error)) == NULL)
-    return FALSE;
-  g_file_monitor_set_rate_limit (monitor, 20);
-  emissions = gcogen_from_signal (monitor, "changed", 0);
-  gcogen_iter_init (&changes, emissions);
-
-  while ((size = gcogen_io_read_at (co, io, offset, block, sizeof block, error)) >= 0)
+  for (;;)
     {
-      gboolean has_mark = offset == 0 && size >= 3 && memcmp (block, BYTE_ORDER_MARK, 3) == 0;
+      g_autoptr (GcogenGenerator) blocks = gcogen_generator_new (
+        GCOGEN_TYPE_VIEW, NULL, GCOGEN_FIBER (read_growing, g_object_ref (file), g_object_unref));
+      g_autoptr (GcogenGenerator) lines = gcogen_read_byte_lines (blocks, 0);
 
-      offset += size;
-      if (!yield_lines (co, line, block + (has_mark ? 3 : 0), block + size))
-        return TRUE;
-      if (line->len > GCOGEN_DEFAULT_MAX_LINE_LENGTH)
-        {
-          g_set_error (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE, "A line is over 64 MiB");
-          return FALSE;
-        }
-      if (size > 0)
-        continue;
-
-      /* The file has shrunk if the last byte that was read is gone. */
-      if (offset > 0 && gcogen_io_read_at (co, io, offset - 1, block, 1, NULL) == 0)
-        {
-          offset = 0;
-          g_string_truncate (line, 0);
-        }
-      else if (!await_change (co, &changes, error))
-        return FALSE;
+      if (!gcogen_yield_from (co, lines, error))
+        return *error == NULL;
     }
-  return FALSE;
 }
 
 static gboolean
 print_line (const GValue *value, gpointer user_data)
 {
   const GcogenView *line = g_value_get_boxed (value);
+  gsize length = line->length - (line->length > 0 && line->data[line->length - 1] == '\r');
 
-  return fwrite (line->data, 1, line->length, stdout) == line->length && putchar ('\n') != EOF
+  return fwrite (line->data, 1, length, stdout) == length && putchar ('\n') != EOF
          && fflush (stdout) == 0;
 }
 

@@ -13,7 +13,7 @@ G_BEGIN_DECLS
  * @GCOGEN_STATUS_END: there are no more elements
  * @GCOGEN_STATUS_READY: there is an element, or a run of them
  * @GCOGEN_STATUS_PENDING: there is nothing yet, and the waiter will be woken. Only a pull that takes
- *   a #GcogenWaiter gives this.
+ *   a #GcogenWaiter or a timeout gives this.
  *
  * How a pull has turned out.
  */

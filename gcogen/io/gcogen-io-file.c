@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Opening and flushing files, on a thread. */
+/* Opening, measuring and flushing files, on a thread. */
 
 #include "config.h"
 
@@ -120,4 +120,59 @@ gcogen_io_sync (GcogenCoroutine *co, GcogenIo *io, GError **error)
   g_return_val_if_fail (GCOGEN_IS_IO (io), FALSE);
 
   return gcogen_io_run (co, io, &call, error) >= 0;
+}
+
+typedef struct
+{
+  GcogenIoCall call;
+  goffset size;
+} Measuring;
+
+static gssize
+attempt_measure (GcogenLane *lane, GcogenIoCall *call)
+{
+  return lane->io->kind == GCOGEN_IO_KIND_FILE ? -EAGAIN : -ENOTSUP;
+}
+
+static gssize
+measure_blocking (GcogenLane *lane)
+{
+  struct stat status;
+
+  if (fstat (lane->io->fd, &status) != 0)
+    return -errno;
+  if (!S_ISREG (status.st_mode))
+    return S_ISDIR (status.st_mode) ? -EISDIR : -ENOTSUP;
+  lane->offset = status.st_size;
+  return 0;
+}
+
+static gboolean
+keep_size (GcogenLane *lane, GcogenIoCall *call, gsize count)
+{
+  ((Measuring *) call)->size = lane->offset;
+  return FALSE;
+}
+
+/**
+ * gcogen_io_query_size: (skip)
+ * @co: the calling coroutine
+ * @io: a regular file
+ * @error: a #GError
+ *
+ * Finds how long the open file is now, whatever has become of its name. This counts as a read, so it
+ * cannot overlap one.
+ *
+ * Returns: the bytes in the file, or -1
+ */
+goffset
+gcogen_io_query_size (GcogenCoroutine *co, GcogenIo *io, GError **error)
+{
+  const char *failure = N_("Could not find the size");
+  Measuring measuring = { { G_IO_IN, failure, .attempt = attempt_measure, .block = measure_blocking,
+                            .advance = keep_size } };
+
+  g_return_val_if_fail (GCOGEN_IS_IO (io), -1);
+
+  return gcogen_io_run (co, io, &measuring.call, error) >= 0 ? measuring.size : -1;
 }

@@ -99,6 +99,9 @@ gboolean gcogen_io_write_all_at (GcogenCoroutine *co, GcogenIo *io, goffset offs
                                  GError **error);
 
 GCOGEN_API
+goffset gcogen_io_query_size (GcogenCoroutine *co, GcogenIo *io, GError **error);
+
+GCOGEN_API
 gboolean gcogen_io_sync (GcogenCoroutine *co, GcogenIo *io, GError **error);
 
 GCOGEN_API

@@ -134,4 +134,9 @@ GcogenGenerator *gcogen_generator_debounce (GcogenGenerator *self, GTimeSpan del
 GCOGEN_API
 GcogenGenerator *gcogen_generator_timeout (GcogenGenerator *self, GTimeSpan timeout);
 
+GCOGEN_API
+GcogenStatus gcogen_generator_next_timeout (GcogenGenerator *self, GTimeSpan timeout,
+                                            const GValue **value, GCancellable *cancellable,
+                                            GError **error);
+
 G_END_DECLS

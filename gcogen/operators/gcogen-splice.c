@@ -4,6 +4,7 @@
 
 #include "config.h"
 
+#include <gcogen/base/gcogen-view-private.h>
 #include <gcogen/generator/gcogen-consume.h>
 #include <gcogen/operators/gcogen-endings.h>
 #include <gcogen/operators/gcogen-operator-private.h>
@@ -36,16 +37,7 @@ typedef struct
 static void
 append_element (GString *block, GType type, gconstpointer element)
 {
-  GcogenView view = { NULL, 0 };
-
-  if (type == GCOGEN_TYPE_VIEW)
-    view = *(const GcogenView *) element;
-  else if (*(const gpointer *) element == NULL)
-    return;
-  else if (type == G_TYPE_BYTES)
-    view.data = g_bytes_get_data (*(GBytes *const *) element, &view.length);
-  else
-    view = (GcogenView){ *(const char *const *) element, strlen (*(const char *const *) element) };
+  GcogenView view = gcogen_view_of_element (type, element, 0, G_MAXSSIZE);
 
   if (view.length > 0)
     g_string_append_len (block, view.data, (gssize) view.length);
@@ -102,7 +94,7 @@ pack (GcogenGenerator *source, const char *terminator)
 
   gcogen_operator_set_callback (self, NULL, NULL, NULL, NULL);
   ((Packer *) self->state)->terminator = g_strdup (terminator != NULL ? terminator : "");
-  if (type != G_TYPE_STRING && type != G_TYPE_BYTES && type != GCOGEN_TYPE_VIEW)
+  if (!gcogen_type_holds_bytes (type))
     gcogen_operator_fail (
       self,
       g_error_new (G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,

@@ -4,6 +4,8 @@
 
 #include "config.h"
 
+#include <gcogen/base/gcogen-hop.h>
+#include <gcogen/generator/gcogen-consume.h>
 #include <gcogen/operators/gcogen-operator-private.h>
 #include <glib/gi18n-lib.h>
 
@@ -187,4 +189,72 @@ gcogen_generator_timeout (GcogenGenerator *self, GTimeSpan timeout)
   static const GcogenOperatorFuncs funcs = { sizeof (Timed), timeout_pull, NULL };
 
   return new_timed (&funcs, self, timeout);
+}
+
+typedef struct
+{
+  Timed timed;
+  gboolean *is_late;
+} Lookout;
+
+/* Ends, with nothing used, as soon as the source has something or the time is up. */
+static GcogenStatus
+lookout_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
+{
+  Lookout *lookout = self->state;
+  GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, run);
+
+  if (run->n_elements == 0 && !gcogen_status_is_final (status))
+    {
+      if (!self->deadline.is_set)
+        gcogen_deadline_set (&self->deadline, waiter, lookout->timed.span);
+      if (gcogen_deadline_is_ahead (&self->deadline, waiter))
+        return await_deadline (self, waiter, status);
+      *lookout->is_late = TRUE;
+    }
+  *run = (GcogenRun){ NULL };
+  return GCOGEN_STATUS_END;
+}
+
+static gboolean
+spare_source (GcogenOperator *self, GcogenWaiter *waiter)
+{
+  gcogen_iter_clear (self->sources);
+  return TRUE;
+}
+
+/**
+ * gcogen_generator_next_timeout:
+ * @self: a generator
+ * @timeout: the most microseconds to wait
+ * @value: (out) (transfer none) (nullable): where to put the element, which the generator keeps until
+ *   its next blocking pull
+ * @cancellable: (nullable): a cancellable
+ * @error: a #GError
+ *
+ * Like gcogen_generator_next(), but gives up if nothing comes in time. That is no error, and loses
+ * nothing: the next pull goes on where this one was. gcogen_generator_timeout() is for a silence that
+ * is a failure.
+ *
+ * Returns: as gcogen_generator_next() does; or %GCOGEN_STATUS_PENDING if the time is up
+ */
+GcogenStatus
+gcogen_generator_next_timeout (GcogenGenerator *self, GTimeSpan timeout, const GValue **value,
+                               GCancellable *cancellable, GError **error)
+{
+  static const GcogenOperatorFuncs funcs = { sizeof (Lookout), lookout_pull, spare_source };
+  GcogenGenerator *lookout = new_timed (&funcs, self, timeout);
+  gboolean is_late = FALSE;
+  GcogenStatus status;
+
+  *value = NULL;
+  if (lookout == NULL)
+    return GCOGEN_STATUS_ERROR;
+
+  ((Lookout *) ((GcogenOperator *) lookout)->state)->is_late = &is_late;
+  status = gcogen_generator_next (lookout, value, cancellable, error);
+  gcogen_hop (g_object_unref, lookout);
+  if (status == GCOGEN_STATUS_ERROR)
+    return status;
+  return is_late ? GCOGEN_STATUS_PENDING : gcogen_generator_next (self, value, cancellable, error);
 }

@@ -8,9 +8,9 @@
 /**
  * SECTION:gcogen-read
  * @title: Blocks and lines
- * @short_description: Reading files, streams and subprocesses
+ * @short_description: Reading files, streams, subprocesses and generators
  *
- * The input of these generators is one of three things.
+ * The input of these generators is one of four things.
  *
  * A #GFile is opened at the first pull, and closed at its end or with the generator. Unless the pull
  * blocks anyway, a thread reads it, a little ahead of the consumer. Errors begin with its name.
@@ -20,12 +20,16 @@
  *
  * A #GSubprocess needs %G_SUBPROCESS_FLAGS_STDOUT_PIPE. After its output the generator waits for it to
  * exit, and fails as g_subprocess_wait_check() does. Closing the generator does not kill it.
+ *
+ * A #GcogenGenerator of #GBytes, #GcogenView or strings is read as if its elements were joined. It is
+ * closed with the result, as the source of an operator is.
  */
 
 static gboolean
 is_input (gpointer input)
 {
-  return G_IS_FILE (input) || G_IS_INPUT_STREAM (input) || G_IS_SUBPROCESS (input);
+  return G_IS_FILE (input) || G_IS_INPUT_STREAM (input) || G_IS_SUBPROCESS (input)
+         || GCOGEN_IS_GENERATOR (input);
 }
 
 static GcogenGenerator *
@@ -35,6 +39,8 @@ read_input (gpointer input, GcogenCut cut, const char *encoding, gsize limit)
 
   if (G_IS_FILE (input))
     return gcogen_read_file (input, &cutter);
+  if (GCOGEN_IS_GENERATOR (input))
+    return gcogen_read_generator (input, &cutter);
   if (G_IS_SUBPROCESS (input))
     return gcogen_read_stream (g_subprocess_get_stdout_pipe (input), input, &cutter);
   return gcogen_read_stream (input, NULL, &cutter);
@@ -42,7 +48,7 @@ read_input (gpointer input, GcogenCut cut, const char *encoding, gsize limit)
 
 /**
  * gcogen_read_blocks:
- * @input: (type GObject.Object): a #GFile, a #GInputStream or a #GSubprocess
+ * @input: (type GObject.Object): a #GFile, a #GInputStream, a #GSubprocess or a generator
  * @max_size: the most bytes in a block, or 0 for %GCOGEN_DEFAULT_BLOCK_SIZE
  *
  * Gives the bytes of @input as they come. No block is empty.
@@ -61,7 +67,7 @@ gcogen_read_blocks (gpointer input, gsize max_size)
 
 /**
  * gcogen_read_byte_lines:
- * @input: (type GObject.Object): a #GFile, a #GInputStream or a #GSubprocess
+ * @input: (type GObject.Object): a #GFile, a #GInputStream, a #GSubprocess or a generator
  * @max_length: the most bytes in a line, or 0 for %GCOGEN_DEFAULT_MAX_LINE_LENGTH
  *
  * Splits @input at each LF, and copies nothing. A line holds every byte but its LF, which the last one
@@ -80,7 +86,7 @@ gcogen_read_byte_lines (gpointer input, gsize max_length)
 
 /**
  * gcogen_read_lines:
- * @input: (type GObject.Object): a #GFile, a #GInputStream or a #GSubprocess
+ * @input: (type GObject.Object): a #GFile, a #GInputStream, a #GSubprocess or a generator
  * @encoding: (nullable): its encoding, as #GCharsetConverter names it, or %NULL for UTF-8
  * @max_length: the most bytes of UTF-8 in a line, or 0 for %GCOGEN_DEFAULT_MAX_LINE_LENGTH
  *

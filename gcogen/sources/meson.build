@@ -8,6 +8,7 @@ gcogen_sources += files(
   'gcogen-folder.c',
   'gcogen-pump.c',
   'gcogen-read-file.c',
+  'gcogen-read-generator.c',
   'gcogen-read-stream.c',
   'gcogen-read.c',
   'gcogen-sequences.c',

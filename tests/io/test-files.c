@@ -32,6 +32,12 @@ await_sync (GcogenCoroutine *co, Op *op)
   return gcogen_io_sync (co, op->io, &op->error) - 1;
 }
 
+static gssize
+await_size (GcogenCoroutine *co, Op *op)
+{
+  return gcogen_io_query_size (co, op->io, &op->error);
+}
+
 static GcogenIo *
 open_file (const char *path, GcogenIoMode mode)
 {
@@ -98,6 +104,22 @@ test_offsets (void)
   g_assert_cmpint (succeed (OP (await_read_at, file, received, 4, 2 * far)), ==, 0);
 
   fail_with (OP (await_read_at, pair.reader, received, 1, 0), G_IO_ERROR_FAILED);
+}
+
+static void
+test_size (void)
+{
+  g_autofree char *path = new_path ("file");
+  g_autoptr (GcogenIo) file = open_file (path, GCOGEN_IO_MODE_UPDATE);
+  g_autoptr (GcogenIo) folder = open_file (g_get_tmp_dir (), GCOGEN_IO_MODE_READ);
+  g_auto (Pair) pair = pair_new (PAIR_UNIX);
+
+  g_assert_cmpint (succeed (OP (await_size, file)), ==, 0);
+  succeed (OP (await_write_all_at, file, (gpointer) "abc", 3, 0));
+  g_assert_cmpint (succeed (OP (await_size, file)), ==, 3);
+  expect (file, "abc");
+  fail_with (OP (await_size, folder), G_IO_ERROR_IS_DIRECTORY);
+  fail_with (OP (await_size, pair.reader), G_IO_ERROR_NOT_SUPPORTED);
 }
 
 static void
@@ -172,6 +194,7 @@ main (int argc, char **argv)
   add_io_test ("/io/file/opens-in-each-mode", test_modes);
   add_io_test ("/io/file/folder-cannot-be-read", test_folder);
   add_io_test ("/io/file/offsets-leave-the-position", test_offsets);
+  add_io_test ("/io/file/tells-its-size", test_size);
   add_io_test ("/io/file/is-read-when-not-cached", test_uncached);
   add_io_test ("/io/file/named-pipe-waits-for-its-writer", test_named_pipe);
   add_io_test ("/io/file/full-device-is-an-error", test_full_device);

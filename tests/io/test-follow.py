@@ -60,7 +60,7 @@ class Follow(unittest.TestCase):
         self.start(b"a long first line\nhalf")
         self.expect(b"a long first line\n")
         self.log.write_bytes(b"new\n")
-        self.expect(b"new\n")
+        self.expect(b"half\nnew\n")
         self.assertEqual(self.stop(), b"")
 
     def test_stops_half_way(self):

@@ -105,6 +105,65 @@ test_timeout_blocking (void)
     }
 }
 
+/* Yields the source's tokens, and a 0 for each 100 microseconds of silence. */
+static gboolean
+fill_silences (GcogenCoroutine *co, gpointer source, GError **error)
+{
+  const GValue *value;
+  GcogenStatus status;
+
+  while ((status = gcogen_generator_next_timeout (source, 100, &value, NULL, error))
+         > GCOGEN_STATUS_END)
+    {
+      Token token = token_make (status == GCOGEN_STATUS_READY ? token_from_value (value) : 0);
+
+      if (!gcogen_yield_take (co, TYPE_TOKEN, &token))
+        break;
+    }
+  return status != GCOGEN_STATUS_ERROR;
+}
+
+static GcogenGenerator *
+with_silences (const char *script)
+{
+  return gcogen_generator_new (TYPE_TOKEN, NULL,
+                               GCOGEN_FIBER (fill_silences, rig_script (script), g_object_unref));
+}
+
+static void
+test_next_timeout (void)
+{
+  assert_timeline (with_silences ("1 2 +99 3"), "1@0 2@0 3@99 end@99");
+  assert_timeline (with_silences ("+250 1 +110 !"), "0@100 0@200 1@250 0@350 error@360");
+}
+
+static void
+test_next_timeout_blocking (void)
+{
+  const char *const scripts[] = { "...", "*" };
+
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS (scripts); i++)
+    {
+      g_autoptr (GcogenGenerator) generator = rig_script (scripts[i / 2]);
+      g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+      g_autoptr (GError) error = NULL;
+      const GValue *value;
+
+      CHAIN (generator, filter, reply_false, NULL, NULL);
+      for (int j = 0; j < 2; j++)
+        g_assert_cmpint (
+          gcogen_generator_next_timeout (generator, i % 2 * 100, &value, NULL, &error), ==,
+          GCOGEN_STATUS_PENDING);
+      g_assert_null (value);
+
+      g_cancellable_cancel (cancellable);
+      gcogen_generator_next_timeout (generator, G_MAXINT64, &value, cancellable, &error);
+      g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+      g_assert_cmpint (rig_count_alive (), >, 0);
+      g_assert_true (gcogen_generator_close (generator, NULL, NULL));
+    }
+}
+
 static GcogenGenerator *
 chunk_by_three (GcogenGenerator *source, GTimeSpan delay)
 {
@@ -241,6 +300,8 @@ main (int argc, char **argv)
   g_test_add_func ("/timed/timeout", test_timeout);
   g_test_add_func ("/timed/timeout-closes-the-source", test_timeout_closes);
   g_test_add_func ("/timed/timeout-ends-a-blocking-pull", test_timeout_blocking);
+  g_test_add_func ("/timed/next-timeout-loses-nothing", test_next_timeout);
+  g_test_add_func ("/timed/next-timeout-ends-a-blocking-pull", test_next_timeout_blocking);
   g_test_add_func ("/timed/chunk", test_chunk);
   g_test_add_func ("/timed/deadline-outlives-a-pull", test_deadline_outlives_a_pull);
   g_test_add_func ("/timed/switch-to-latest", test_switch);

@@ -48,10 +48,13 @@ test_large_file (PullMode mode)
     "(seq 100000; head -c 3000000 /dev/zero | tr '\\0' x; seq 50000; seq -s, 90000) | tee file");
   g_autoptr (GFile) file = g_file_new_for_path ("file");
   g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, NULL);
-  GcogenGenerator *generators[] = { gcogen_read_lines (file, NULL, 0),
-                                    gcogen_read_lines (file, "ISO-8859-1", 0),
-                                    gcogen_read_byte_lines (file, 0),
-                                    gcogen_read_lines (stream, NULL, 0) };
+  g_autoptr (GcogenGenerator) blocks = gcogen_read_blocks (file, 1000000);
+  g_autoptr (GcogenGenerator) whole = gcogen_from_array (G_TYPE_STRING, &expected->str, 1);
+  GcogenGenerator *generators[] = {
+    gcogen_read_lines (file, NULL, 0), gcogen_read_lines (blocks, "ISO-8859-1", 0),
+    gcogen_read_byte_lines (whole, 0), gcogen_read_lines (file, "ISO-8859-1", 0),
+    gcogen_read_byte_lines (file, 0),  gcogen_read_lines (stream, NULL, 0)
+  };
 
   for (gsize i = 0; i < G_N_ELEMENTS (generators); i++)
     {
@@ -115,6 +118,58 @@ test_blocks (PullMode mode)
   assert_gives (gcogen_read_blocks (file, 4), mode, "abc\n|defg|h|");
   assert_gives (gcogen_read_blocks (file, 0), mode, "abc\ndefgh|");
   assert_gives (gcogen_read_blocks (stream, 3), mode, "abc|def|");
+}
+
+static GcogenGenerator *
+lines_of_generator (GcogenGenerator *input)
+{
+  GcogenGenerator *lines = gcogen_read_lines (input, NULL, 0);
+
+  g_object_unref (input);
+  return lines;
+}
+
+static void
+test_generator (PullMode mode)
+{
+  const char *const strings[] = { "a\r", NULL, "", "\nb", "c\n\nd" };
+  const GcogenView views[] = { { "a\nb!", 3 }, { NULL, 0 }, { "\n\xff\n", 3 } };
+  g_autoptr (GcogenGenerator) pieces = gcogen_from_array (G_TYPE_STRING, strings + 3, 2);
+  g_autoptr (GFile) file = g_file_new_for_path ("file");
+
+  assert_fails (lines_of_generator (gcogen_read_blocks (file, 0)), mode, "", G_IO_ERROR_NOT_FOUND,
+                "*/file: No such*");
+  shell ("printf '\\357\\273\\277\\303\\251\\r\\n\\nend' > file");
+  for (gsize size = 1; size < 5; size++)
+    assert_gives (lines_of_generator (gcogen_read_blocks (file, size)), mode, "é||end|");
+
+  assert_gives (lines_of_generator (gcogen_from_array (G_TYPE_STRING, strings, 5)), mode,
+                "a|bc||d|");
+  assert_gives (gcogen_read_blocks (pieces, 3), mode, "\nbc|\n\nd|");
+  assert_fails (lines_of_generator (gcogen_from_array (GCOGEN_TYPE_VIEW, views, 3)), mode, "a|b|",
+                G_IO_ERROR_INVALID_DATA, "Line 3 *");
+  assert_fails (lines_of_generator (gcogen_range (0, 1, 1)), mode, "", G_IO_ERROR_INVALID_ARGUMENT,
+                "*can be read*gint64");
+}
+
+static void
+test_generator_is_closed_unless_busy (PullMode mode)
+{
+  g_autoptr (GcogenGenerator) input = gcogen_from_strv ((const char *[]){ "a", "b", NULL });
+  g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
+  g_autoptr (GError) error = NULL;
+  const GValue *value;
+  const char *text;
+
+  gcogen_iter_init (&iter, input);
+  g_assert_true (gcogen_iter_next_string (&iter, &text, NULL));
+  assert_fails (gcogen_read_lines (input, NULL, 0), mode, "", G_IO_ERROR_PENDING, "*");
+  g_assert_true (gcogen_iter_next_string (&iter, &text, NULL));
+  gcogen_iter_clear (&iter);
+
+  g_object_unref (gcogen_read_lines (input, NULL, 0));
+  gcogen_generator_next (input, &value, NULL, &error);
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CLOSED);
 }
 
 static void
@@ -205,6 +260,9 @@ main (int argc, char **argv)
   add_in_both_modes ("/lines/of-a-named-pipe-come-at-once", test_named_pipe);
   add_in_both_modes ("/lines/of-a-subprocess-precede-its-failure", test_subprocess);
   add_in_both_modes ("/lines/of-a-slow-subprocess-come-at-once", test_slow_subprocess);
+  add_in_both_modes ("/lines/of-a-generator", test_generator);
+  add_in_both_modes ("/lines/close-their-generator-unless-it-is-busy",
+                     test_generator_is_closed_unless_busy);
   add_in_both_modes ("/blocks/are-no-larger-than-asked", test_blocks);
   return g_test_run ();
 }

@@ -573,7 +573,11 @@ function addMethod(key, method) {
     });
 }
 
-const toInput = input => typeof input === 'string' ? Gio.File.new_for_path(input) : input;
+function toInput(input) {
+    if (input instanceof Gcogen.Generator && input.get_element_type() === ANY)
+        return input.map(same, GLib.Bytes);
+    return typeof input === 'string' ? Gio.File.new_for_path(input) : input;
+}
 
 function walk(root, {flags = 0, maxDepth = -1, attributes = null, prune = null} = {}) {
     return keepHere(Gcogen.walk_tree_full(toInput(root), flags, maxDepth, attributes, prune));

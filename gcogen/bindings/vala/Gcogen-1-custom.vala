@@ -41,6 +41,8 @@ namespace Gcogen {
     public Iterator<T> iterator ();
     [CCode (cname = "gcogen_vala_next")]
     public bool next (out unowned T element, GLib.Cancellable? cancellable = null) throws GLib.Error;
+    [CCode (cname = "gcogen_vala_next_timeout")]
+    public Status next_timeout (GLib.TimeSpan timeout, out unowned T element, GLib.Cancellable? cancellable = null) throws GLib.Error;
     [CCode (finish_name = "gcogen_vala_next_finish")]
     public async bool next_async (GLib.Cancellable? cancellable, out unowned T element) throws GLib.Error;
     [CCode (finish_name = "gcogen_vala_next_batch_finish")]

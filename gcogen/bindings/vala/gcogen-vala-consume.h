@@ -118,6 +118,17 @@ gcogen_vala_next (GcogenGenerator *self, gconstpointer *element, GCancellable *c
   return gcogen_vala_lend (self, value, element);
 }
 
+static inline GcogenStatus
+gcogen_vala_next_timeout (GcogenGenerator *self, GTimeSpan timeout, gconstpointer *element,
+                          GCancellable *cancellable, GError **error)
+{
+  const GValue *value;
+  GcogenStatus status = gcogen_generator_next_timeout (self, timeout, &value, cancellable, error);
+
+  gcogen_vala_lend (self, value, element);
+  return status;
+}
+
 static inline gboolean
 gcogen_vala_next_finish (GcogenGenerator *self, GAsyncResult *result, gconstpointer *element,
                          GError **error)

@@ -179,6 +179,17 @@ test('elements are fitted to their type, or refused', async () => {
     assert(await failureOf(() => drain(Gcogen.from_iterable(5))) instanceof TypeError);
 });
 
+test('lines are split from a generator of bytes', async () => {
+    const pieces = ['a\r', '\nb', 'c'].map(text => new TextEncoder().encode(text));
+
+    assertEqual(await drain(Gcogen.lines(Gcogen.from_iterable(pieces))), ['a', 'bc']);
+});
+
+test('a pull can give up', () => {
+    assertEqual(Gcogen.interval(3600e6).next_timeout(0, null)[0], Gcogen.Status.PENDING);
+    assertEqual(Gcogen.range(7, 8).next_timeout(3600e6, null), [Gcogen.Status.READY, 7]);
+});
+
 test('a list model takes a chain', async () => {
     const generator = count(100).map(n => Fixture.Item.new(2 * n), Fixture.Item);
     const model = new Gcogen.ListModel({generator});

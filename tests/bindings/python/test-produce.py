@@ -200,7 +200,9 @@ class Sources(Case):
     def test_lines(self):
         file = Gio.File.new_for_path(str(self.text))
         cat = Gio.Subprocess.new(["cat", str(self.text)], Gio.SubprocessFlags.STDOUT_PIPE)
-        for source in self.text, str(self.text), bytes(self.text), file, file.read(), cat:
+        pieces = Gcogen.from_iterable(bytes([byte]) for byte in self.text.read_bytes())
+        for source in (self.text, str(self.text), bytes(self.text), file, file.read(), cat, pieces,
+                       Gcogen.blocks(self.text, 2)):
             self.assertEqual(list(Gcogen.lines(source)), ["é", "", "end"])
         self.assertEqual(list(Gcogen.lines(self.text, "latin1"))[0], "ï»¿Ã©")
         self.assertEqual(list(Gcogen.byte_lines(self.text).skip(1)), [b"", b"end"])
@@ -208,6 +210,12 @@ class Sources(Case):
                          self.text.read_bytes())
         with self.assert_io_error(Gio.IOErrorEnum.NOT_FOUND):
             list(Gcogen.lines(self.folder / "missing"))
+
+    def test_a_pull_can_give_up(self):
+        hour = datetime.timedelta(hours=1)
+        self.assertEqual(Gcogen.interval(hour).next_timeout(1)[0], Gcogen.Status.PENDING)
+        self.assertEqual(tuple(Gcogen.lines(self.text).next_timeout(hour)),
+                         (Gcogen.Status.READY, "é"))
 
     def test_walk(self):
         self.assertCountEqual(map(Path, list(Gcogen.walk(self.folder))), self.folder.rglob("*"))

@@ -78,9 +78,20 @@ void add_operator_tests () {
     assert (join (Gcogen.read_lines (file).map<int> ((line) => line.length)) == "3 5");
     assert (join (Gcogen.read_byte_lines (file).map<int> ((line) => line.data.length)) == "4 5");
     assert (join (Gcogen.read_blocks (file).map<int> ((bytes) => bytes.length)) == "10");
+    assert (join (Gcogen.read_lines (Gcogen.read_blocks (file, 2)).map<int> ((line) => line.length))
+            == "3 5");
     foreach (var entry in Gcogen.walk_tree (folder))
       entry.dup_file ().delete ();
     folder.delete ();
+  });
+
+  add_test ("/operators/a-pull-can-give-up", () => {
+    int64? tick;
+    string word;
+
+    assert (Gcogen.interval (TimeSpan.HOUR).next_timeout (1, out tick) == Gcogen.Status.PENDING);
+    var words = Gcogen.from_strv ({ "one" });
+    assert (words.next_timeout (TimeSpan.HOUR, out word) == Gcogen.Status.READY && word == "one");
   });
 
   add_test ("/operators/push-handle", () => {

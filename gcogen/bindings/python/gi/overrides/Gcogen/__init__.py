@@ -300,6 +300,9 @@ class Generator(_C.Generator):  # type: ignore[name-defined]
     def foreach_finish(self, result: Gio.AsyncResult) -> bool:
         return _calls.foreach_finish(self, result)
 
+    def next_timeout(self, timeout: Duration, cancellable: Cancellable = None) -> Any:
+        return _calls.safe(_C.Generator.next_timeout)(self, to_microseconds(timeout), cancellable)
+
     next = _calls.safe(_C.Generator.next)
     next_async = _calls.awaitable("next")
     next_batch = _calls.safe(_C.Generator.next_batch)

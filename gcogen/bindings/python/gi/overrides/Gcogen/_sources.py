@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, AsyncIterable, Callable, Iterable, Option
 from gi.module import get_introspection_module
 from gi.repository import Gio, GObject
 
-from . import _elements, _producing
+from . import _elements, _loops, _producing
 
 if TYPE_CHECKING:
     from . import Generator
@@ -18,7 +18,7 @@ _C = get_introspection_module("Gcogen")
 Duration = Union[int, datetime.timedelta]
 Elements = Union[Iterable[Any], AsyncIterable[Any]]
 File = Union[str, bytes, "os.PathLike[Any]", Gio.File]
-Input = Union[File, Gio.InputStream, Gio.Subprocess]
+Input = Union[File, Gio.InputStream, Gio.Subprocess, "Generator"]
 
 
 def to_microseconds(duration: Duration) -> int:
@@ -36,6 +36,10 @@ def _to_file(file: File) -> Gio.File:
 
 
 def _to_input(source: Input) -> Any:
+    if isinstance(source, _C.Generator):
+        _loops.vacate(source)
+        is_untyped = source.get_element_type() == _elements.ANY
+        return from_iterable(source, bytes) if is_untyped else source
     if isinstance(source, Gio.Subprocess) and source.get_stdout_pipe() is None:
         raise ValueError("the subprocess needs Gio.SubprocessFlags.STDOUT_PIPE")
     return source if isinstance(source, (Gio.InputStream, Gio.Subprocess)) else _to_file(source)
