@@ -63,8 +63,12 @@ class ValaScheduler : Object, Gcogen.Scheduler {
   void run () {
     unowned Gcogen.Work? work = null;
 
-    while (!Gcogen.Scheduler.need_preempt () && (work = take_work ()) != null)
+    /* A slice can be over as soon as it begins, so each runs at least one piece of work. */
+    while ((work = take_work ()) != null) {
       work.func (work, false);
+      if (Gcogen.Scheduler.need_preempt ())
+        break;
+    }
   }
 
   bool change (Gcogen.SchedulerFunc func) {
