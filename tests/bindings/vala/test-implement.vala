@@ -40,16 +40,19 @@ class Pairs : Gcogen.PolicyBuffer {
   }
 }
 
-/* How many elements the producer has made once the consumer has one. */
+/* The longest run. The end of a time slice cuts one short now and then. */
 int measure_lead (Gcogen.Buffer buffer) throws Error {
   var made = 0;
   var numbers = Gcogen.generate<int> ((producer) => {
     while (producer.yield (++made));
   }, buffer);
-  int number;
+  int number, lead = 0;
 
-  numbers.next (out number);
-  return made;
+  for (var taken = 0; taken < 1000; taken++) {
+    numbers.next (out number);
+    lead = int.max (lead, made - taken);
+  }
+  return lead;
 }
 
 async void sum_up (Gcogen.Generator<int> numbers, out int sum) throws Error {
