@@ -3,6 +3,8 @@
 /* What the kernel does now and then. This program stands in front of the C library's calls, to make
  * it happen on demand. */
 
+#include "config.h"
+
 #include "io-fixture.h"
 
 #include <dlfcn.h>
@@ -286,6 +288,7 @@ test_no_descriptor_for_backend (void)
   g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &limits));
 }
 
+#ifdef HAVE_IO_URING
 /* The filter binds only this thread, and ends with it. */
 static gpointer
 work_in_sandbox (gpointer refused_call)
@@ -316,6 +319,7 @@ test_enter_refused (void)
 {
   g_thread_join (g_thread_new ("sandbox", work_in_sandbox, &(guint){ SYS_io_uring_enter }));
 }
+#endif
 
 int
 main (int argc, char **argv)
@@ -325,8 +329,10 @@ main (int argc, char **argv)
   add_io_test ("/io/backend/is-the-one-asked-for", test_backend);
   add_io_test ("/io/backend/unknown-name-falls-back", test_unknown_backend);
   add_io_test ("/io/backend/no-descriptor-falls-back", test_no_descriptor_for_backend);
+#ifdef HAVE_IO_URING
   add_io_test ("/io/backend/refused-setup-falls-back", test_setup_refused);
   add_io_test ("/io/backend/refused-entry-falls-back", test_enter_refused);
+#endif
   add_io_test ("/io/fault/interrupted-calls-are-repeated", test_interrupted_calls);
   add_io_test ("/io/fault/signals-do-no-harm", test_signals);
   add_io_test ("/io/fault/full-disk-is-an-error-off-the-loop", test_file_faults);

@@ -82,7 +82,9 @@ assert_agrees_with_find (const char *root, PullMode mode)
 static void
 test_system_folder (PullMode mode)
 {
-  assert_agrees_with_find ("/usr/include", mode);
+  /* By a link, because an emulator would show this program another /usr than it shows find. */
+  shell ("ln -s /usr/include include");
+  assert_agrees_with_find ("include/", mode);
 }
 
 static void
