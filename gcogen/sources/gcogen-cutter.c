@@ -23,12 +23,27 @@ gcogen_cutter_get_element_type (const GcogenCutter *self)
   return self->cut == GCOGEN_CUT_BYTE_LINES ? GCOGEN_TYPE_VIEW : G_TYPE_STRING;
 }
 
+/* A GCharsetConverter for an unknown encoding closes the handle that it failed to open, which crashes
+ * GNU libiconv. */
+static gboolean
+check_encoding (const char *encoding, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  g_autofree char *nothing = g_convert ("", 0, "UTF-8", encoding, NULL, NULL, &cause);
+
+  if (nothing == NULL)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED, cause->message);
+  return nothing != NULL;
+}
+
 gboolean
 gcogen_cutter_open (GcogenCutter *self, GError **error)
 {
   self->read_size = self->cut == GCOGEN_CUT_BLOCKS ? self->limit : FIRST_READ_SIZE;
   if (self->encoding == NULL)
     return TRUE;
+  if (!check_encoding (self->encoding, error))
+    return FALSE;
 
   self->encoded = g_byte_array_new ();
   self->converter = (GConverter *) g_charset_converter_new ("UTF-8", self->encoding, error);
