@@ -248,7 +248,8 @@ add_size (const GValue *value, gpointer total)
   g_autoptr (GFile) named = g_file_new_for_commandline_arg (gcogen_entry_get_path (entry));
 
   g_assert_true (g_file_equal (file, named));
-  g_assert_true (g_file_query_exists (file, NULL));
+  g_assert_cmpint (g_file_query_file_type (file, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, NULL), ==,
+                   gcogen_entry_get_file_type (entry));
   if (gcogen_entry_get_file_type (entry) == G_FILE_TYPE_REGULAR)
     *(goffset *) total += g_file_info_get_size (gcogen_entry_get_info (entry));
   return TRUE;
