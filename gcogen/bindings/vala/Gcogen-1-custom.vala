@@ -49,6 +49,12 @@ namespace Gcogen {
     public async Batch<T>? next_batch_async (uint max_size = 0, GLib.Cancellable? cancellable = null) throws GLib.Error;
     [CCode (cname = "gcogen_vala_foreach_async", finish_name = "gcogen_generator_foreach_finish")]
     public async void foreach_async (owned ElementPredicate<T> func, GLib.Cancellable? cancellable = null) throws GLib.Error;
+    [CCode (cname = "gcogen_vala_fold")]
+    public unowned U fold<U> (U initial, JoinFunc<U, T, U> func, GLib.Cancellable? cancellable = null) throws GLib.Error;
+    [CCode (cname = "gcogen_vala_fold_async", finish_name = "gcogen_vala_fold_finish")]
+    public async unowned U fold_async<U> (U initial, owned JoinFunc<U, T, U> func, GLib.Cancellable? cancellable = null) throws GLib.Error;
+    [CCode (cname = "gcogen_vala_first")]
+    public bool first (out unowned T element, GLib.Cancellable? cancellable = null) throws GLib.Error;
     [CCode (finish_name = "gcogen_vala_first_finish")]
     public async bool first_async (GLib.Cancellable? cancellable, out unowned T element) throws GLib.Error;
 

@@ -147,6 +147,85 @@ gcogen_vala_zip (GcogenGenerator *self, GCOGEN_VALA_TYPE (second), GCOGEN_VALA_T
                                gcogen_vala_lambda_free);
 }
 
+static inline GcogenValaLambda
+gcogen_vala_folding (GcogenGenerator *self, GType type, GDestroyNotify free_total,
+                     GCOGEN_VALA_LAMBDA (GcogenValaJoinFunc))
+{
+  return (GcogenValaLambda){
+    type, (GCallback) func, target, free_target, gcogen_generator_get_element_type (self),
+    type, free_total,
+  };
+}
+
+static inline gpointer
+gcogen_vala_fold (GcogenGenerator *self, GCOGEN_VALA_TYPE (type), gconstpointer initial,
+                  GcogenValaJoinFunc func, gpointer target, GCancellable *cancellable,
+                  GError **error)
+{
+  GcogenValaLambda lambda = gcogen_vala_folding (self, type, free_type, func, target, NULL);
+  GValue value = gcogen_vala_to_value (type, initial);
+  const GValue *total;
+
+  g_return_val_if_fail (gcogen_vala_is_element_type (type, free_type), NULL);
+
+  total =
+    gcogen_generator_fold (self, type, &value, gcogen_vala_call_join, &lambda, cancellable, error);
+  return total != NULL ? gcogen_vala_from_value (type, total) : NULL;
+}
+
+/* Vala tells a finish function no type, so the result carries that of the total. */
+typedef struct
+{
+  GType type;
+  GAsyncReadyCallback callback;
+  gpointer user_data;
+} GcogenValaFold;
+
+static inline void
+gcogen_vala_on_folded (GObject *source, GAsyncResult *result, gpointer data)
+{
+  const GcogenValaFold *fold = data;
+
+  g_object_set_data_full (G_OBJECT (result), "gcogen-vala-fold", data, g_free);
+  if (fold->callback != NULL)
+    fold->callback (source, result, fold->user_data);
+}
+
+static inline void
+gcogen_vala_fold_async (GcogenGenerator *self, GCOGEN_VALA_TYPE (type), gconstpointer initial,
+                        GCOGEN_VALA_LAMBDA (GcogenValaJoinFunc), GCancellable *cancellable,
+                        GAsyncReadyCallback callback, gpointer user_data)
+{
+  GcogenValaLambda lambda = gcogen_vala_folding (self, type, free_type, func, target, free_target);
+  GcogenValaFold fold = { type, callback, user_data };
+  GValue value = gcogen_vala_to_value (type, initial);
+
+  g_return_if_fail (gcogen_vala_is_element_type (type, free_type));
+
+  gcogen_generator_fold_async (self, type, &value, gcogen_vala_call_join,
+                               g_memdup2 (&lambda, sizeof lambda), gcogen_vala_lambda_free,
+                               cancellable, gcogen_vala_on_folded, g_memdup2 (&fold, sizeof fold));
+}
+
+static inline gpointer
+gcogen_vala_fold_finish (GcogenGenerator *self, GAsyncResult *result, GError **error)
+{
+  const GcogenValaFold *fold = g_object_get_data (G_OBJECT (result), "gcogen-vala-fold");
+  const GValue *total = gcogen_generator_fold_finish (self, result, error);
+
+  return total != NULL ? gcogen_vala_from_value (fold->type, total) : NULL;
+}
+
+static inline gboolean
+gcogen_vala_first (GcogenGenerator *self, gconstpointer *element, GCancellable *cancellable,
+                   GError **error)
+{
+  const GValue *value = NULL;
+
+  gcogen_generator_first (self, &value, cancellable, error);
+  return gcogen_vala_lend (self, value, element);
+}
+
 static inline gboolean
 gcogen_vala_first_finish (GcogenGenerator *self, GAsyncResult *result, gconstpointer *element,
                           GError **error)

@@ -36,6 +36,23 @@ async void end_each_way () throws Error {
   assert (words.size == 3 && words[2] == "#2");
   assert ((yield Gcogen.from_strv ({ "a", "b" }).first_async (null, out first)) && first == "a");
   assert ((yield count (9).count_async ()) == 9);
+
+  assert (Gcogen.from_strv ({ "c", "d" }).first (out first) && first == "c");
+  assert (!Gcogen.from_strv ({}).first (out first) && first == null);
+  assert (count (5).fold<int> (100, (total, n) => total + n) == 110);
+  string digits = count (3).fold<string> ("#", (total, n) => @"$total$n");
+  assert (digits == "#012");
+  double? half = yield count (4).fold_async<double?> (0.5, (total, n) => total + n);
+  assert (half == 6.5);
+  Value? any = yield count (2).fold_async<Value?> (7, (total, n) => total.get_int () + n);
+  assert (any.get_int () == 8);
+  try {
+    yield count (3).fold_async<Token> (new Token (0), (total, n) => {
+      throw new FileError.NOSPC ("Full");
+    });
+    assert_not_reached ();
+  } catch (FileError.NOSPC expected) {
+  }
 }
 
 void add_operator_tests () {
