@@ -2,66 +2,21 @@
 """Time gcogen beside its peers. README.md describes the method."""
 
 import argparse
-import csv
-import os
 import statistics
-import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-SOURCE_DIR = Path(__file__).parent
+import survey_driver
+from programs import BenchError, NotBuiltError, Programs, Row, read_table
+
 MIN_ROUNDS = 5
 MAX_ROUNDS = 7
 # Rounds past the least number are begun only this early in a case.
 EXTRA_ROUNDS_SECONDS = 5
-TIMEOUT_SECONDS = 120
 TABLE_ROW = "{:<18} {:>10} {:>10} {:>8} {:>6} {:<6} {}"
-
-Row = dict[str, str]
-
-
-class BenchError(Exception):
-    """A case or a probe gave no result that can be trusted."""
-
-
-class NotBuiltError(BenchError):
-    """This build lacks a program."""
-
-
-class Programs:
-    """The programs that meson built, and the environment that they need."""
-
-    def __init__(self, listing: Path) -> None:
-        self._commands: dict[str, list[str]] = {}
-        self._environment = dict(os.environ)
-        for line in listing.read_text(encoding="utf-8").splitlines():
-            kind, name, *values = line.split("\t")
-            if kind == "program":
-                self._commands[name] = values
-            else:
-                self._environment[name] = values[0]
-
-    def require(self, name: str) -> None:
-        if name not in self._commands:
-            raise NotBuiltError(f"this build has no program '{name}'")
-
-    def run(self, words: list[str], fixture: str = "") -> str:
-        """Run a program to its end and return its standard output."""
-        self.require(words[0])
-        try:
-            return subprocess.run(
-                self._commands[words[0]] + words[1:],
-                env={**self._environment, "BENCH_FIXTURE": fixture},
-                stdout=subprocess.PIPE,
-                text=True,
-                timeout=TIMEOUT_SECONDS,
-                check=True,
-            ).stdout
-        except (OSError, subprocess.SubprocessError) as error:
-            raise BenchError(str(error)) from error
 
 
 @dataclass(frozen=True)
@@ -98,12 +53,6 @@ class Side:
         if not nanoseconds > 0:
             raise BenchError(f"'{label}' claims to take {first} ns")
         return nanoseconds
-
-
-def read_table(name: str, key: str) -> dict[str, Row]:
-    with open(SOURCE_DIR / name, encoding="utf-8", newline="") as file:
-        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return {row[key]: row for row in rows}
 
 
 def measure_case(programs: Programs, case: Row) -> tuple[float, float]:
@@ -143,6 +92,9 @@ def report_probe(programs: Programs, probe: Row, file: TextIO) -> None:
 
 
 def main() -> int:
+    if "--survey" in sys.argv:
+        return survey_driver.main()
+
     parser = argparse.ArgumentParser(
         prog="gcogen-bench", description="Time gcogen beside its peers."
     )
@@ -150,6 +102,9 @@ def main() -> int:
                         help=argparse.SUPPRESS)
     parser.add_argument("--tsv", action="store_true",
                         help="print only case, gcogen_ns, peer_ns and ratio")
+    parser.add_argument("--survey", action="store_true",
+                        help="time every feature through every interface instead; "
+                             "see --survey --help")
     parser.add_argument("names", nargs="*", metavar="CASE",
                         help="a case or a probe (default: all)")
     args = parser.parse_intermixed_args()

@@ -12,6 +12,7 @@ subdir('threads')
 subdir('io')
 subdir('operators')
 subdir('languages')
+subdir('survey')
 
 bench_rows = []
 foreach name, command : bench_programs
