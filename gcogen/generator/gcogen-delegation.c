@@ -125,7 +125,7 @@ gcogen_engine_close (GcogenEngine *self, GcogenWaiter *waiter)
   while (gcogen_engine_get_delegation (self) != NULL)
     {
       GcogenIter *iter = &gcogen_engine_get_delegation (self)->iter;
-      gboolean is_ours = iter->is_claimed || gcogen_front_claim (iter, gcogen_thread_get ());
+      gboolean is_ours = gcogen_front_claim (iter, gcogen_thread_get ());
 
       if (waiter == NULL)
         return FALSE;

@@ -77,6 +77,13 @@ dismiss_holder (GcogenFront *self, GcogenThread *thread)
   if (self->waiter != NULL)
     gcogen_waiter_wake (self->waiter);
 
+  /* One that has yet to pull has nothing, and may be queued behind a blocking close. */
+  if (self->holder_thread == NULL)
+    {
+      self->holder = NULL;
+      return TRUE;
+    }
+
   if (self->holder_thread == thread && !(holder->passes_runs_on && holder->limit != NULL))
     {
       holder->cursor = holder->limit = NULL;
@@ -129,7 +136,10 @@ begin (GcogenFront *self, GcogenWaiter *waiter, gboolean refuse, gboolean *may_p
 
   if (!dismiss_holder (self, thread))
     {
-      if (waiter != NULL && self->holder_thread == thread)
+      /* Once the holder has let go, the close comes home through the scheduler. */
+      if (waiter != NULL
+          && (self->holder_thread == thread
+              || (self->home_thread == thread && self->home_serial == thread->serial)))
         waiter->is_stuck = waiter->is_blocking;
       return NULL;
     }
@@ -196,6 +206,14 @@ gcogen_front_close (GcogenFront *self, GcogenWaiter *waiter, gboolean refuse)
 
   gcogen_hop (run_close, &close);
   return close.is_done;
+}
+
+gboolean
+gcogen_front_close_from (GcogenIter *iter, GcogenWaiter *waiter)
+{
+  if (iter->is_claimed)
+    gcogen_front_claim (iter, gcogen_thread_get ());
+  return gcogen_front_close (iter->front, waiter, TRUE);
 }
 
 void

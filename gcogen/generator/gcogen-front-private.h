@@ -123,5 +123,8 @@ gboolean gcogen_front_note_pending (GcogenFront *self, GcogenWaiter *waiter);
  * is woken when it is. If @refuse, later pulls fail; otherwise they give the end. */
 gboolean gcogen_front_close (GcogenFront *self, GcogenWaiter *waiter, gboolean refuse);
 
+/* A user's close, by an iter that may have made its last pull on another thread. */
+gboolean gcogen_front_close_from (GcogenIter *iter, GcogenWaiter *waiter);
+
 /* Forgets a waiter that gcogen_front_close() has kept. The close goes on. */
 void gcogen_front_stop_waiting (GcogenFront *self, GcogenWaiter *waiter);

@@ -200,7 +200,7 @@ static gboolean
 poll_close (GcogenIter *iter, GcogenWaiter *waiter)
 {
   if (iter->front != NULL)
-    return gcogen_front_close (iter->front, waiter, TRUE);
+    return gcogen_front_close_from (iter, waiter);
   return gcogen_engine_close (iter->engine, waiter);
 }
 

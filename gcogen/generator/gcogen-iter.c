@@ -229,10 +229,7 @@ gcogen_iter_close (GcogenIter *iter, GcogenWaiter *waiter)
 {
   iter->cursor = iter->limit = NULL;
   iter->direct = NULL;
-  if (iter->front != NULL && iter->is_claimed)
-    gcogen_front_claim (iter, gcogen_thread_get ());
-
-  if (iter->front != NULL && !gcogen_front_close (iter->front, waiter, TRUE))
+  if (iter->front != NULL && !gcogen_front_close_from (iter, waiter))
     return FALSE;
   if (iter->engine != NULL && !gcogen_engine_close (iter->engine, waiter))
     return FALSE;

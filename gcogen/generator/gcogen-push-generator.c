@@ -129,7 +129,12 @@ static void
 call_close (GcogenPushGenerator *self, GcogenWaiter *waiter)
 {
   GcogenPushHandle *handle = self->handle;
+  g_autoptr (GcogenScheduler) asked_on = g_steal_pointer (&self->asked_on);
   GMainContext *entered = enter (self, waiter, is_private (waiter));
+
+  /* The cleanup may have to wait for the call that an unanswered demand has started. */
+  if (self->asked_on == NULL && gcogen_channel_count_puts (self->channel) < self->next_demand)
+    self->asked_on = g_steal_pointer (&asked_on);
 
   self->has_called_close = TRUE;
   ((GcogenCloseFunc) handle->close.func) (handle, handle->close.user_data);

@@ -172,8 +172,7 @@ poll_close (GcogenReader *self, GcogenWaiter *waiter, GError **error)
 {
   gcogen_stock_empty (&self->stock);
   self->is_closing = TRUE;
-  return gcogen_front_close (self->iter.front, waiter, TRUE) ? GCOGEN_STATUS_END
-                                                             : GCOGEN_STATUS_PENDING;
+  return gcogen_front_close_from (&self->iter, waiter) ? GCOGEN_STATUS_END : GCOGEN_STATUS_PENDING;
 }
 
 static gboolean
