@@ -3,6 +3,7 @@ tests += [
   'affinity',
   'census',
   'close',
+  'close-waits',
   'delegation',
   'interrupt',
   'model',
@@ -15,3 +16,15 @@ tests += [
   'thread-close',
   'values',
 ]
+
+# The fuzzer links it too.
+generator_model_dep = declare_dependency(
+  link_with: static_library('generator-model',
+    'model/consumer.c',
+    'model/model.c',
+    'model/reference.c',
+    'model/scene.c',
+    dependencies: [gcogen_headers_dep, test_support_dep],
+  ),
+)
+test_deps += generator_model_dep

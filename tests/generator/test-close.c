@@ -246,6 +246,19 @@ test_cancel_ends_a_blocking_wait (const PlayKind *kind)
 }
 
 static void
+test_blocking_calls_take_a_cancellable (const PlayKind *kind)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  PlayLog log = { 0 };
+  g_autoptr (GcogenGenerator) generator = play_new (kind, G_TYPE_INT, "y3", &log);
+  const GValue *value;
+
+  g_assert_cmpint (gcogen_generator_next (generator, &value, cancellable, NULL), ==,
+                   GCOGEN_STATUS_READY);
+  g_assert_true (gcogen_generator_close (generator, cancellable, NULL));
+}
+
+static void
 test_cancel_stops_an_iter_at_once (const PlayKind *kind)
 {
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
@@ -472,5 +485,7 @@ main (int argc, char **argv)
   play_add_test ("/cancel/loses-nothing", test_cancel_loses_nothing);
   play_add_test ("/cancel/ends-a-blocking-wait", test_cancel_ends_a_blocking_wait);
   play_add_test ("/cancel/stops-an-iter-at-once", test_cancel_stops_an_iter_at_once);
+  play_add_test ("/cancel/need-not-happen-in-a-blocking-call",
+                 test_blocking_calls_take_a_cancellable);
   return g_test_run ();
 }

@@ -2,4 +2,9 @@
 test_support_sources += files(
   'allocations.c',
   'play.c',
+  'pusher.c',
+  'script.c',
+  'seeded.c',
+  'specimen.c',
+  'stage.c',
 )

@@ -2,233 +2,140 @@
 
 #include "play.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "pusher.h"
+#include "specimen.h"
 
 typedef struct
 {
+  PlayScript script;
   const PlayKind *kind;
-  GType type;
-  char *script;
-  PlayLog *log;
-
-  const char *next;
-  char command;
-  int count;
-  char text[16];
-  GArray *span;
   GcogenGenerator *delegate;
+  GcogenIter iter;
+  gboolean is_relaying;
+  gconstpointer relayed;
 } Play;
 
-static GcogenBody make_body (const PlayKind *kind, GType type, char *script, PlayLog *log,
-                             Play *play);
+#define ELEMENTS(CType) ((CType *) (play->is_relaying ? play->relayed : script->elements))
+#define IS(letter, of_type) (command == (letter) && type == (of_type))
+#define IS_OBJECT(letter) (command == (letter) && G_TYPE_IS_OBJECT (type))
 
-/* Returns where the command ends. */
-static const char *
-make_delegate (Play *play, const char *script)
-{
-  g_autoptr (GcogenBuffer) buffer = play_buffer_new (play->kind);
-  const char *end = script;
-  Play inner;
+/* Each yield: when it is the one to use, its two forms, and its arguments. */
+#define EACH_YIELD(DO)                                                                             \
+  DO (command == 'f', FLUSH, FRAME_FLUSH, )                                                        \
+  DO (command == 'v', gcogen_yield_value, GCOGEN_YIELD_VALUE, &script->value)                      \
+  DO (IS ('y', G_TYPE_INT), gcogen_yield_int, GCOGEN_YIELD_INT, *ELEMENTS (int))                   \
+  DO (IS ('y', G_TYPE_INT64), gcogen_yield_int64, GCOGEN_YIELD_INT64, *ELEMENTS (gint64))          \
+  DO (IS ('y', G_TYPE_DOUBLE), gcogen_yield_double, GCOGEN_YIELD_DOUBLE, *ELEMENTS (double))       \
+  DO (IS ('y', G_TYPE_STRING), gcogen_yield_string, GCOGEN_YIELD_STRING, *ELEMENTS (char *))       \
+  DO (IS ('t', G_TYPE_STRING), gcogen_yield_take_string, GCOGEN_YIELD_TAKE_STRING,                 \
+      *ELEMENTS (char *))                                                                          \
+  DO (IS_OBJECT ('y'), gcogen_yield_object, GCOGEN_YIELD_OBJECT, *ELEMENTS (gpointer))             \
+  DO (IS_OBJECT ('t'), gcogen_yield_take_object, GCOGEN_YIELD_TAKE_OBJECT, *ELEMENTS (gpointer))   \
+  DO (IS ('y', GCOGEN_TYPE_VIEW), gcogen_yield_view, GCOGEN_YIELD_VIEW,                            \
+      ELEMENTS (GcogenView)->data, ELEMENTS (GcogenView)->length)                                  \
+  SPECIMEN_EACH_SIZE (EACH_SIZED_YIELD, DO)
 
-  for (int depth = 1; depth > 0; end++)
-    depth += (*end == '(') - (*end == ')');
-  g_clear_object (&play->delegate);
-  play->delegate = gcogen_generator_new (
-    play->type, buffer,
-    make_body (play->kind, play->type, g_strndup (script, end - script - 1), play->log, &inner));
-  return end;
-}
+#define EACH_SIZED_YIELD(bytes, DO)                                                                \
+  DO (command == 'y' && size == bytes, gcogen_yield, GCOGEN_YIELD, type,                           \
+      ELEMENTS (Specimen##bytes))                                                                  \
+  DO (command == 't' && size == bytes, gcogen_yield_take, GCOGEN_YIELD_TAKE, type,                 \
+      ELEMENTS (Specimen##bytes))                                                                  \
+  DO (command == 's' && size == bytes, gcogen_yield_span, GCOGEN_YIELD_SPAN, type,                 \
+      ELEMENTS (Specimen##bytes), script->count)                                                   \
+  DO (command == 'g' && size == bytes, gcogen_yield_take_span, GCOGEN_YIELD_TAKE_SPAN, type,       \
+      ELEMENTS (Specimen##bytes), script->count)
 
-static gboolean
-read_command (Play *play)
-{
-  char *end;
+#define FLUSH(co, ...) gcogen_flush (co)
+#define FRAME_FLUSH(co, ...) GCOGEN_FLUSH (co)
 
-  if (play->next == NULL)
-    g_atomic_int_inc (&play->log->n_starts);
-  if (play->next == NULL || *play->next == '*')
-    play->next = play->script;
-  if (*play->next == '\0')
-    return FALSE;
+#define IN_A_FIBER(condition, yield, YIELD, ...)                                                   \
+  if (condition)                                                                                   \
+    return yield (co, __VA_ARGS__);
 
-  play->command = *play->next;
-  play->count = (int) strtol (play->next + 1, &end, 10);
-  play->next = play->command == 'd' ? make_delegate (play, end + 1) : end;
-  play->next += strspn (play->next, " ");
-  return TRUE;
-}
-
-static int
-next_int (Play *play)
-{
-  return g_atomic_int_add (&play->log->n_yielded, 1);
-}
-
-static const char *
-next_text (Play *play)
-{
-  g_snprintf (play->text, sizeof play->text, "%d", next_int (play));
-  return play->text;
-}
-
-static const GValue *
-next_value (Play *play, GValue *value)
-{
-  g_value_set_int64 (g_value_init (value, G_TYPE_INT64), next_int (play));
-  return value;
-}
-
-static void
-clear_string (gpointer element)
-{
-  g_free (*(char **) element);
-}
-
-static void
-make_span (Play *play)
-{
-  gboolean is_int = play->type == G_TYPE_INT;
-
-  g_clear_pointer (&play->span, g_array_unref);
-  play->span = g_array_new (FALSE, FALSE, is_int ? sizeof (int) : sizeof (char *));
-  if (!is_int)
-    g_array_set_clear_func (play->span, clear_string);
-  g_array_set_size (play->span, play->count);
-  for (int i = 0; i < play->count; i++)
-    if (is_int)
-      g_array_index (play->span, int, i) = next_int (play);
-    else
-      g_array_index (play->span, char *, i) = g_strdup (next_text (play));
-}
-
-static void
-return_true (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-  g_task_return_boolean (task, TRUE);
-}
-
-static void
-round_trip_async (GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
-{
-  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
-
-  g_task_run_in_thread (task, return_true);
-}
-
-static GError *
-make_error (void)
-{
-  return g_error_new_literal (G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE, "As scripted");
-}
-
-static GTimeSpan
-get_delay (const Play *play)
-{
-  return play->command == 'p' ? G_TIME_SPAN_DAY : play->count;
-}
-
-static gboolean
-yield_one (GcogenCoroutine *co, Play *play)
-{
-  GValue value = G_VALUE_INIT;
-
-  if (play->command == 'v')
-    return gcogen_yield_value (co, next_value (play, &value));
-  if (play->type == G_TYPE_INT)
-    return gcogen_yield_int (co, next_int (play));
-  if (play->command == 't')
-    return gcogen_yield_take_string (co, g_strdup (next_text (play)));
-  return gcogen_yield_string (co, next_text (play));
-}
-
-static gboolean
-play_fiber (GcogenCoroutine *co, gpointer user_data, GError **error)
-{
-  Play *play = user_data;
-  gboolean ok = TRUE;
-
-  while (ok && read_command (play))
-    switch (play->command)
-      {
-      case 's':
-        make_span (play);
-        if (play->type == G_TYPE_INT)
-          ok = gcogen_yield_span (co, G_TYPE_INT, (int *) (gpointer) play->span->data, play->count);
-        else
-          ok = gcogen_yield_span (co, G_TYPE_STRING, (char **) (gpointer) play->span->data,
-                                  play->count);
-        break;
-      case 'd':
-        ok = gcogen_yield_from (co, play->delegate, error);
-        break;
-      case 'f':
-        ok = gcogen_flush (co);
-        break;
-      case 'w':
-      case 'p':
-        ok = gcogen_sleep (co, get_delay (play), error);
-        break;
-      case 'r':
-        round_trip_async (GCOGEN_ASYNC (co));
-        ok = g_task_propagate_boolean (G_TASK (gcogen_await (co)), error);
-        break;
-      case 'e':
-        *error = make_error ();
-        return FALSE;
-      default:
-        while (ok && play->count-- > 0)
-          ok = yield_one (co, play);
-      }
-  return ok;
-}
-
-static GcogenStep
-play_frame (GcogenCoroutine *co, gpointer state)
-{
-  Play *play = state;
-  GAsyncResult *result;
-  GError *error = NULL;
-
-  GCOGEN_BEGIN (co);
-  while (read_command (play))
-    {
-      if (play->command == 's')
-        make_span (play);
-
-      if (play->command == 's' && play->type == G_TYPE_INT)
-        GCOGEN_YIELD_SPAN (co, G_TYPE_INT, (int *) (gpointer) play->span->data, play->count);
-      else if (play->command == 's')
-        GCOGEN_YIELD_SPAN (co, G_TYPE_STRING, (char **) (gpointer) play->span->data, play->count);
-      else if (play->command == 'd')
-        GCOGEN_AWAIT (co, gcogen_yield_from (co, play->delegate, &error));
-      else if (play->command == 'f')
-        GCOGEN_FLUSH (co);
-      else if (play->command == 'w' || play->command == 'p')
-        GCOGEN_AWAIT (co, gcogen_sleep (co, get_delay (play), &error));
-      else if (play->command == 'e')
-        error = make_error ();
-      else if (play->command == 'r')
-        {
-          round_trip_async (GCOGEN_ASYNC (co));
-          GCOGEN_AWAIT (co, result = gcogen_await (co));
-          g_task_propagate_boolean (G_TASK (result), &error);
-        }
-      else
-        while (play->count-- > 0)
-          if (play->command == 'v')
-            GCOGEN_YIELD_VALUE (co, next_value (play, &(GValue) G_VALUE_INIT));
-          else if (play->type == G_TYPE_INT)
-            GCOGEN_YIELD_INT (co, next_int (play));
-          else if (play->command == 't')
-            GCOGEN_YIELD_TAKE_STRING (co, g_strdup (next_text (play)));
-          else
-            GCOGEN_YIELD_STRING (co, next_text (play));
-
-      if (error != NULL)
-        GCOGEN_FAIL (co, error);
+#define IN_A_FRAME(condition, yield, YIELD, ...)                                                   \
+  if (condition)                                                                                   \
+    {                                                                                              \
+      YIELD (co, __VA_ARGS__);                                                                     \
+      continue;                                                                                    \
     }
-  GCOGEN_END (co);
+
+static GcogenGenerator *make_generator (const PlayKind *kind, GType type, const char *text,
+                                        PlayLog *log, gboolean is_outermost);
+static void start_iter (GcogenIter *iter, const PlayKind *kind, GType type, const char *text,
+                        PlayLog *log, gboolean is_outermost);
+
+static gboolean
+help (GcogenCoroutine *co, gpointer log, GError **error)
+{
+  return !gcogen_sleep (co, G_TIME_SPAN_DAY, NULL);
+}
+
+static void
+end_helper (gpointer log)
+{
+  g_atomic_int_add (&((PlayLog *) log)->n_helpers, -1);
+}
+
+/* Does what needs no suspending, and returns the command; or NUL at the end. */
+static char
+begin_step (GcogenCoroutine *co, Play *play)
+{
+  const PlayKind *inner = play->kind->inner != NULL ? play->kind->inner : play->kind;
+  PlayScript *script = &play->script;
+
+  if (play->is_relaying)
+    return 'i';
+  g_clear_object (&play->delegate);
+  if (!script_step (script))
+    return '\0';
+
+  if (script->command == 'd')
+    play->delegate = make_generator (inner, script->type->gtype, script->inner, script->log, FALSE);
+  else if (script->command == 'i')
+    start_iter (&play->iter, inner, script->type->gtype, script->inner, script->log, FALSE);
+  else if (script->command == 'a' || script->command == 'r')
+    script_call_async (script, GCOGEN_ASYNC (co));
+  else if (script->command == 'h')
+    {
+      g_atomic_int_inc (&script->log->n_helpers);
+      gcogen_task_unref (
+        gcogen_task_spawn_child (co, NULL, GCOGEN_FIBER (help, script->log, end_helper)));
+    }
+  return script->command;
+}
+
+/* Returns FALSE with an error, or to suspend a frame. */
+static gboolean
+await_step (GcogenCoroutine *co, Play *play, GError **error)
+{
+  const PlayScript *script = &play->script;
+  GAsyncResult *result;
+
+  switch (script->command)
+    {
+    case 'd':
+      return gcogen_yield_from (co, play->delegate, error);
+    case 'w':
+      return gcogen_sleep (co, script->count, error);
+    case 'p':
+      return gcogen_sleep (co, G_TIME_SPAN_DAY, error);
+    case 'a':
+    case 'r':
+      result = gcogen_await (co);
+      return result != NULL && g_task_propagate_boolean (G_TASK (result), error);
+    case 'e':
+      *error = script_make_error ();
+      return FALSE;
+    default:
+      return TRUE;
+    }
+}
+
+static void
+pull_to_relay (Play *play, GError **error)
+{
+  play->relayed = specimen_pull (&play->iter, play->script.type, NULL, error);
+  play->is_relaying = play->relayed != NULL;
 }
 
 static void
@@ -236,11 +143,9 @@ play_clear (gpointer data)
 {
   Play *play = data;
 
-  g_clear_pointer (&play->span, g_array_unref);
+  gcogen_iter_clear (&play->iter);
   g_clear_object (&play->delegate);
-  g_free (play->script);
-  g_atomic_pointer_set (&play->log->cleanup_thread, g_thread_self ());
-  g_atomic_int_inc (&play->log->n_cleanups);
+  script_clear (&play->script);
 }
 
 static void
@@ -250,46 +155,179 @@ play_free (gpointer data)
   g_free (data);
 }
 
-/* Takes @script. A frame's body points to @play. */
-static GcogenBody
-make_body (const PlayKind *kind, GType type, char *script, PlayLog *log, Play *play)
+static Play *
+init_callee (Play *callee, const Play *caller)
 {
-  *play = (Play){ kind, type, script, log };
-  g_atomic_int_inc (&log->n_made);
-  if (kind->is_frame)
+  const PlayScript *script = &caller->script;
+
+  *callee = (Play){ .kind = caller->kind };
+  script_init (&callee->script, script->type->gtype, script->inner, script->log, FALSE);
+  return callee;
+}
+
+static gboolean play_fiber (GcogenCoroutine *co, gpointer user_data, GError **error);
+
+static gboolean
+step_fiber (GcogenCoroutine *co, Play *play, char command, GError **error)
+{
+  PlayScript *script = &play->script;
+  GType type = script->type->gtype;
+  gsize size = script->type->size;
+
+  if (command == 'c')
+    {
+      Play callee;
+      gboolean ok = play_fiber (co, init_callee (&callee, play), error);
+
+      play_clear (&callee);
+      return ok;
+    }
+
+  if (command == 'i')
+    {
+      pull_to_relay (play, error);
+      if (!play->is_relaying)
+        {
+          gcogen_iter_clear (&play->iter);
+          return *error == NULL;
+        }
+      command = 'y';
+    }
+
+  EACH_YIELD (IN_A_FIBER)
+  return await_step (co, play, error);
+}
+
+static gboolean
+play_fiber (GcogenCoroutine *co, gpointer user_data, GError **error)
+{
+  Play *play = user_data;
+  gboolean ok = TRUE;
+
+  for (char command; ok && (command = begin_step (co, play)) != '\0';)
+    ok = step_fiber (co, play, command, error);
+  gcogen_iter_clear (&play->iter);
+  return ok;
+}
+
+static GcogenStep
+play_frame (GcogenCoroutine *co, gpointer state)
+{
+  Play *play = state;
+  PlayScript *script = &play->script;
+  GType type = script->type->gtype;
+  gsize size = script->type->size;
+  GError *error = NULL;
+  char command;
+  Play callee;
+
+  GCOGEN_BEGIN (co);
+  while (error == NULL && (command = begin_step (co, play)) != '\0')
+    {
+      if (command == 'c')
+        {
+          init_callee (&callee, play);
+          GCOGEN_CALL (co, GCOGEN_FRAME (play_frame, &callee, play_clear));
+          continue;
+        }
+
+      if (command == 'i')
+        {
+          GCOGEN_AWAIT_ITER (co, &play->iter, pull_to_relay (play, &error));
+          if (!play->is_relaying)
+            {
+              gcogen_iter_clear (&play->iter);
+              continue;
+            }
+          command = 'y';
+        }
+
+      EACH_YIELD (IN_A_FRAME)
+      GCOGEN_AWAIT (co, await_step (co, play, &error));
+    }
+  if (error != NULL)
+    GCOGEN_FAIL (co, error);
+  GCOGEN_END (co);
+}
+
+/* A frame's body points to @play. */
+static GcogenBody
+make_body (Play *play)
+{
+  if (play->kind->is_frame)
     return GCOGEN_FRAME (play_frame, play, play_clear);
-  if (kind->is_thread)
+  if (play->kind->is_thread)
     return GCOGEN_THREAD (play_fiber, g_memdup2 (play, sizeof *play), play_free);
   return GCOGEN_FIBER (play_fiber, g_memdup2 (play, sizeof *play), play_free);
+}
+
+static GcogenGenerator *
+make_generator (const PlayKind *kind, GType type, const char *text, PlayLog *log,
+                gboolean is_outermost)
+{
+  g_autoptr (GcogenBuffer) buffer = play_buffer_new (kind);
+  Play play = { .kind = kind };
+
+  if (kind->is_push)
+    return specimen_track (pusher_new (type, buffer, text, log, is_outermost));
+  script_init (&play.script, type, text, log, is_outermost);
+  return specimen_track (gcogen_generator_new (type, buffer, make_body (&play)));
+}
+
+static void
+start_iter (GcogenIter *iter, const PlayKind *kind, GType type, const char *text, PlayLog *log,
+            gboolean is_outermost)
+{
+  if (kind->is_push)
+    {
+      g_autoptr (GcogenGenerator) generator = make_generator (kind, type, text, log, is_outermost);
+
+      gcogen_iter_init (iter, generator);
+    }
+  else
+    {
+      g_autoptr (GcogenBuffer) buffer = play_buffer_new (kind);
+      Play play = { .kind = kind };
+
+      script_init (&play.script, type, text, log, is_outermost);
+      gcogen_iter_start (iter, type, buffer, make_body (&play));
+    }
+}
+
+static gboolean
+is_under_limit (GcogenBuffer *buffer, gpointer limit)
+{
+  return gcogen_buffer_get_size (buffer) < GPOINTER_TO_UINT (limit);
 }
 
 GcogenBuffer *
 play_buffer_new (const PlayKind *kind)
 {
+  g_autoptr (GcogenBuffer) buffer = NULL;
   g_autoptr (GError) error = NULL;
-  GcogenBuffer *buffer =
-    kind->buffer != NULL ? gcogen_buffer_new (kind->buffer, kind->capacity, &error) : NULL;
 
+  if (kind->buffer == NULL)
+    return NULL;
+
+  buffer = specimen_track (gcogen_buffer_new (kind->buffer, kind->capacity, &error));
   g_assert_no_error (error);
-  return buffer;
+  if (kind->max_bytes > 0)
+    g_object_set (buffer, "max-bytes", (guint64) kind->max_bytes, NULL);
+  if (kind->limit > 0)
+    return gcogen_policy_buffer_new (buffer, is_under_limit, GUINT_TO_POINTER (kind->limit), NULL);
+  return g_steal_pointer (&buffer);
 }
 
 GcogenGenerator *
 play_new (const PlayKind *kind, GType type, const char *script, PlayLog *log)
 {
-  g_autoptr (GcogenBuffer) buffer = play_buffer_new (kind);
-  Play play;
-
-  return gcogen_generator_new (type, buffer, make_body (kind, type, g_strdup (script), log, &play));
+  return make_generator (kind, type, script, log, TRUE);
 }
 
 void
 play_start (GcogenIter *iter, const PlayKind *kind, GType type, const char *script, PlayLog *log)
 {
-  g_autoptr (GcogenBuffer) buffer = play_buffer_new (kind);
-  Play play;
-
-  gcogen_iter_start (iter, type, buffer, make_body (kind, type, g_strdup (script), log, &play));
+  start_iter (iter, kind, type, script, log, TRUE);
 }
 
 void
@@ -321,8 +359,7 @@ play_add_test (const char *path, void (*test) (const PlayKind *kind))
 int
 play_value_to_int (const GValue *value)
 {
-  return G_VALUE_HOLDS_INT (value) ? g_value_get_int (value)
-                                   : (int) strtol (g_value_get_string (value), NULL, 10);
+  return specimen_value_to_int (value);
 }
 
 void

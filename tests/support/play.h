@@ -2,51 +2,19 @@
 
 #pragma once
 
-#include <gcogen/gcogen.h>
+#include "script.h"
 
-/* A producer that follows a script, as a frame or as a fiber, so that one test covers both.
- *
- * Its elements count up from 0. They are ints, or strings of them. A script is made of:
- *   yN  yield N elements, one by one; strings are borrowed
- *   tN  the same, but strings are given away
- *   sN  yield N elements as one borrowed span
- *   vN  yield N elements as GValues of another type
- *   d(SCRIPT)  delegate to another producer of the same kind, which goes on counting
- *   f   flush
- *   wN  sleep for N microseconds
- *   r   await a GIO call that a thread completes
- *   p   wait until closed
- *   e   fail with G_IO_ERROR_BROKEN_PIPE
- *   *   start again */
-
-typedef struct
-{
-  const char *name;
-  gboolean is_frame;
-  const char *buffer; /* a plugin, or NULL */
-  guint capacity;
-  gboolean is_thread;
-} PlayKind;
-
-/* What the producer has done. It must outlive the generator. */
-typedef struct
-{
-  int n_made;
-  int n_starts;
-  int n_yielded;
-  int n_cleanups;
-  GThread *cleanup_thread;
-} PlayLog;
+/* Producers of every kind that follow a script, so that one test covers them all. */
 
 GcogenBuffer *play_buffer_new (const PlayKind *kind);
 GcogenGenerator *play_new (const PlayKind *kind, GType type, const char *script, PlayLog *log);
 void play_start (GcogenIter *iter, const PlayKind *kind, GType type, const char *script,
                  PlayLog *log);
 
-/* Adds the test once for each kind of producer and buffer. */
+/* Adds the test for frames and for fibers, with each buffer that loses nothing. */
 void play_add_test (const char *path, void (*test) (const PlayKind *kind));
 
-/* The number that an element of either type stands for. */
+/* The number that an element stands for. */
 int play_value_to_int (const GValue *value);
 
 /* A callback that keeps its result in a GAsyncResult *, and the loop that waits for that. */

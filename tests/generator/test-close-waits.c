@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A close never waits for something that cannot come. */
+
+#include "support/play.h"
+
+static const PlayKind frame = { "frame", .is_frame = TRUE };
+static const PlayKind fiber = { "fiber" };
+static const PlayKind push = { "push", .is_push = TRUE };
+static const PlayKind thread = { "thread", .is_thread = TRUE };
+
+static void
+test_pull_that_has_not_begun (const PlayKind *kind)
+{
+  PlayLog log = { 0 };
+  g_autoptr (GcogenGenerator) generator = play_new (kind, G_TYPE_INT, "y1", &log);
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GError) error = NULL;
+  const GValue *value;
+
+  gcogen_generator_next_async (generator, NULL, play_keep_result, &result);
+  g_assert_true (gcogen_generator_close (generator, NULL, NULL));
+  g_assert_cmpint (log.n_cleanups, ==, 1);
+  play_wait_for (&result);
+  gcogen_generator_next_finish (generator, result, &value, &error);
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CLOSED);
+}
+
+static void
+assert_close_would_block (GcogenGenerator *generator)
+{
+  g_autoptr (GError) error = NULL;
+
+  g_assert_false (gcogen_generator_close (generator, NULL, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
+}
+
+static void
+wait_for_cleanup (const PlayLog *log)
+{
+  while (log->n_cleanups == 0)
+    g_main_context_iteration (NULL, TRUE);
+}
+
+static gpointer
+pull_once (gpointer iter)
+{
+  int number;
+
+  g_assert_true (gcogen_iter_next_int (iter, &number, NULL));
+  return NULL;
+}
+
+static void
+test_consumer_on_another_thread (void)
+{
+  PlayLog log = { 0 };
+  g_autoptr (GcogenGenerator) generator = play_new (&fiber, G_TYPE_INT, "s5", &log);
+  GcogenIter iter;
+
+  g_assert_cmpint (play_next_async (generator, NULL, NULL), ==, 0);
+  gcogen_iter_init (&iter, generator);
+  g_thread_join (g_thread_new (NULL, pull_once, &iter));
+  assert_close_would_block (generator);
+  gcogen_iter_clear (&iter);
+  wait_for_cleanup (&log);
+}
+
+static void
+test_unanswered_demand (void)
+{
+  PlayLog log = { 0 };
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  g_autoptr (GcogenGenerator) generator = play_new (&push, G_TYPE_INT, "r", &log);
+
+  g_main_context_push_thread_default (context);
+  gcogen_generator_next_async (generator, NULL, NULL, NULL);
+  while (log.n_starts == 0)
+    g_main_context_iteration (context, TRUE);
+  assert_close_would_block (generator);
+  while (log.n_cleanups == 0)
+    g_main_context_iteration (context, TRUE);
+  play_run_until_idle ();
+  g_main_context_pop_thread_default (context);
+}
+
+static gpointer
+pull_first (gpointer generator)
+{
+  g_assert_cmpint (play_next (generator, NULL), ==, 0);
+  return NULL;
+}
+
+static void
+check_close_after_a_move (const PlayKind *kind, const char *script)
+{
+  PlayLog log = { 0 };
+  g_autoptr (GcogenGenerator) generator = play_new (kind, G_TYPE_INT, script, &log);
+
+  g_thread_join (g_thread_new (NULL, pull_first, generator));
+  g_assert_true (gcogen_generator_close (generator, NULL, NULL));
+  g_assert_cmpint (g_atomic_int_get (&log.n_cleanups), ==, 2);
+}
+
+static void
+test_inner_producer_after_a_move (void)
+{
+  check_close_after_a_move (&frame, "d(y5)");
+  check_close_after_a_move (&fiber, "d(y5)");
+  check_close_after_a_move (&(PlayKind){ "fiber", .inner = &thread }, "i(y5 p)");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  play_add_test ("/close/passes-a-pull-that-has-not-begun", test_pull_that_has_not_begun);
+  g_test_add_func ("/close/would-block/behind-another-thread", test_consumer_on_another_thread);
+  g_test_add_func ("/close/would-block/behind-an-unanswered-demand", test_unanswered_demand);
+  g_test_add_func ("/close/reaches-an-inner-producer-from-another-thread",
+                   test_inner_producer_after_a_move);
+  return g_test_run ();
+}
