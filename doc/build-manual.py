@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Build the HTML manual: the Markdown pages as chapters, then gtk-doc's API reference.
+"""Build the HTML manual: the Markdown pages as chapters, gtk-doc's API reference, and the examples
+that the pages link to.
 
-The chapters come in the order in which README.md links to them, and the reference follows the
-umbrella header, so that neither has a list to keep.
+The chapters come in the order of the table in README.md, and the reference follows the umbrella
+header, so that neither has a list to keep.
 """
 
 import argparse
@@ -15,19 +16,20 @@ import sys
 import xml.etree.ElementTree as ET
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
+from xml.sax.saxutils import escape
 
 MODULE = "--module=gcogen"
 
 FOLDER_TITLES = {
     "generator": "Generators",
-    "sources": "Ready-made generators",
+    "sources": "Sources",
     "operators": "Operators",
     "model": "List models",
     "io": "Input and output",
     "coroutine": "Coroutines",
     "buffer": "Buffers",
     "scheduler": "Schedulers",
-    "base": "Elements, errors and plugins",
+    "base": "Elements and plugins",
 }
 
 BOOK = """<?xml version="1.0" encoding="UTF-8"?>
@@ -36,7 +38,8 @@ BOOK = """<?xml version="1.0" encoding="UTF-8"?>
   <!ENTITY % local.common.attrib "xmlns:xi CDATA #FIXED 'http://www.w3.org/2003/XInclude'">
 ]>
 <book id="index">
-<bookinfo><title>gcogen Manual</title><releaseinfo>For gcogen {version}</releaseinfo></bookinfo>
+<bookinfo><title>gcogen Manual</title><releaseinfo>For gcogen {version}</releaseinfo>
+<abstract><para>{abstract}</para></abstract></bookinfo>
 <part id="guide"><title>Guide</title>
 {guide}
 </part>
@@ -46,11 +49,11 @@ BOOK = """<?xml version="1.0" encoding="UTF-8"?>
 <xi:include href="xml/tree_index.sgml"/>
 </chapter>
 </part>
+<part id="examples"><title>Examples</title>
+{examples}
+</part>
 <index id="api-index-full"><title>API Index</title>
 <xi:include href="xml/api-index-full.xml"/>
-</index>
-<index id="api-index-deprecated" role="deprecated"><title>Deprecated API</title>
-<xi:include href="xml/api-index-deprecated.xml"><xi:fallback/></xi:include>
 </index>
 <xi:include href="xml/annotation-glossary.xml"><xi:fallback/></xi:include>
 </book>
@@ -69,10 +72,27 @@ def run(folder: Path, *command: str) -> str:
 
 
 def list_pages(source: Path) -> list[Path]:
-    readme = source / "README.md"
-    linked = re.findall(r"\(doc/([\w-]+\.md)", read(readme)) if readme.exists() else []
+    linked = re.findall(r"^\| \[.*?\]\(doc/([\w-]+\.md)", read(source / "README.md"), re.MULTILINE)
     pages = sorted((source / "doc").glob("*.md"))
     return sorted(pages, key=lambda page: (linked + [page.name]).index(page.name))
+
+
+def colour(listing: ET.Element) -> None:
+    """gtk-doc colours a listing, as C, only inside this element."""
+    code, tail = listing.text, listing.tail
+    listing.clear()
+    listing.tag, listing.tail = "informalexample", tail
+    ET.SubElement(listing, "programlisting").text = code
+
+
+def convert_example(path: Path) -> ET.Element:
+    chapter = ET.Element("chapter", id=f"example-{path.name}")
+    ET.SubElement(chapter, "title").text = path.name
+    listing = ET.SubElement(chapter, "programlisting")
+    listing.text = read(path)
+    if path.suffix == ".c":
+        colour(listing)
+    return chapter
 
 
 def convert_page(page: Path, html: Path) -> ET.Element:
@@ -104,12 +124,8 @@ def convert_page(page: Path, html: Path) -> ET.Element:
     chapter[0].append(ET.Element("anchor", id=chapter.attrib["id"]))
     chapter.set("id", page.stem)
 
-    # gtk-doc colours a listing, and links its symbols, only inside this element.
     for listing in chapter.findall(".//programlisting[@language='c']"):
-        code, tail = listing.text, listing.tail
-        listing.clear()
-        listing.tag, listing.tail = "informalexample", tail
-        ET.SubElement(listing, "programlisting").text = code
+        colour(listing)
     return chapter
 
 
@@ -124,19 +140,49 @@ def convert_link(page: Path, link: ET.Element) -> None:
     if target.suffix == ".md" and target.parent == page.parent.resolve():
         link.tag = "link"
         link.attrib = {"linkend": ".".join(filter(None, [target.stem, url.fragment]))}
+    elif target.parent == page.parent.resolve() / "examples":
+        link.tag, link.attrib = "link", {"linkend": f"example-{target.name}"}
     else:
         # The other files of the source tree are not installed.
         link.tag, link.attrib = "phrase", {}
 
 
-def convert_pages(pages: list[Path], html: Path) -> str:
+def join(chapters: list[ET.Element]) -> str:
+    return "\n".join(ET.tostring(chapter, encoding="unicode") for chapter in chapters)
+
+
+def convert_pages(pages: list[Path], html: Path) -> tuple[str, str]:
+    """Gives the guide, and the examples that it links to."""
     chapters = [convert_page(page, html) for page in pages]
     anchors = {element.get("id") for chapter in chapters for element in chapter.iter()}
+    examples = set()
     for page, chapter in zip(pages, chapters):
-        for link in chapter.iter("link"):
-            if link.get("linkend") not in anchors:
-                sys.exit(f"{page}: the link to {link.get('linkend')} leads to no heading")
-    return "\n".join(ET.tostring(chapter, encoding="unicode") for chapter in chapters)
+        for target in (link.attrib["linkend"] for link in chapter.iter("link")):
+            if target.startswith("example-"):
+                examples.add(page.parent / "examples" / target.removeprefix("example-"))
+            elif target not in anchors:
+                sys.exit(f"{page}: the link to {target} leads to no heading")
+    return join(chapters), join([convert_example(path) for path in sorted(examples)])
+
+
+def link_symbols(html: Path, pages: list[Path]) -> None:
+    """Links the names in code to the reference, and refuses a function that is not there."""
+    index = read(html / "gcogen.devhelp2")
+    links = dict(re.findall(r'name="(?:\w+ )?(\w+)\s?(?:\(\))?" link="(.+?)"', index))
+
+    def link(match: re.Match[str]) -> str:
+        tag, name, call = match.groups("")
+        if not name.lower().startswith("gcogen"):
+            return match[0]
+        if name in links:
+            return f'{tag}<a class="link" href="{links[name]}">{name}{call}</a>'
+        if call:
+            sys.exit(f"{path.name}: the reference has no {name}()")
+        return match[0]
+
+    for path in [html / f"{page.stem}.html" for page in pages] + list(html.glob("example-*")):
+        text = re.sub(r'(<code class="literal">|<span class="n">)(\w+)(\(\))?', link, read(path))
+        path.write_text(text, encoding="utf-8")
 
 
 def gather_sources(source: Path, build: Path, headers: list[str], into: Path) -> None:
@@ -170,6 +216,10 @@ def build_reference(build: Path, work: Path, headers: list[str], cc: str) -> str
     run(work, "gtkdoc-scangobj", MODULE, f"--cc={cc}", f"--ld={cc}", f"--cflags={gio}",
         f"--ldflags=-L{library} -Wl,-rpath,{library} -lgcogen-1 {gio}")
 
+    # A property with no blurb would be called undocumented, whatever its comment says.
+    properties = work / "gcogen.args"
+    properties.write_text(read(properties).replace(">(null)<", "><"), encoding="utf-8")
+
     # Its warnings say where to look when gtkdoc-check fails.
     subprocess.run(
         ["gtkdoc-mkdb", MODULE, "--source-dir=src", "--output-format=xml", "--xml-mode",
@@ -177,6 +227,9 @@ def build_reference(build: Path, work: Path, headers: list[str], cc: str) -> str
          "--main-sgml-file=gcogen-docs.xml"],
         cwd=work, check=True,
     )
+
+    # Nothing is deprecated, and an empty index would get links but no page.
+    (work / "xml/api-index-deprecated.xml").unlink()
 
     chapters = []
     for folder, title in FOLDER_TITLES.items():
@@ -205,19 +258,25 @@ def main() -> None:
     pages = list_pages(source)
     headers = re.findall(r"#include <(gcogen/\w+/.+)>", read(build / "gcogen/gcogen.h"))
     gather_sources(source, build, headers, work / "src")
+    guide, examples = convert_pages(pages, html)
     book = BOOK.format(
         version=options.version,
-        guide=convert_pages(pages, html),
+        abstract=escape(read(source / "README.md").split("\n\n")[1]),
+        guide=guide,
+        examples=examples,
         reference=build_reference(build, work, headers, options.cc),
     )
     (work / "gcogen-docs.xml").write_text(book, encoding="utf-8")
 
     run(html, "gtkdoc-mkhtml", "gcogen", str(work / "gcogen-docs.xml"), "--",
-        "--stringparam", "chunk.section.depth", "0")
+        "--stringparam", "chunk.section.depth", "0", "--stringparam", "toc.max.depth", "2")
     run(work, "gtkdoc-fixxref", MODULE, f"--module-dir={html}")
+    link_symbols(html, pages)
+    with open(html / "style.css", "a", encoding="utf-8") as style:
+        style.write(read(source / "doc/manual.css"))
     os.utime(html)
 
-    inputs = [*source.glob("README.md"), source / "doc", *(source / "doc").rglob("*")]
+    inputs = [source / "README.md", source / "doc", *(source / "doc").rglob("*")]
     inputs += (source / "gcogen").rglob("*.[ch]")
     escaped = " ".join(str(path).replace(" ", "\\ ") for path in inputs)
     options.depfile.write_text(f"{options.target}: {escaped}\n", encoding="utf-8")
