@@ -36,12 +36,14 @@ read_growing (GcogenCoroutine *co, gpointer file, GError **error)
       offset += size;
       if (size > 0 && gcogen_yield_view (co, block + start, size - start))
         continue;
-      if (size != 0 || gcogen_io_query_size (co, io, error) < offset)
+      if (size != 0)
         break;
 
       /* Not every change is reported: none from before the first pull, and none from another
        * machine. So this looks again after a second anyway. */
       gcogen_generator_next_timeout (changes, G_TIME_SPAN_SECOND, &change, NULL, error);
+      if (*error == NULL && gcogen_io_query_size (co, io, error) < offset)
+        break;
     }
   return *error == NULL;
 }

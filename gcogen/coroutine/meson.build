@@ -9,8 +9,8 @@ gcogen_sources += files(
 )
 
 gcogen_headers += files(
-  'gcogen-await.h',
   'gcogen-coroutine.h',
   'gcogen-frame.h',
+  'gcogen-await.h',
   'gcogen-task.h',
 )

@@ -29,15 +29,15 @@ gcogen_sources += files(
 )
 
 gcogen_headers += files(
-  'gcogen-census.h',
-  'gcogen-consume.h',
-  'gcogen-coroutine-generator.h',
   'gcogen-generator.h',
-  'gcogen-iter.h',
-  'gcogen-latency.h',
-  'gcogen-push-handle.h',
-  'gcogen-reader.h',
-  'gcogen-run-on.h',
-  'gcogen-show.h',
+  'gcogen-coroutine-generator.h',
   'gcogen-yield.h',
+  'gcogen-iter.h',
+  'gcogen-consume.h',
+  'gcogen-push-handle.h',
+  'gcogen-run-on.h',
+  'gcogen-latency.h',
+  'gcogen-show.h',
+  'gcogen-reader.h',
+  'gcogen-census.h',
 )

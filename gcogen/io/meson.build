@@ -14,7 +14,7 @@ if host_machine.system() == 'linux'
 endif
 
 gcogen_headers += files(
-  'gcogen-io-backend.h',
   'gcogen-io.h',
   'gcogen-stream.h',
+  'gcogen-io-backend.h',
 )

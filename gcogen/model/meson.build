@@ -7,6 +7,6 @@ gcogen_sources += files(
 )
 
 gcogen_headers += files(
-  'gcogen-item.h',
   'gcogen-list-model.h',
+  'gcogen-item.h',
 )

@@ -14,8 +14,8 @@ gcogen_sources += files(
 )
 
 gcogen_headers += files(
-  'gcogen-chunk.h',
-  'gcogen-endings.h',
   'gcogen-operators.h',
   'gcogen-reply.h',
+  'gcogen-endings.h',
+  'gcogen-chunk.h',
 )

@@ -14,10 +14,10 @@ gcogen_sources += files(
 )
 
 gcogen_headers += files(
-  'gcogen-main-scheduler.h',
   'gcogen-scheduler.h',
+  'gcogen-main-scheduler.h',
   'gcogen-strand.h',
+  'gcogen-work.h',
   'gcogen-timer.h',
   'gcogen-waiter.h',
-  'gcogen-work.h',
 )

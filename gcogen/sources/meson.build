@@ -18,11 +18,11 @@ gcogen_sources += files(
 )
 
 gcogen_headers += files(
-  'gcogen-cursor.h',
+  'gcogen-sequences.h',
+  'gcogen-read.h',
+  'gcogen-walk.h',
   'gcogen-entry.h',
   'gcogen-events.h',
-  'gcogen-read.h',
-  'gcogen-sequences.h',
   'gcogen-signal.h',
-  'gcogen-walk.h',
+  'gcogen-cursor.h',
 )
