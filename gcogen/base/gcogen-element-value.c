@@ -87,13 +87,14 @@ get_number (const GValue *value)
     }
 }
 
+/* Valgrind takes no long double for infinite, hence the casts. */
 static gboolean
 keeps_number (const GValue *from, const GValue *to)
 {
   if (!is_number (G_VALUE_TYPE (from)) || !is_number (G_VALUE_TYPE (to)))
     return TRUE;
   if (G_VALUE_HOLDS_FLOAT (to) || G_VALUE_HOLDS_DOUBLE (to))
-    return !isinf (get_number (to)) || isinf (get_number (from));
+    return !isinf ((double) get_number (to)) || isinf ((double) get_number (from));
   return get_number (from) == get_number (to);
 }
 
