@@ -2,7 +2,7 @@
 
 #include "threads.h"
 
-#include <pthread.h>
+#include "support/no-threads.h"
 
 /* It is static, since a thread may outlive the unref that ends a test. */
 static Plan plan;
@@ -43,21 +43,13 @@ test_no_thread (void)
 {
   g_autoptr (GcogenGenerator) generator = NULL;
   g_autoptr (GError) error = NULL;
-  pthread_attr_t usual;
-  pthread_attr_t huge;
 
   plan = (Plan){ .end = 1 };
   generator = gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_THREAD (count_up, &plan, clean_up));
 
-  /* No address space holds such a stack. */
-  pthread_getattr_default_np (&usual);
-  pthread_attr_init (&huge);
-  pthread_attr_setstacksize (&huge, G_MAXSIZE / 2 + 1);
-  g_assert_cmpint (pthread_setattr_default_np (&huge), ==, 0);
+  test_refuse_threads (TRUE);
   next_blocking (generator, &error);
-  pthread_setattr_default_np (&usual);
-  pthread_attr_destroy (&huge);
-  pthread_attr_destroy (&usual);
+  test_refuse_threads (FALSE);
 
   g_assert_error (error, G_THREAD_ERROR, G_THREAD_ERROR_AGAIN);
   g_assert_nonnull (strstr (error->message, "count_up"));

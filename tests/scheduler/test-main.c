@@ -212,7 +212,9 @@ test_ticker_survives_fork (void)
     {
       alarm (20);
       run_two_slices ();
-      _exit (0);
+      /* A leak check at an exit would report what belonged to the parent's other threads. */
+      execlp ("true", "true", NULL);
+      _exit (1);
     }
   g_assert_cmpint (waitpid (child, &status, 0), ==, child);
   g_assert_cmpint (status, ==, 0);
