@@ -98,6 +98,14 @@ count_signal (int number)
   g_atomic_int_inc (&n_signals);
 }
 
+/* Once only: under valgrind a short period leaves no time between one signal and the next. */
+static void
+signal_after (int microseconds)
+{
+  g_assert_no_errno (
+    setitimer (ITIMER_REAL, &(struct itimerval){ .it_value = { 0, microseconds } }, NULL));
+}
+
 static void
 test_signals (void)
 {
@@ -106,15 +114,16 @@ test_signals (void)
 
   g_atomic_int_set (&n_signals, 0);
   g_assert_no_errno (sigaction (SIGALRM, &action, NULL));
-  g_assert_no_errno (setitimer (ITIMER_REAL, &(struct itimerval){ { 0, 500 }, { 0, 500 } }, NULL));
-  while (g_atomic_int_get (&n_signals) < 40)
+  while (g_atomic_int_get (&n_signals) < 20)
     {
       char byte;
 
+      signal_after (g_test_rand_int_range (1, 100));
       assert_carries (&pair);
+      signal_after (500);
       fail_with (OP (await_read, pair.reader, &byte, 1, .timeout = 2000), G_IO_ERROR_TIMED_OUT);
     }
-  g_assert_no_errno (setitimer (ITIMER_REAL, &(struct itimerval){ { 0, 0 }, { 0, 0 } }, NULL));
+  signal_after (0);
 }
 
 static void
