@@ -4,7 +4,10 @@
 
 #include "config.h"
 
+#include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-view-private.h>
+#include <gcogen/coroutine/gcogen-await.h>
+#include <gcogen/coroutine/gcogen-coroutine-private.h>
 #include <gcogen/generator/gcogen-consume.h>
 #include <gcogen/operators/gcogen-endings.h>
 #include <gcogen/operators/gcogen-operator-private.h>
@@ -31,7 +34,15 @@ typedef struct
   GOutputStream *stream;
   GCancellable *cancellable;
   GError **error;
-  gint64 n_written; /* -1 after an error */
+  GBytes *block;
+  gboolean ok;
+
+  /* For a write that a fiber awaits. */
+  GcogenCoroutine *co;
+  GCancellable *causes[2]; /* the caller's and the coroutine's */
+  gulong handlers[2];
+  GCancellable *either;
+  GAsyncResult *result;
 } Writer;
 
 static void
@@ -103,17 +114,70 @@ pack (GcogenGenerator *source, const char *terminator)
   return (GcogenGenerator *) self;
 }
 
-static gboolean
-write_block (const GValue *value, gpointer data)
+static void
+write_blocking (gpointer data)
 {
   Writer *self = data;
   gsize length;
-  gconstpointer bytes = g_bytes_get_data (g_value_get_boxed (value), &length);
-  gboolean ok =
-    g_output_stream_write_all (self->stream, bytes, length, NULL, self->cancellable, self->error);
+  gconstpointer bytes = g_bytes_get_data (self->block, &length);
 
-  self->n_written = ok ? self->n_written + (gint64) length : -1;
-  return ok;
+  self->ok =
+    g_output_stream_write_all (self->stream, bytes, length, NULL, self->cancellable, self->error);
+}
+
+static void
+begin_write (gpointer data)
+{
+  Writer *self = data;
+  gsize length;
+  gconstpointer bytes = g_bytes_get_data (self->block, &length);
+
+  self->either = g_cancellable_new ();
+  self->causes[0] = self->cancellable;
+  self->causes[1] = gcogen_coroutine_get_cancellable (self->co);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->causes); i++)
+    {
+      if (self->causes[i] != NULL)
+        self->handlers[i] = g_signal_connect_data (
+          self->causes[i], "cancelled", G_CALLBACK (g_cancellable_cancel),
+          g_object_ref (self->either), (GClosureNotify) g_object_unref, G_CONNECT_SWAPPED);
+      if (g_cancellable_is_cancelled (self->causes[i]))
+        g_cancellable_cancel (self->either);
+    }
+  g_output_stream_write_all_async (self->stream, bytes, length, G_PRIORITY_DEFAULT_IDLE,
+                                   self->either, GCOGEN_CALLBACK (self->co));
+}
+
+static void
+finish_write (gpointer data)
+{
+  Writer *self = data;
+  g_autoptr (GError) failure = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (self->causes); i++)
+    g_clear_signal_handler (&self->handlers[i], self->causes[i]);
+  g_clear_object (&self->either);
+
+  self->ok = g_output_stream_write_all_finish (self->stream, self->result, NULL, &failure);
+  /* To the stream, a deadline looks like a cancellation. */
+  if (!self->ok
+      && (!g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED)
+          || gcogen_coroutine_check (self->co, self->error)))
+    g_propagate_error (self->error, g_steal_pointer (&failure));
+}
+
+static gboolean
+write_block (Writer *self)
+{
+  if (self->co == NULL)
+    write_blocking (self);
+  else
+    {
+      gcogen_hop (begin_write, self);
+      self->result = gcogen_await (self->co);
+      gcogen_hop (finish_write, self);
+    }
+  return self->ok;
 }
 
 /**
@@ -124,7 +188,7 @@ write_block (const GValue *value, gpointer data)
  * @cancellable: (nullable): a cancellable
  * @error: a #GError
  *
- * The blocking twin of gcogen_generator_splice_async(). Its writes block the thread, even in a fiber.
+ * The blocking twin of gcogen_generator_splice_async(). In a fiber it suspends, for writes too.
  *
  * Returns: the number of bytes written, or -1 with an error
  */
@@ -133,14 +197,23 @@ gcogen_generator_splice (GcogenGenerator *self, GOutputStream *stream, const cha
                          GCancellable *cancellable, GError **error)
 {
   g_autoptr (GcogenGenerator) blocks = NULL;
-  Writer writer = { stream, cancellable, error };
+  g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
+  Writer writer = { stream, cancellable, error, .ok = TRUE };
+  GError *failure = NULL;
+  gint64 n_written = 0;
 
   g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && G_IS_OUTPUT_STREAM (stream), -1);
 
+  writer.co = (GcogenCoroutine *) gcogen_coro_get_current (gcogen_thread_get ());
   blocks = pack (self, terminator);
-  return gcogen_generator_foreach (blocks, write_block, &writer, cancellable, error)
-           ? writer.n_written
-           : -1;
+  gcogen_iter_init (&iter, blocks);
+  gcogen_iter_set_cancellable (&iter, cancellable);
+  while (gcogen_iter_next_bytes (&iter, &writer.block, &failure) && write_block (&writer))
+    n_written += (gint64) g_bytes_get_size (writer.block);
+
+  if (failure != NULL)
+    g_propagate_error (error, failure);
+  return writer.ok && failure == NULL ? n_written : -1;
 }
 
 static void

@@ -1,3 +1,4 @@
+test_deps += dependency('gio-unix-2.0')
 tests += [
   'endings',
   'model',

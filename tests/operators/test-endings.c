@@ -4,6 +4,9 @@
 
 #include "rig.h"
 
+#include <gio/gunixoutputstream.h>
+#include <glib-unix.h>
+
 #define CALL(is_async, name, generator, cancellable, error)                                        \
   ((is_async) != NULL                                                                              \
      ? (gcogen_generator_##name##_async (generator, cancellable, rig_keep_result, &result),        \
@@ -166,8 +169,8 @@ test_first (gconstpointer is_async)
 }
 
 static gint64
-splice (gconstpointer is_async, GcogenGenerator *generator, GOutputStream *stream,
-        const char *terminator, GError **error)
+splice_to (gconstpointer is_async, GcogenGenerator *generator, GOutputStream *stream,
+           const char *terminator, GError **error)
 {
   g_autoptr (GAsyncResult) result = NULL;
 
@@ -210,7 +213,7 @@ test_splice (gconstpointer is_async)
   for (int i = 0; i < 30000; i++)
     g_string_append_printf (expected, "%d\r\n", i);
   CHAIN (generator, take, 30000);
-  g_assert_cmpint (splice (is_async, generator, stream, "\r\n", NULL), ==, expected->len);
+  g_assert_cmpint (splice_to (is_async, generator, stream, "\r\n", NULL), ==, expected->len);
   assert_written (stream, expected->str, expected->len);
 }
 
@@ -225,8 +228,8 @@ test_splice_bytes (gconstpointer is_async)
   g_autoptr (GcogenGenerator) second = gcogen_from_array (G_TYPE_BYTES, elements, 4);
   g_autoptr (GcogenGenerator) views = gcogen_generator_show_as_views (second);
 
-  g_assert_cmpint (splice (is_async, first, stream, NULL, NULL), ==, 6);
-  g_assert_cmpint (splice (is_async, views, stream, ";", NULL), ==, 10);
+  g_assert_cmpint (splice_to (is_async, first, stream, NULL, NULL), ==, 6);
+  g_assert_cmpint (splice_to (is_async, views, stream, ";", NULL), ==, 10);
   assert_written (stream, "a\0ba\0ba\0b;;;a\0b;", 16);
 }
 
@@ -241,16 +244,16 @@ test_splice_errors (gconstpointer is_async)
   g_autoptr (GcogenGenerator) tokens = rig_script ("*");
   g_autoptr (GError) error = NULL;
 
-  g_assert_cmpint (splice (is_async, failing, stream, ",", &error), ==, -1);
+  g_assert_cmpint (splice_to (is_async, failing, stream, ",", &error), ==, -1);
   g_assert_error (error, RIG_ERROR, 1);
   assert_written (stream, "1,2,", 4);
   g_clear_error (&error);
 
-  g_assert_cmpint (splice (is_async, endless, small, NULL, &error), ==, -1);
+  g_assert_cmpint (splice_to (is_async, endless, small, NULL, &error), ==, -1);
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE);
   g_clear_error (&error);
 
-  g_assert_cmpint (splice (is_async, tokens, stream, NULL, &error), ==, -1);
+  g_assert_cmpint (splice_to (is_async, tokens, stream, NULL, &error), ==, -1);
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT);
   assert_all_freed ();
 }
@@ -272,6 +275,71 @@ test_splice_writes_before_a_wait (void)
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   g_assert_false (g_output_stream_has_pending (stream));
   assert_all_freed ();
+}
+
+typedef struct
+{
+  GcogenGenerator *generator;
+  GOutputStream *stream;
+  GCancellable *cancellable;
+  gint64 n_written;
+} FiberSplice;
+
+static gboolean
+splice_in_fiber (GcogenCoroutine *co, gpointer data, GError **error)
+{
+  FiberSplice *self = data;
+  g_autoptr (GError) failure = NULL;
+
+  self->n_written =
+    gcogen_generator_splice (self->generator, self->stream, "\n", self->cancellable, &failure);
+  g_assert_true (self->n_written < 0 ? g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED)
+                                     : failure == NULL);
+  return TRUE;
+}
+
+/* The pipe fills up, and the loop must go on: to read it, to cancel the call, or to cancel the task. */
+static void
+test_splice_suspends (void)
+{
+  for (int ending = 0; ending < 3; ending++)
+    {
+      g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+      g_autoptr (GcogenGenerator) generator = strings_from ("*");
+      g_autoptr (GOutputStream) stream = NULL;
+      g_autoptr (GcogenTask) task = NULL;
+      FiberSplice call;
+      gint64 n_read = 0;
+      int ends[2];
+
+      g_assert_true (g_unix_open_pipe (ends, FD_CLOEXEC, NULL));
+      g_assert_true (g_unix_set_fd_nonblocking (ends[0], TRUE, NULL));
+      g_assert_true (g_unix_set_fd_nonblocking (ends[1], TRUE, NULL));
+      stream = g_unix_output_stream_new (ends[1], TRUE);
+      CHAIN (generator, take, 40000);
+      call = (FiberSplice){ generator, stream, cancellable };
+      task = gcogen_task_spawn (NULL, GCOGEN_FIBER (splice_in_fiber, &call, NULL));
+      while (g_main_context_iteration (NULL, FALSE))
+        ;
+      g_assert_false (gcogen_task_is_done (task));
+
+      if (ending == 1)
+        g_cancellable_cancel (cancellable);
+      else if (ending == 2)
+        gcogen_task_cancel (task);
+      for (;;)
+        {
+          char bytes[4096];
+
+          for (gssize count; ending == 0 && (count = read (ends[0], bytes, sizeof bytes)) > 0;)
+            n_read += count;
+          if (gcogen_task_is_done (task))
+            break;
+          g_main_context_iteration (NULL, TRUE);
+        }
+      g_assert_cmpint (call.n_written, ==, ending == 0 ? n_read : -1);
+      close (ends[0]);
+    }
 }
 
 static void
@@ -298,5 +366,6 @@ main (int argc, char **argv)
   add_both ("splice-bytes", test_splice_bytes);
   add_both ("splice-errors", test_splice_errors);
   g_test_add_func ("/endings/async/splice-writes-before-a-wait", test_splice_writes_before_a_wait);
+  g_test_add_func ("/endings/blocking/splice-suspends-a-fiber", test_splice_suspends);
   return g_test_run ();
 }
