@@ -12,6 +12,7 @@ gcogen_sources += files(
   'gcogen-fiber.c',
   'gcogen-hop.c',
   'gcogen-i18n.c',
+  'gcogen-job-pool.c',
   'gcogen-plugin-module.c',
   'gcogen-plugin.c',
   'gcogen-pool.c',

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/base/gcogen-job-pool-private.h>
 #include <gcogen/coroutine/gcogen-await.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
 
@@ -52,15 +53,13 @@ run_job (gpointer data, gpointer user_data)
   job_unref (job);
 }
 
+static GcogenJobPool pool = { run_job, NULL, MAX_THREADS };
+
 static Job *
 start_job (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user_data)
 {
-  static GThreadPool *pool;
   Job *job = gcogen_pool_alloc (sizeof *job);
   g_autoptr (GError) error = NULL;
-
-  if (g_once_init_enter (&pool))
-    g_once_init_leave (&pool, g_thread_pool_new (run_job, NULL, MAX_THREADS, FALSE, NULL));
 
   *job = (Job){
     .func = func,
@@ -74,7 +73,7 @@ start_job (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user_data)
   g_atomic_int_set (&job->is_taken, FALSE);
 
   /* If no thread can start, the job is queued all the same. */
-  if (!g_thread_pool_push (pool, job, &error) && take (job))
+  if (!g_thread_pool_push (pool.threads, job, &error) && take (job))
     {
       job->error = g_steal_pointer (&error);
       job->is_done = TRUE;
@@ -104,9 +103,10 @@ gcogen_await_thread (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user
 
   if (!gcogen_coroutine_is_resuming (co))
     {
-      if (!gcogen_coroutine_check (co, error))
+      if (!gcogen_coroutine_check (co, error) || !gcogen_job_pool_prepare (&pool, error))
         return FALSE;
       extra->operation = start_job (co, func, user_data);
+      extra->sleep = gcogen_alarm_new_for_shutdown (gcogen_coroutine_get_waiter (co));
     }
 
   for (job = extra->operation; !g_atomic_int_get (&job->is_done);)
@@ -120,6 +120,7 @@ gcogen_await_thread (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user
         return FALSE;
     }
 
+  g_clear_pointer (&extra->sleep, gcogen_alarm_free);
   ok = job->ok;
   if (job->error != NULL)
     g_propagate_error (error, job->error);

@@ -27,7 +27,7 @@ gcogen_await_prepare_ (GcogenCoroutine *co)
   extra->operation = g_steal_pointer (&extra->result);
   extra->progress = TRUE;
   gcogen_waiter_ref (&self->waiter);
-  extra->entered = gcogen_context_enter (gcogen_scheduler_get_context (self->waiter.scheduler));
+  extra->entered = gcogen_context_enter (gcogen_waiter_get_context (&self->waiter));
   return co;
 }
 
@@ -67,11 +67,14 @@ gcogen_await (GcogenCoroutine *co)
       gcogen_context_leave (g_steal_pointer (&extra->entered));
       if (extra->operation != NULL)
         gcogen_hop (g_object_unref, g_steal_pointer (&extra->operation));
+      extra->sleep = gcogen_alarm_new_for_shutdown (gcogen_coroutine_get_waiter (co));
     }
 
   while ((result = g_atomic_pointer_get (&extra->result)) == NULL
          && gcogen_coro_park (co, GCOGEN_AWAITED_CALL))
     ;
+  if (result != NULL)
+    g_clear_pointer (&extra->sleep, gcogen_alarm_free);
   return result;
 }
 

@@ -147,8 +147,7 @@ static void
 wait_in_place (gpointer data)
 {
   GcogenCoro *self = data;
-  GMainContext *context =
-    gcogen_scheduler_get_context (gcogen_waiter_get_scheduler (&self->waiter));
+  GMainContext *context = gcogen_waiter_get_context (&self->waiter);
 
   while (!self->is_woken)
     g_main_context_iteration (context, TRUE);
@@ -418,7 +417,7 @@ gcogen_coroutine_check (GcogenCoroutine *co, GError **error)
     return TRUE;
 
   if (code == G_IO_ERROR_CLOSED)
-    gcogen_scheduler_set_shut_down (error);
+    gcogen_scheduler_get_refusal (((GcogenCoro *) co)->waiter.scheduler, error);
   else if (code == G_IO_ERROR_CANCELLED)
     gcogen_coro_set_cancelled (error);
   else

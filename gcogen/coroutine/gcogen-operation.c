@@ -76,7 +76,7 @@ static gboolean
 is_over (GcogenOperation *self)
 {
   if (self->error == NULL && self->waiter->is_orphaned)
-    gcogen_scheduler_set_shut_down (&self->error);
+    gcogen_scheduler_get_refusal (self->waiter->scheduler, &self->error);
   return self->error != NULL
          || g_cancellable_set_error_if_cancelled (self->cancellable, &self->error)
          || self->funcs->poll (self);

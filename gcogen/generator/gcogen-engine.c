@@ -5,7 +5,7 @@
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/generator/gcogen-census-private.h>
 #include <gcogen/generator/gcogen-engine-private.h>
-#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 #include <glib/gi18n-lib.h>
 
 static void

@@ -8,7 +8,8 @@
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/generator/gcogen-front-private.h>
 #include <gcogen/scheduler/gcogen-blocking-private.h>
-#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-tenancy-private.h>
 
 /* Deeper closes start from the scheduler, so that a long chain cannot use up the stack. */
 #define MAX_CLOSE_NESTING 64
@@ -27,6 +28,31 @@ typedef struct
   gboolean refuse;
   gboolean is_done;
 } Close;
+
+GcogenScheduler *
+gcogen_front_begin_visit (GcogenFront *self, GcogenThread *thread)
+{
+  static GcogenThread nowhere;
+
+  if (self->home == NULL || self->home == thread->scheduler
+      || !gcogen_front_is_at_home (self, thread))
+    return NULL;
+  if (gcogen_tenancy_enter (gcogen_tenancy_get (self->home)))
+    return g_object_ref (self->home);
+
+  self->home_thread = &nowhere;
+  self->home_serial = nowhere.serial;
+  return NULL;
+}
+
+void
+gcogen_front_end_visit (GcogenScheduler *visited)
+{
+  if (visited == NULL)
+    return;
+  gcogen_tenancy_leave (gcogen_tenancy_get (visited));
+  g_object_unref (visited);
+}
 
 static void
 poll_close (GcogenWaiter *closer)
@@ -123,7 +149,8 @@ add_closer (GcogenFront *self, GcogenThread *thread, GcogenWaiter *waiter)
 
 /* Returns the closer, with a reference, if it belongs to this thread. */
 static GcogenWaiter *
-begin (GcogenFront *self, GcogenWaiter *waiter, gboolean refuse, gboolean *may_poll)
+begin (GcogenFront *self, GcogenWaiter *waiter, gboolean refuse, gboolean *may_poll,
+       GcogenScheduler **visited)
 {
   GcogenThread *thread = gcogen_thread_get ();
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
@@ -144,6 +171,7 @@ begin (GcogenFront *self, GcogenWaiter *waiter, gboolean refuse, gboolean *may_p
       return NULL;
     }
 
+  *visited = gcogen_front_begin_visit (self, thread);
   if (is_new)
     add_closer (self, thread, waiter);
   if (self->home_thread != thread)
@@ -178,7 +206,8 @@ run_close (gpointer data)
   GcogenWaiter *waiter = close->waiter;
   g_autoptr (GcogenGenerator) generator = g_object_ref (self->generator);
   gboolean may_poll = FALSE;
-  g_autoptr (GcogenWaiter) closer = begin (self, waiter, close->refuse, &may_poll);
+  GcogenScheduler *visited = NULL;
+  g_autoptr (GcogenWaiter) closer = begin (self, waiter, close->refuse, &may_poll, &visited);
 
   if (may_poll)
     poll_close (closer);
@@ -191,6 +220,7 @@ run_close (gpointer data)
     }
   else if (closer != NULL && is_on_private_scheduler (closer) && !self->is_busy)
     gcogen_blocking_leave_behind (closer);
+  gcogen_front_end_visit (visited);
 
   g_mutex_lock (&self->lock);
   close->is_done = self->is_closed;

@@ -99,6 +99,12 @@ gcogen_iter_interrupt (GcogenIter *iter)
     gcogen_slice_raise ((GcogenSlice *) flag);
 }
 
+/* Under the lock, before the virtuals run outside a slice of the home scheduler: keeps the cleanup
+ * thread off until gcogen_front_end_visit() is given the result. If it is too late for that, no
+ * thread is home any more. */
+GcogenScheduler *gcogen_front_begin_visit (GcogenFront *self, GcogenThread *thread);
+void gcogen_front_end_visit (GcogenScheduler *visited);
+
 /* Each of these works on iter->front. */
 
 /* Makes @iter the holder, if there is no other. @thread is where it will pull, if that is known. */

@@ -6,7 +6,7 @@
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/generator/gcogen-census-private.h>
 #include <gcogen/generator/gcogen-front-private.h>
-#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 #include <glib/gi18n-lib.h>
 
 typedef struct
@@ -239,6 +239,20 @@ pull_at_home (GcogenFront *self, GcogenThread *thread, GcogenWaiter *waiter, Gco
 }
 
 static GcogenStatus
+pull_as_visitor (GcogenFront *self, GcogenThread *thread, GcogenWaiter *waiter, GcogenRun *run)
+{
+  GcogenScheduler *visited;
+  GcogenStatus status;
+
+  g_mutex_lock (&self->lock);
+  visited = gcogen_front_begin_visit (self, thread);
+  g_mutex_unlock (&self->lock);
+  status = pull_at_home (self, thread, waiter, run);
+  gcogen_front_end_visit (visited);
+  return status;
+}
+
+static GcogenStatus
 answer_after_close (GcogenIter *iter)
 {
   GcogenFront *self = iter->front;
@@ -299,8 +313,13 @@ gcogen_front_pull (GcogenIter *iter, GcogenWaiter *waiter)
 
   run = self->rest;
   self->rest.n_elements = 0;
-  if (run.n_elements == 0)
-    status = self->has_ended ? GCOGEN_STATUS_END : pull_at_home (self, thread, waiter, &run);
+  if (run.n_elements == 0 && self->has_ended)
+    status = GCOGEN_STATUS_END;
+  else if (run.n_elements == 0
+           && G_UNLIKELY (self->home != NULL && self->home != thread->scheduler))
+    status = pull_as_visitor (self, thread, waiter, &run);
+  else if (run.n_elements == 0)
+    status = pull_at_home (self, thread, waiter, &run);
 
   if (G_UNLIKELY (self->is_reading_ahead && status <= GCOGEN_STATUS_END))
     {

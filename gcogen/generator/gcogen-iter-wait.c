@@ -119,9 +119,13 @@ wait_suspending (GcogenIter *iter, GcogenCoro *coro, GError **error)
         }
 
       had_a_turn = had_a_turn && iter->cursor < iter->limit;
+      coro->waiter.is_stuck = FALSE;
       status = gcogen_iter_poll (iter, &coro->waiter);
       if (status == GCOGEN_STATUS_PENDING)
         {
+          /* A frame or a fiber passes this on to its consumer. A thread has nobody to tell. */
+          if (coro->kind == GCOGEN_KIND_THREAD_ && !gcogen_blocking_check (&coro->waiter, error))
+            break;
           if (!park (iter, coro))
             break;
           had_a_turn = TRUE;

@@ -8,7 +8,7 @@
 #include <gcogen/generator/gcogen-iter-private.h>
 #include <gcogen/generator/gcogen-thread-generator-private.h>
 #include <gcogen/scheduler/gcogen-blocking-private.h>
-#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 
 /**
  * SECTION:gcogen-iter

@@ -28,8 +28,8 @@ typedef struct
   gboolean (*discard) (GcogenPrefetcher *self, GcogenWaiter *waiter);
   /* Is told that a close has begun. Optional. */
   void (*interrupt) (GcogenPrefetcher *self);
-  /* Whether the producer cannot run while the calling thread blocks. */
-  gboolean (*needs_this_thread) (GcogenPrefetcher *self);
+  /* Marks a blocking waiter as stuck if the producer needs this thread. */
+  void (*note_if_stuck) (GcogenPrefetcher *self, GcogenWaiter *waiter);
 } GcogenPrefetcherClass;
 
 GType gcogen_prefetcher_get_type (void);

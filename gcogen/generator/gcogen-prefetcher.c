@@ -31,8 +31,8 @@ get_class (GcogenPrefetcher *self)
 static void
 note_if_stuck (GcogenPrefetcher *self, GcogenWaiter *waiter)
 {
-  if (waiter->is_blocking && get_class (self)->needs_this_thread (self))
-    waiter->is_stuck = TRUE;
+  if (waiter->is_blocking)
+    get_class (self)->note_if_stuck (self, waiter);
 }
 
 static GcogenStatus

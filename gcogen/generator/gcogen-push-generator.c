@@ -6,7 +6,7 @@
 
 #include <gcogen/generator/gcogen-base-private.h>
 #include <gcogen/generator/gcogen-push-handle-private.h>
-#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 
 G_DECLARE_FINAL_TYPE (GcogenPushGenerator, gcogen_push_generator, GCOGEN, PUSH_GENERATOR,
                       GcogenBase)
@@ -48,9 +48,18 @@ get_private_scheduler (GcogenPushGenerator *self)
 static GMainContext *
 enter (GcogenPushGenerator *self, GcogenWaiter *waiter, gboolean is_blocking)
 {
-  g_set_object (&self->asked_on, (is_blocking ? NULL : waiter->scheduler));
-  return gcogen_context_enter (
-    gcogen_scheduler_get_context (is_blocking ? get_private_scheduler (self) : waiter->scheduler));
+  GcogenScheduler *scheduler = is_blocking ? get_private_scheduler (self) : waiter->scheduler;
+
+  /* With no descriptor for a private context, calls complete on the application's. */
+  if (is_blocking && !gcogen_private_scheduler_open (scheduler, NULL))
+    {
+      g_set_object (&self->asked_on, gcogen_scheduler_get_thread_default ());
+      return NULL;
+    }
+
+  g_set_object (&self->asked_on, (is_blocking ? NULL : scheduler));
+  return gcogen_context_enter (is_blocking ? gcogen_scheduler_get_context (scheduler)
+                                           : gcogen_waiter_get_context (waiter));
 }
 
 /* Has @waiter run what the callbacks have started. */

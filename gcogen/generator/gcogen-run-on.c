@@ -88,7 +88,7 @@ pump (GcogenWaiter *waiter)
   __atomic_store_n (&self->thread, gcogen_thread_get (), __ATOMIC_RELAXED);
   if (!self->is_over && waiter->is_orphaned)
     {
-      gcogen_scheduler_set_shut_down (&self->error);
+      gcogen_scheduler_get_refusal (waiter->scheduler, &self->error);
       self->is_over = TRUE;
     }
   if (!self->is_over)
@@ -129,14 +129,15 @@ run_on_discard (GcogenPrefetcher *prefetcher, GcogenWaiter *waiter)
   return gcogen_iter_close (&self->iter, waiter);
 }
 
-static gboolean
-run_on_needs_this_thread (GcogenPrefetcher *prefetcher)
+static void
+run_on_note_if_stuck (GcogenPrefetcher *prefetcher, GcogenWaiter *waiter)
 {
   Pump *self = ((GcogenRunOn *) prefetcher)->pump;
   GMainContext *context = gcogen_scheduler_get_context (self->waiter.scheduler);
 
-  return __atomic_load_n (&self->thread, __ATOMIC_RELAXED) == gcogen_thread_get ()
-         || (context != NULL && g_main_context_is_owner (context));
+  if (__atomic_load_n (&self->thread, __ATOMIC_RELAXED) == gcogen_thread_get ()
+      || (context != NULL && g_main_context_is_owner (context)))
+    gcogen_waiter_follow (waiter, self->waiter.scheduler);
 }
 
 static void
@@ -155,7 +156,7 @@ gcogen_run_on_class_init (GcogenRunOnClass *klass)
   G_OBJECT_CLASS (klass)->finalize = gcogen_run_on_finalize;
   prefetcher_class->start = run_on_start;
   prefetcher_class->discard = run_on_discard;
-  prefetcher_class->needs_this_thread = run_on_needs_this_thread;
+  prefetcher_class->note_if_stuck = run_on_note_if_stuck;
 }
 
 static void

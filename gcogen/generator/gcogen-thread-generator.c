@@ -42,10 +42,10 @@ thread_interrupt (GcogenPrefetcher *self)
   gcogen_worker_interrupt (get_worker (self));
 }
 
-static gboolean
-thread_needs_this_thread (GcogenPrefetcher *self)
+static void
+thread_note_if_stuck (GcogenPrefetcher *self, GcogenWaiter *waiter)
 {
-  return gcogen_thread_get ()->producer == get_worker (self);
+  waiter->is_stuck |= gcogen_thread_get ()->producer == get_worker (self);
 }
 
 static void
@@ -65,7 +65,7 @@ gcogen_thread_generator_class_init (GcogenThreadGeneratorClass *klass)
   prefetcher_class->start = thread_start;
   prefetcher_class->discard = thread_discard;
   prefetcher_class->interrupt = thread_interrupt;
-  prefetcher_class->needs_this_thread = thread_needs_this_thread;
+  prefetcher_class->note_if_stuck = thread_note_if_stuck;
 }
 
 static void

@@ -6,6 +6,7 @@
 #include <gcogen/generator/gcogen-prefetcher-private.h>
 #include <gcogen/generator/gcogen-worker-private.h>
 #include <gcogen/scheduler/gcogen-blocking-private.h>
+#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 #include <glib/gi18n-lib.h>
 #include <setjmp.h>
 
@@ -13,7 +14,6 @@ struct _GcogenWorker
 {
   GcogenProducer producer;
   GcogenChannel *channel;
-  GMainContext *context; /* that of its private scheduler */
   jmp_buf *exit;
 
   GMutex lock;
@@ -23,7 +23,7 @@ struct _GcogenWorker
 static void
 iterate (GcogenWorker *self)
 {
-  g_main_context_iteration (self->context, TRUE);
+  gcogen_blocking_iterate (&self->producer.coro.waiter, G_MAXINT64);
 }
 
 /* Pours the offer, and waits until the window has room for one more element, or for a close. */
@@ -181,8 +181,9 @@ run (gpointer data)
   GcogenCoro *coro = &self->producer.coro;
   GcogenCoroutine *co = &coro->handle;
   GcogenThread *thread = gcogen_thread_get ();
+  GMainContext *context = gcogen_waiter_get_context (&coro->waiter);
 
-  g_main_context_push_thread_default (self->context);
+  g_main_context_push_thread_default (context);
   gcogen_coro_set_slice (coro, &thread->blocking);
   gcogen_channel_attach (
     self->channel, &(GcogenWriter){ &co->cursor, &co->limit, &thread->blocking, &coro->waiter });
@@ -200,7 +201,7 @@ run (gpointer data)
   g_clear_pointer (&self->channel, gcogen_channel_unref);
 
   wait_for_orphans (self, thread);
-  g_main_context_pop_thread_default (self->context);
+  g_main_context_pop_thread_default (context);
   gcogen_blocking_retire (&coro->waiter);
   return NULL;
 }
@@ -240,9 +241,9 @@ gcogen_worker_start (GcogenWorker *self, GError **error)
 
   /* An interruption, on another thread, needs these to exist. */
   gcogen_coro_get_extra (coro);
-  self->context = gcogen_scheduler_get_context (gcogen_waiter_ref (&coro->waiter)->scheduler);
 
-  thread = g_thread_try_new ("gcogen-producer", run, self, error);
+  if (gcogen_private_scheduler_open (gcogen_waiter_ref (&coro->waiter)->scheduler, error))
+    thread = g_thread_try_new ("gcogen-producer", run, self, error);
   if (thread != NULL)
     return TRUE;
 

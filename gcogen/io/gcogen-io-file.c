@@ -50,10 +50,14 @@ open_blocking (gpointer data, GCancellable *cancellable, GError **error)
     }
 
   self->io = gcogen_io_new_for_fd (fd, error);
+  if (self->io == NULL)
+    return FALSE;
+
+  self->io->name = g_filename_display_name (self->path);
   /* A named pipe that has had no writer yet reads as if it had ended. */
-  if (self->io != NULL && fstat (fd, &status) == 0 && S_ISFIFO (status.st_mode))
-    self->io->lanes[0].must_wait = TRUE;
-  return self->io != NULL;
+  self->io->lanes[0].must_wait =
+    self->mode == GCOGEN_IO_MODE_READ && fstat (fd, &status) == 0 && S_ISFIFO (status.st_mode);
+  return TRUE;
 }
 
 /**

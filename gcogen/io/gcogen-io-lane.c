@@ -8,6 +8,8 @@
 #include <gcogen/coroutine/gcogen-await.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
 #include <gcogen/io/gcogen-io-private.h>
+#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
+#include <glib/gi18n-lib.h>
 
 #define PAUSE (20 * G_TIME_SPAN_MILLISECOND)
 
@@ -55,15 +57,18 @@ start_waiting (Run *run)
 {
   GcogenLane *lane = run->lane;
   GcogenIoRequest *request = &lane->wait.request;
+  GcogenScheduler *scheduler = gcogen_coroutine_get_scheduler (run->co);
 
   request->poll.fd = lane->io->fd;
   request->poll.events = run->call->direction;
   request->buffer = run->call->lends_buffer ? lane->first.iov_base : NULL;
   request->size = lane->first.iov_len;
   lane->wait.waiter = gcogen_coroutine_get_waiter (run->co);
-  if (!gcogen_wait_start (&lane->wait, gcogen_coroutine_get_scheduler (run->co)))
+  if (gcogen_scheduler_is_private (scheduler) && !gcogen_private_scheduler_open (scheduler, NULL))
+    return -EMFILE;
+  if (!gcogen_wait_start (&lane->wait, scheduler))
     {
-      gcogen_scheduler_set_shut_down (run->error);
+      gcogen_scheduler_get_refusal (scheduler, run->error);
       return STOPPED;
     }
 
@@ -134,7 +139,7 @@ attempt (Run *run)
   if (G_UNLIKELY (lane->must_pause))
     return await_pause (run);
 
-  if (!lane->must_wait && !expects_to_wait (run))
+  if ((!lane->must_wait || run->call->is_immediate) && !expects_to_wait (run))
     {
       if (run->is_fresh && gcogen_need_preempt (run->co))
         return gcogen_coro_suspend ((GcogenCoro *) run->co, GCOGEN_CORO_PREEMPTED) ? -EINTR
@@ -197,7 +202,11 @@ gcogen_io_run (GcogenCoroutine *co, GcogenIo *io, GcogenIoCall *call, GError **e
          || (result >= 0 && call->advance != NULL && call->advance (lane, call, result)));
 
   if (result < 0 && result != STOPPED)
-    gcogen_io_set_errno (error, call->failure, (int) -result);
+    {
+      gcogen_io_set_errno (error, call->failure, (int) -result);
+      if (io->name != NULL)
+        g_prefix_error (error, _("“%s”: "), io->name);
+    }
   call->has_ended = TRUE;
   call->total = lane->total;
   gcogen_lane_release (lane);

@@ -56,6 +56,7 @@ struct _GcogenIo
 
   int fd;
   GcogenIoKind kind;
+  char *name;      /* for messages, if it was opened by one */
   GSocket *socket; /* if there is one, it owns the descriptor */
 
   GMutex lock;
@@ -80,6 +81,8 @@ struct _GcogenIoCall
   gboolean (*advance) (GcogenLane *lane, GcogenIoCall *call, gsize count);
   /* Whether a back end may move the lane's first vector by itself. */
   gboolean lends_buffer;
+  /* Whether it has its answer at once, even on a pipe that must be waited for. */
+  gboolean is_immediate;
   /* Set when the operation has ended, however it did. */
   gboolean has_ended;
   gsize total;

@@ -6,10 +6,8 @@
 #include <gcogen/base/gcogen-quark-private.h>
 #include <gcogen/io/gcogen-io-builtin-private.h>
 #include <gcogen/io/gcogen-io-reactor-private.h>
-#include <gcogen/scheduler/gcogen-main-scheduler.h>
+#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 #include <gcogen/scheduler/gcogen-strand.h>
-
-#define WAKES_AT_ONCE 128
 
 struct _GcogenReactor
 {
@@ -27,7 +25,6 @@ struct _GcogenReactor
   GSource *source;
   GcogenIoBackendInterface *iface;
   GQueue waits;
-  GPtrArray *to_wake; /* waiters, each with a reference */
   gboolean is_round_posted;
 };
 
@@ -43,45 +40,13 @@ GCOGEN_DEFINE_QUARK ("gcogen-reactor", reactor)
 static void
 reactor_clear (gpointer data)
 {
-  GcogenReactor *self = data;
-
-  g_ptr_array_unref (self->to_wake);
-  g_mutex_clear (&self->lock);
+  g_mutex_clear (&((GcogenReactor *) data)->lock);
 }
 
 static void
 reactor_unref (gpointer data)
 {
   g_atomic_rc_box_release_full (data, reactor_clear);
-}
-
-/* A wake can make a strand find that it has shut down, which comes back here for the lock. */
-static void
-unlock_and_wake (GcogenReactor *self)
-{
-  GcogenWaiter *waiters[WAKES_AT_ONCE];
-  guint left;
-
-  do
-    {
-      guint count = MIN (self->to_wake->len, WAKES_AT_ONCE);
-
-      for (guint i = 0; i < count; i++)
-        waiters[i] = self->to_wake->pdata[i];
-      if (count > 0)
-        g_ptr_array_remove_range (self->to_wake, 0, count);
-      left = self->to_wake->len;
-      g_mutex_unlock (&self->lock);
-
-      for (guint i = 0; i < count; i++)
-        {
-          gcogen_waiter_wake (waiters[i]);
-          gcogen_waiter_unref (waiters[i]);
-        }
-      if (left > 0)
-        g_mutex_lock (&self->lock);
-    }
-  while (left > 0);
 }
 
 static gboolean
@@ -102,7 +67,7 @@ source_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
   /* Ahead of a round come coroutines that have yet to take what was last reported. */
   if (self->backend != NULL && !(self->is_round_posted && self->shares_loop))
     self->iface->collect (self->backend);
-  unlock_and_wake (self);
+  g_mutex_unlock (&self->lock);
   return G_SOURCE_CONTINUE;
 }
 
@@ -121,7 +86,7 @@ run_round (GcogenWork *work, gboolean dropped)
   self->is_round_posted = FALSE;
   if (!dropped && self->backend != NULL)
     self->iface->collect (self->backend);
-  unlock_and_wake (self);
+  g_mutex_unlock (&self->lock);
   reactor_unref (self);
 }
 
@@ -139,7 +104,7 @@ shut_down (GcogenWork *work, gboolean dropped)
   backend = g_steal_pointer (&self->backend);
   source = g_steal_pointer (&self->source);
   g_atomic_pointer_set (&self->scheduler, NULL);
-  unlock_and_wake (self);
+  g_mutex_unlock (&self->lock);
 
   /* A context that is being freed destroys its sources itself. */
   if (has_context)
@@ -215,14 +180,14 @@ reactor_new (GcogenScheduler *scheduler)
 {
   static GSourceFuncs funcs = { NULL, source_check, source_dispatch, source_finalize };
   GcogenReactor *self = g_atomic_rc_box_new0 (GcogenReactor);
-  GMainContext *context = gcogen_scheduler_get_context (scheduler);
+  GMainContext *context = gcogen_scheduler_require_context (scheduler);
 
   g_mutex_init (&self->lock);
-  self->to_wake = g_ptr_array_new ();
   self->round.func = run_round;
   self->sentinel.work.func = shut_down;
   self->scheduler = scheduler;
-  self->shares_loop = GCOGEN_IS_MAIN_SCHEDULER (scheduler);
+  self->shares_loop =
+    GCOGEN_IS_MAIN_SCHEDULER (scheduler) || gcogen_scheduler_is_private (scheduler);
   self->source = g_source_new (&funcs, sizeof (ReactorSource));
   ((ReactorSource *) self->source)->reactor = g_atomic_rc_box_acquire (self);
   g_source_set_static_name (self->source, "[gcogen] I/O");
@@ -233,7 +198,7 @@ reactor_new (GcogenScheduler *scheduler)
   if (!try_backend (self, g_getenv ("GCOGEN_IO_BACKEND")) && !try_backend (self, "epoll"))
     try_backend (self, "poll");
 
-  if (self->shares_loop)
+  if (GCOGEN_IS_MAIN_SCHEDULER (scheduler))
     g_signal_connect (scheduler, "notify::priority", G_CALLBACK (follow_priority), self);
   if (context != NULL)
     g_source_attach (self->source, context);
@@ -272,7 +237,7 @@ complete (GcogenIoRequest *request, gssize result)
   wait->result = result;
   wait->is_pending = FALSE;
   if (wait->waiter != NULL)
-    g_ptr_array_add (wait->reactor->to_wake, gcogen_waiter_ref (wait->waiter));
+    gcogen_waiter_wake (wait->waiter);
 }
 
 static void
@@ -283,7 +248,7 @@ forget (GcogenWait *wait)
   g_mutex_lock (&self->lock);
   if (self->backend != NULL && self->iface->forget != NULL)
     self->iface->forget (self->backend, wait->request.poll.fd);
-  unlock_and_wake (self);
+  g_mutex_unlock (&self->lock);
 }
 
 void
@@ -327,7 +292,7 @@ gcogen_wait_start (GcogenWait *wait, GcogenScheduler *scheduler)
   self->iface->start (self->backend, &wait->request);
   must_post = !self->is_round_posted;
   self->is_round_posted = TRUE;
-  unlock_and_wake (self);
+  g_mutex_unlock (&self->lock);
 
   if (must_post)
     gcogen_scheduler_post (scheduler, &g_atomic_rc_box_acquire (self)->round, NULL);
@@ -347,6 +312,6 @@ gcogen_wait_finish (GcogenWait *wait, gboolean cancel)
       self->iface->cancel (self->backend, &wait->request);
     }
   is_over = !wait->is_pending;
-  unlock_and_wake (self);
+  g_mutex_unlock (&self->lock);
   return is_over;
 }

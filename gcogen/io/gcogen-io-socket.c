@@ -90,6 +90,9 @@ attempt_accept (GcogenLane *lane, GcogenIoCall *call)
     case EHOSTUNREACH:
     case ENETDOWN:
     case ENETUNREACH:
+#ifdef ENONET
+    case ENONET:
+#endif
     case ENOPROTOOPT:
     case EPROTO:
       return -EAGAIN;

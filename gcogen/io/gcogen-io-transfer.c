@@ -222,6 +222,8 @@ move_some (GcogenCoroutine *co, GcogenIo *io, GIOCondition direction, Transfer *
           .block = is_read ? read_plainly : write_plainly, .advance = advance,
           .lends_buffer = io->kind == GCOGEN_IO_KIND_STREAM && transfer->buffer.iov_len > 0
                           && transfer->offset < 0,
+          .is_immediate =
+            transfer->offset >= 0 || (transfer->n_vectors == 0 && transfer->buffer.iov_len == 0),
     };
   return gcogen_io_run (co, io, &transfer->call, error);
 }

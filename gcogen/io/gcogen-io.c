@@ -54,6 +54,7 @@ gcogen_io_finalize (GObject *object)
   let_go (self, FALSE);
   if (self->socket != NULL)
     gcogen_hop (g_object_unref, self->socket);
+  g_free (self->name);
   g_mutex_clear (&self->lock);
 
   G_OBJECT_CLASS (gcogen_io_parent_class)->finalize (object);

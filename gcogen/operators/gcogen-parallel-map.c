@@ -7,7 +7,7 @@
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/operators/gcogen-operator-private.h>
-#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 #include <glib/gi18n-lib.h>
 
 #define MAX_JOBS 1024
@@ -141,7 +141,7 @@ run_job (GcogenWork *work, gboolean dropped)
     {
       GError *error = NULL;
 
-      gcogen_scheduler_set_shut_down (&error);
+      gcogen_scheduler_get_refusal (self->scheduler, &error);
       fail_at (self, self->claimed, error);
       wake_if_due (self);
     }

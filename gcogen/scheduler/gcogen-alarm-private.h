@@ -11,3 +11,10 @@ typedef struct _GcogenAlarm GcogenAlarm;
 GcogenAlarm *gcogen_alarm_new (GcogenWaiter *waiter, GTimeSpan delay);
 gboolean gcogen_alarm_has_rung (GcogenAlarm *self);
 void gcogen_alarm_free (GcogenAlarm *self);
+
+/* One that never rings, and so wakes @waiter only if its scheduler shuts down. */
+static inline GcogenAlarm *
+gcogen_alarm_new_for_shutdown (GcogenWaiter *waiter)
+{
+  return gcogen_alarm_new (waiter, G_MAXINT64);
+}

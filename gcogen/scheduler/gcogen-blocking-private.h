@@ -4,7 +4,7 @@
 
 #include <gcogen/scheduler/gcogen-waiter-private.h>
 
-/* How plain code waits: by iterating a private context, so that no application source runs. */
+/* How plain code waits: by iterating a private scheduler, so that no application source runs. */
 
 /* For gcogen_blocking_retire(). */
 GcogenWaiter *gcogen_blocking_waiter_new (void);
@@ -12,7 +12,13 @@ GcogenWaiter *gcogen_blocking_waiter_new (void);
 /* gcogen_waiter_retire() for a waiter whose scheduler may be private, and never run again. */
 void gcogen_blocking_retire (GcogenWaiter *waiter);
 
-/* Returns once the waiter has been woken; or FALSE, with G_IO_ERROR_WOULD_BLOCK, if it is stuck. */
+/* Runs what comes on the private scheduler of @waiter, waiting for it until @deadline at most. */
+gboolean gcogen_blocking_iterate (GcogenWaiter *waiter, gint64 deadline);
+
+/* Returns FALSE, with G_IO_ERROR_WOULD_BLOCK, if the last pull has found the waiter stuck. */
+gboolean gcogen_blocking_check (GcogenWaiter *waiter, GError **error);
+
+/* Returns once the waiter has been woken, unless that check fails. */
 gboolean gcogen_blocking_wait (GcogenWaiter *waiter, GError **error);
 
 /* The same, but it gives up at @deadline, a monotonic time. If that has passed, it runs only what is

@@ -4,8 +4,9 @@
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/scheduler/gcogen-blocking-private.h>
+#include <gcogen/scheduler/gcogen-cleanup-private.h>
 #include <gcogen/scheduler/gcogen-context-source-private.h>
-#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 #include <glib/gi18n-lib.h>
 
 typedef struct
@@ -29,17 +30,12 @@ gcogen_blocking_waiter_new (void)
   return waiter;
 }
 
-/* Callbacks that start further I/O must find the private context as the thread default. */
-static gboolean
-iterate (GcogenWaiter *waiter, gboolean may_block)
+gboolean
+gcogen_blocking_iterate (GcogenWaiter *waiter, gint64 deadline)
 {
-  g_autoptr (GcogenScheduler) scheduler = g_object_ref (gcogen_waiter_get_scheduler (waiter));
-  GMainContext *context = gcogen_scheduler_get_context (scheduler);
-  GMainContext *entered = gcogen_context_enter (context);
-  gboolean dispatched = g_main_context_iteration (context, may_block);
-
-  gcogen_context_leave (entered);
-  return dispatched;
+  if (gcogen_cleanup_stand_in ())
+    deadline = MIN (deadline, g_get_monotonic_time () + GCOGEN_POLLING_INTERVAL);
+  return gcogen_private_scheduler_iterate (gcogen_waiter_bind (waiter), deadline);
 }
 
 /* Cleanup that keeps busy for longer than a slice is left for later, as if it had waited. */
@@ -48,7 +44,8 @@ run_ready (GcogenWaiter *waiter)
 {
   gint64 deadline = g_get_monotonic_time () + (gint64) 20 * GCOGEN_DEFAULT_TIME_SLICE;
 
-  while (waiter->func != NULL && iterate (waiter, FALSE) && g_get_monotonic_time () < deadline)
+  while (waiter->func != NULL && gcogen_blocking_iterate (waiter, 0)
+         && g_get_monotonic_time () < deadline)
     ;
 }
 
@@ -84,54 +81,45 @@ wait_for_wake (gpointer data)
 
   visit_orphans (gcogen_thread_get ());
   while (!self->is_woken)
-    iterate (&self->waiter, TRUE);
+    gcogen_blocking_iterate (&self->waiter, G_MAXINT64);
   self->is_woken = FALSE;
+}
+
+gboolean
+gcogen_blocking_check (GcogenWaiter *waiter, GError **error)
+{
+  if (!waiter->is_stuck)
+    return TRUE;
+
+  waiter->is_stuck = FALSE;
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK,
+                       _("A blocking call cannot wait for a main context of its own thread"));
+  return FALSE;
 }
 
 gboolean
 gcogen_blocking_wait (GcogenWaiter *waiter, GError **error)
 {
-  if (waiter->is_stuck)
-    {
-      waiter->is_stuck = FALSE;
-      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK,
-                           _("A blocking call cannot wait for a main context of its own thread"));
-      return FALSE;
-    }
+  if (!gcogen_blocking_check (waiter, error))
+    return FALSE;
 
   gcogen_hop (wait_for_wake, waiter);
   return TRUE;
-}
-
-static gboolean
-do_nothing (gpointer data)
-{
-  return G_SOURCE_CONTINUE;
 }
 
 gboolean
 gcogen_blocking_wait_until (GcogenWaiter *waiter, gint64 deadline, GError **error)
 {
   BlockingWaiter *self = (BlockingWaiter *) waiter;
-  gint64 left = deadline - g_get_monotonic_time ();
   gboolean is_woken;
 
   if (waiter->is_stuck || deadline == G_MAXINT64)
     return gcogen_blocking_wait (waiter, error);
 
   visit_orphans (gcogen_thread_get ());
-  iterate (waiter, FALSE);
-  if (!self->is_woken && left > 0)
-    {
-      g_autoptr (GSource) alarm = g_timeout_source_new (MIN (left / 1000 + 1, G_MAXINT));
-
-      g_source_set_priority (alarm, G_PRIORITY_LOW);
-      g_source_set_callback (alarm, do_nothing, NULL, NULL);
-      g_source_attach (alarm, gcogen_scheduler_get_context (waiter->scheduler));
-      while (!self->is_woken && g_get_monotonic_time () < deadline)
-        iterate (waiter, TRUE);
-      g_source_destroy (alarm);
-    }
+  gcogen_blocking_iterate (waiter, 0);
+  while (!self->is_woken && g_get_monotonic_time () < deadline)
+    gcogen_blocking_iterate (waiter, deadline);
 
   is_woken = self->is_woken;
   self->is_woken = FALSE;
@@ -144,15 +132,17 @@ gcogen_blocking_query (GcogenWaiter *waiter, GArray *fds)
   GMainContext *context = gcogen_scheduler_get_context (gcogen_waiter_get_scheduler (waiter));
   int timeout = 0;
 
-  if (((BlockingWaiter *) waiter)->is_woken || gcogen_context_query (context, fds, &timeout))
+  if (((BlockingWaiter *) waiter)->is_woken)
     return 0;
-  return timeout;
+  if (context == NULL)
+    return GCOGEN_POLLING_INTERVAL / G_TIME_SPAN_MILLISECOND;
+  return gcogen_context_query (context, fds, &timeout) ? 0 : timeout;
 }
 
 static void
 iterate_once (gpointer waiter)
 {
-  iterate (waiter, FALSE);
+  gcogen_blocking_iterate (waiter, 0);
 }
 
 /* A queued wake holds the waiter, which holds the scheduler, so none may be left in the queue. Marking
@@ -163,7 +153,7 @@ gcogen_blocking_retire (GcogenWaiter *waiter)
   __atomic_store_n (&waiter->func, NULL, __ATOMIC_RELAXED);
   while (__atomic_exchange_n (&waiter->is_queued, TRUE, __ATOMIC_ACQ_REL)
          && gcogen_scheduler_is_private (waiter->scheduler)
-         && !g_main_context_is_owner (gcogen_scheduler_get_context (waiter->scheduler)))
+         && !gcogen_private_scheduler_is_iterating (waiter->scheduler))
     gcogen_hop (iterate_once, waiter);
   gcogen_waiter_unref (waiter);
 }
@@ -181,6 +171,7 @@ leave_behind (gpointer data)
 {
   GcogenWaiter *waiter = data;
   GcogenThread *thread = gcogen_thread_get ();
+  GcogenScheduler *host;
 
   gcogen_waiter_hold (waiter);
   run_ready (waiter);
@@ -190,8 +181,9 @@ leave_behind (gpointer data)
       return;
     }
 
-  gcogen_waiter_follow (&(GcogenWaiter){ .scheduler = gcogen_scheduler_get_thread_default () },
-                        waiter->scheduler);
+  host = gcogen_scheduler_get_thread_default ();
+  if (host != waiter->scheduler)
+    gcogen_private_scheduler_set_host (waiter->scheduler, host);
   gcogen_thread_add_exit_func (forget_orphans);
   visit_orphans (thread);
   thread->orphans = g_slist_prepend (thread->orphans, waiter);

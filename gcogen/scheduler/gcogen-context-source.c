@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/scheduler/gcogen-context-source-private.h>
+#include <gcogen/scheduler/gcogen-scheduler-private.h>
 
 typedef struct
 {
@@ -96,7 +97,11 @@ check (GSource *source)
 static gboolean
 dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
 {
-  g_main_context_iteration (((ContextSource *) source)->inner, FALSE);
+  GMainContext *inner = ((ContextSource *) source)->inner;
+  GMainContext *entered = gcogen_context_enter (inner);
+
+  g_main_context_iteration (inner, FALSE);
+  gcogen_context_leave (entered);
   return G_SOURCE_CONTINUE;
 }
 

@@ -2,8 +2,7 @@
 
 #include "config.h"
 
-#include <gcogen/scheduler/gcogen-context-source-private.h>
-#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-main-scheduler.h>
 #include <gcogen/scheduler/gcogen-main-source-private.h>
 
 /**
@@ -20,13 +19,8 @@
 
 struct _GcogenMainScheduler
 {
-  GObject parent_instance;
-
-  GcogenMainSource *source;
+  GcogenSourceOwner owner;
   GMainContext *owned_context; /* NULL if the context owns the scheduler instead */
-  gboolean is_private;
-  GSource *driver;
-  GcogenScheduler *host; /* only compared */
 };
 
 enum
@@ -40,78 +34,14 @@ enum
 static GMutex contexts_lock;
 static GHashTable *contexts; /* from a context to the scheduler that it owns */
 
-static void scheduler_iface_init (GcogenSchedulerInterface *iface);
-
 G_DEFINE_FINAL_TYPE_WITH_CODE (GcogenMainScheduler, gcogen_main_scheduler, G_TYPE_OBJECT,
-                               G_IMPLEMENT_INTERFACE (GCOGEN_TYPE_SCHEDULER, scheduler_iface_init))
-
-static GcogenMainSource *
-get_source (GcogenScheduler *scheduler)
-{
-  return ((GcogenMainScheduler *) scheduler)->source;
-}
-
-static gboolean
-main_post (GcogenScheduler *scheduler, GcogenWork *work)
-{
-  return gcogen_main_source_post (get_source (scheduler), work, FALSE);
-}
-
-static gboolean
-main_defer (GcogenScheduler *scheduler, GcogenWork *work)
-{
-  return gcogen_main_source_post (get_source (scheduler), work, TRUE);
-}
-
-static gboolean
-main_add_timer (GcogenScheduler *scheduler, GcogenTimer *timer)
-{
-  return gcogen_main_source_add_timer (get_source (scheduler), timer);
-}
-
-static gboolean
-main_remove_timer (GcogenScheduler *scheduler, GcogenTimer *timer)
-{
-  return gcogen_run_queue_remove_timer (&get_source (scheduler)->queue, timer);
-}
-
-static GMainContext *
-main_get_context (GcogenScheduler *scheduler)
-{
-  return g_atomic_pointer_get (&get_source (scheduler)->context);
-}
-
-static void
-main_shutdown (GcogenScheduler *scheduler)
-{
-  gcogen_run_queue_shutdown (&get_source (scheduler)->queue, NULL);
-}
-
-static void
-scheduler_iface_init (GcogenSchedulerInterface *iface)
-{
-  iface->post = main_post;
-  iface->defer = main_defer;
-  iface->add_timer = main_add_timer;
-  iface->remove_timer = main_remove_timer;
-  iface->get_context = main_get_context;
-  iface->shutdown = main_shutdown;
-}
-
-static void
-clear_driver (GcogenMainScheduler *self)
-{
-  if (self->driver != NULL)
-    gcogen_context_source_detach (g_steal_pointer (&self->driver));
-}
+                               G_IMPLEMENT_INTERFACE (GCOGEN_TYPE_SCHEDULER,
+                                                      gcogen_source_owner_iface_init))
 
 static void
 gcogen_main_scheduler_dispose (GObject *object)
 {
-  GcogenMainScheduler *self = GCOGEN_MAIN_SCHEDULER (object);
-
-  gcogen_run_queue_disown (&self->source->queue);
-  gcogen_scheduler_shutdown (GCOGEN_SCHEDULER (self));
+  gcogen_source_owner_dispose ((GcogenSourceOwner *) object);
 
   G_OBJECT_CLASS (gcogen_main_scheduler_parent_class)->dispose (object);
 }
@@ -121,10 +51,9 @@ gcogen_main_scheduler_finalize (GObject *object)
 {
   GcogenMainScheduler *self = GCOGEN_MAIN_SCHEDULER (object);
 
-  clear_driver (self);
   if (self->owned_context != NULL)
-    g_source_destroy (&self->source->source);
-  g_source_unref (&self->source->source);
+    g_source_destroy (&self->owner.source->source);
+  g_source_unref (&self->owner.source->source);
   g_clear_pointer (&self->owned_context, g_main_context_unref);
 
   G_OBJECT_CLASS (gcogen_main_scheduler_parent_class)->finalize (object);
@@ -133,10 +62,10 @@ gcogen_main_scheduler_finalize (GObject *object)
 static void
 gcogen_main_scheduler_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  GcogenMainSource *source = GCOGEN_MAIN_SCHEDULER (object)->source;
+  GcogenMainSource *source = GCOGEN_MAIN_SCHEDULER (object)->owner.source;
 
   if (id == PROP_CONTEXT)
-    g_value_set_boxed (value, main_get_context (GCOGEN_SCHEDULER (object)));
+    g_value_set_boxed (value, gcogen_scheduler_get_context (GCOGEN_SCHEDULER (object)));
   else if (id == PROP_PRIORITY)
     g_value_set_int (value, g_source_get_priority (&source->source));
   else
@@ -155,13 +84,12 @@ gcogen_main_scheduler_set_property (GObject *object, guint id, const GValue *val
 
       self->owned_context =
         context != NULL ? g_main_context_ref (context) : g_main_context_ref_thread_default ();
-      self->source = gcogen_main_source_new (GCOGEN_SCHEDULER (self), self->owned_context);
-      g_source_attach (&self->source->source, self->owned_context);
+      gcogen_main_source_set_context (self->owner.source, self->owned_context);
     }
   else if (id == PROP_PRIORITY)
-    g_source_set_priority (&self->source->source, g_value_get_int (value));
+    g_source_set_priority (&self->owner.source->source, g_value_get_int (value));
   else
-    g_atomic_int_set (&self->source->time_slice, g_value_get_int (value));
+    g_atomic_int_set (&self->owner.source->time_slice, g_value_get_int (value));
 }
 
 static void
@@ -206,6 +134,7 @@ gcogen_main_scheduler_class_init (GcogenMainSchedulerClass *klass)
 static void
 gcogen_main_scheduler_init (GcogenMainScheduler *self)
 {
+  self->owner.source = gcogen_main_source_new (&self->owner);
 }
 
 /**
@@ -229,12 +158,10 @@ lose_context (gpointer data)
   g_autoptr (GcogenMainScheduler) self = data;
 
   g_mutex_lock (&contexts_lock);
-  g_hash_table_remove (contexts, self->source->context);
+  g_hash_table_remove (contexts, self->owner.source->context);
   g_mutex_unlock (&contexts_lock);
 
-  g_mutex_lock (&self->source->queue.lock);
-  g_atomic_pointer_set (&self->source->context, NULL);
-  g_mutex_unlock (&self->source->queue.lock);
+  gcogen_main_source_set_context (self->owner.source, NULL);
   gcogen_scheduler_shutdown (GCOGEN_SCHEDULER (self));
 }
 
@@ -263,7 +190,7 @@ gcogen_scheduler_get_for_context (GMainContext *context)
     {
       self = GCOGEN_MAIN_SCHEDULER (gcogen_main_scheduler_new (context));
       g_clear_pointer (&self->owned_context, g_main_context_unref);
-      g_source_set_callback (&self->source->source, NULL, self, lose_context);
+      g_source_set_callback (&self->owner.source->source, NULL, self, lose_context);
       g_hash_table_insert (contexts, context, self);
     }
   return (GcogenScheduler *) self;
@@ -286,38 +213,4 @@ gcogen_scheduler_get_thread_default (void)
   if (current != NULL && gcogen_scheduler_get_context (current) == context)
     return current;
   return gcogen_scheduler_get_for_context (context);
-}
-
-GcogenScheduler *
-gcogen_private_scheduler_new (void)
-{
-  /* A host polls it without owning it, and must still be woken by a source that a thread adds. */
-  g_autoptr (GMainContext) context =
-    g_main_context_new_with_flags (G_MAIN_CONTEXT_FLAGS_OWNERLESS_POLLING);
-  GcogenScheduler *scheduler = gcogen_main_scheduler_new (context);
-
-  ((GcogenMainScheduler *) scheduler)->is_private = TRUE;
-  return scheduler;
-}
-
-gboolean
-gcogen_scheduler_is_private (GcogenScheduler *self)
-{
-  return GCOGEN_IS_MAIN_SCHEDULER (self) && ((GcogenMainScheduler *) self)->is_private;
-}
-
-void
-gcogen_private_scheduler_set_host (GcogenScheduler *scheduler, GcogenScheduler *host)
-{
-  GcogenMainScheduler *self = (GcogenMainScheduler *) scheduler;
-  GMainContext *context;
-
-  if (self->host == host && !gcogen_context_source_is_lost (self->driver))
-    return;
-
-  clear_driver (self);
-  context = gcogen_scheduler_get_context (host);
-  self->host = context != NULL ? host : NULL;
-  if (context != NULL)
-    self->driver = gcogen_context_source_attach (self->owned_context, context);
 }

@@ -4,17 +4,38 @@
 
 #include <gcogen/scheduler/gcogen-run-queue-private.h>
 
-/* The GSource that runs a GcogenMainScheduler's queue. */
+/* The GSource that runs the queue of a main scheduler, or of a private one. */
 typedef struct
 {
   GSource source;
 
   GcogenRunQueue queue;
   int time_slice;
-  GMainContext *context; /* not owned; set to NULL, under the queue's lock, as it goes away */
+
+  /* These change under the queue's lock. */
+  GMainContext *context; /* not owned; NULL before the source is attached, and once that is gone */
+  GCond bell;            /* wakes a thread that waits with no context */
+  gboolean has_rung;
+  gboolean is_asleep;
 } GcogenMainSource;
 
-GcogenMainSource *gcogen_main_source_new (GcogenScheduler *scheduler, GMainContext *context);
+/* How an instance of either scheduler begins. */
+typedef struct
+{
+  GObject object;
+  GcogenMainSource *source;
+} GcogenSourceOwner;
 
-gboolean gcogen_main_source_post (GcogenMainSource *self, GcogenWork *work, gboolean deferred);
-gboolean gcogen_main_source_add_timer (GcogenMainSource *self, GcogenTimer *timer);
+void gcogen_source_owner_iface_init (GcogenSchedulerInterface *iface);
+
+/* For the owner's dispose. */
+void gcogen_source_owner_dispose (GcogenSourceOwner *owner);
+
+GcogenMainSource *gcogen_main_source_new (GcogenSourceOwner *owner);
+
+/* Attaches the source; or, with NULL, notes that its context is being freed. */
+void gcogen_main_source_set_context (GcogenMainSource *self, GMainContext *context);
+
+/* What an iteration is to a source that has no context: waits for work until @deadline, a monotonic
+ * time, and tells whether it has run some. */
+gboolean gcogen_main_source_iterate (GcogenMainSource *self, gint64 deadline);

@@ -42,17 +42,18 @@ static void
 finalize (GSource *source)
 {
   g_mutex_clear (&((GcogenMainSource *) source)->queue.lock);
+  g_cond_clear (&((GcogenMainSource *) source)->bell);
 }
 
 GcogenMainSource *
-gcogen_main_source_new (GcogenScheduler *scheduler, GMainContext *context)
+gcogen_main_source_new (GcogenSourceOwner *owner)
 {
   static GSourceFuncs funcs = { prepare, check, dispatch, finalize };
   GcogenMainSource *self = (GcogenMainSource *) g_source_new (&funcs, sizeof *self);
 
   g_mutex_init (&self->queue.lock);
-  self->queue.scheduler = scheduler;
-  self->context = context;
+  g_cond_init (&self->bell);
+  self->queue.scheduler = (GcogenScheduler *) owner;
   self->time_slice = GCOGEN_DEFAULT_TIME_SLICE;
   g_source_set_static_name (&self->source, "[gcogen] scheduler");
   g_source_set_priority (&self->source, G_PRIORITY_DEFAULT_IDLE);
@@ -61,18 +62,75 @@ gcogen_main_source_new (GcogenScheduler *scheduler, GMainContext *context)
   return self;
 }
 
-/* The thread that iterates the context looks at the queue again before it sleeps. */
+/* The thread that iterates the context looks at the queue again before it sleeps. The bell rings after
+ * the unlock, or the woken thread would run into the lock. */
 static void
 wake (GcogenMainSource *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->queue.lock);
+  gboolean is_asleep;
 
+  g_mutex_lock (&self->queue.lock);
   if (self->context != NULL && !g_main_context_is_owner (self->context))
     g_main_context_wakeup (self->context);
+  self->has_rung = TRUE;
+  is_asleep = self->is_asleep;
+  g_mutex_unlock (&self->queue.lock);
+
+  if (is_asleep)
+    g_cond_signal (&self->bell);
+}
+
+void
+gcogen_main_source_set_context (GcogenMainSource *self, GMainContext *context)
+{
+  g_mutex_lock (&self->queue.lock);
+  g_atomic_pointer_set (&self->context, context);
+  g_mutex_unlock (&self->queue.lock);
+
+  if (context != NULL)
+    g_source_attach (&self->source, context);
+}
+
+static void
+sleep_until (GcogenMainSource *self, gint64 time)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->queue.lock);
+
+  self->is_asleep = TRUE;
+  if (!self->has_rung && time == G_MAXINT64)
+    g_cond_wait (&self->bell, &self->queue.lock);
+  else if (!self->has_rung)
+    g_cond_wait_until (&self->bell, &self->queue.lock, time);
+  self->is_asleep = self->has_rung = FALSE;
 }
 
 gboolean
-gcogen_main_source_post (GcogenMainSource *self, GcogenWork *work, gboolean deferred)
+gcogen_main_source_iterate (GcogenMainSource *self, gint64 deadline)
+{
+  for (;;)
+    {
+      gint64 due = gcogen_run_queue_get_next_due (&self->queue);
+      gint64 now = g_get_monotonic_time ();
+
+      if (due <= now)
+        break;
+      if (deadline <= now)
+        return FALSE;
+      sleep_until (self, MIN (due, deadline));
+    }
+
+  dispatch (&self->source, NULL, NULL);
+  return TRUE;
+}
+
+static GcogenMainSource *
+get_source (GcogenScheduler *scheduler)
+{
+  return ((GcogenSourceOwner *) scheduler)->source;
+}
+
+static inline gboolean
+push (GcogenMainSource *self, GcogenWork *work, gboolean deferred)
 {
   GcogenInboxResult result;
 
@@ -85,9 +143,22 @@ gcogen_main_source_post (GcogenMainSource *self, GcogenWork *work, gboolean defe
   return result != GCOGEN_INBOX_CLOSED;
 }
 
-gboolean
-gcogen_main_source_add_timer (GcogenMainSource *self, GcogenTimer *timer)
+static gboolean
+owner_post (GcogenScheduler *scheduler, GcogenWork *work)
 {
+  return push (get_source (scheduler), work, FALSE);
+}
+
+static gboolean
+owner_defer (GcogenScheduler *scheduler, GcogenWork *work)
+{
+  return push (get_source (scheduler), work, TRUE);
+}
+
+static gboolean
+owner_add_timer (GcogenScheduler *scheduler, GcogenTimer *timer)
+{
+  GcogenMainSource *self = get_source (scheduler);
   gboolean is_first;
 
   if (!gcogen_run_queue_add_timer (&self->queue, timer, &is_first))
@@ -95,4 +166,40 @@ gcogen_main_source_add_timer (GcogenMainSource *self, GcogenTimer *timer)
   if (is_first)
     wake (self);
   return TRUE;
+}
+
+static gboolean
+owner_remove_timer (GcogenScheduler *scheduler, GcogenTimer *timer)
+{
+  return gcogen_run_queue_remove_timer (&get_source (scheduler)->queue, timer);
+}
+
+static GMainContext *
+owner_get_context (GcogenScheduler *scheduler)
+{
+  return g_atomic_pointer_get (&get_source (scheduler)->context);
+}
+
+static void
+owner_shutdown (GcogenScheduler *scheduler)
+{
+  gcogen_run_queue_shutdown (&get_source (scheduler)->queue);
+}
+
+void
+gcogen_source_owner_iface_init (GcogenSchedulerInterface *iface)
+{
+  iface->post = owner_post;
+  iface->defer = owner_defer;
+  iface->add_timer = owner_add_timer;
+  iface->remove_timer = owner_remove_timer;
+  iface->get_context = owner_get_context;
+  iface->shutdown = owner_shutdown;
+}
+
+void
+gcogen_source_owner_dispose (GcogenSourceOwner *owner)
+{
+  gcogen_run_queue_disown (&owner->source->queue);
+  gcogen_scheduler_shutdown ((GcogenScheduler *) owner);
 }

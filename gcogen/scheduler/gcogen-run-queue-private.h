@@ -46,8 +46,7 @@ gint64 gcogen_run_queue_get_next_due (GcogenRunQueue *self);
 /* Runs one time slice. Returns a reference to the scheduler, or NULL if that has been disposed of. */
 GcogenScheduler *gcogen_run_queue_run (GcogenRunQueue *self, GTimeSpan length);
 
-/* Drops all but @spared (nullable), and tells whether that was there. */
-gboolean gcogen_run_queue_shutdown (GcogenRunQueue *self, GcogenWork *spared);
+void gcogen_run_queue_shutdown (GcogenRunQueue *self);
 
 /* For the scheduler's dispose. */
 void gcogen_run_queue_disown (GcogenRunQueue *self);

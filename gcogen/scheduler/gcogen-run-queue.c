@@ -122,15 +122,14 @@ gcogen_run_queue_run (GcogenRunQueue *self, GTimeSpan length)
 
   /* A shutdown during the slice has left the runner's queues alone. */
   if (is_closed)
-    gcogen_run_queue_shutdown (self, NULL);
+    gcogen_run_queue_shutdown (self);
   return scheduler;
 }
 
-gboolean
-gcogen_run_queue_shutdown (GcogenRunQueue *self, GcogenWork *spared)
+void
+gcogen_run_queue_shutdown (GcogenRunQueue *self)
 {
   GcogenWorkQueue dropped = { NULL, NULL };
-  gboolean was_there = FALSE;
   GcogenWork *work;
 
   g_mutex_lock (&self->lock);
@@ -144,11 +143,7 @@ gcogen_run_queue_shutdown (GcogenRunQueue *self, GcogenWork *spared)
   g_mutex_unlock (&self->lock);
 
   while ((work = gcogen_work_queue_pop (&dropped)) != NULL)
-    if (work == spared)
-      was_there = TRUE;
-    else
-      work->func (work, TRUE);
-  return was_there;
+    work->func (work, TRUE);
 }
 
 void

@@ -21,9 +21,6 @@ gboolean gcogen_scheduler_try_inline (GcogenScheduler *self, GcogenWork *work);
 /* gcogen_scheduler_post(), but refused work is left alone. */
 gboolean gcogen_scheduler_try_post (GcogenScheduler *self, GcogenWork *work);
 
-/* Whether any thread is inside a slice of the scheduler. */
-gboolean gcogen_scheduler_is_running (GcogenScheduler *self);
-
 /* The time @delay from now, which saturates. */
 gint64 gcogen_scheduler_get_time_after (GcogenScheduler *self, GTimeSpan delay);
 
@@ -40,4 +37,5 @@ gcogen_context_get_thread_default (void)
   return context != NULL ? context : g_main_context_default ();
 }
 
-void gcogen_scheduler_set_shut_down (GError **error);
+/* Says why the scheduler refuses work. */
+void gcogen_scheduler_get_refusal (GcogenScheduler *self, GError **error);

@@ -6,6 +6,7 @@
 #include <gcogen/base/gcogen-plugin-private.h>
 #include <gcogen/base/gcogen-quark-private.h>
 #include <gcogen/scheduler/gcogen-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-tenancy-private.h>
 #include <glib/gi18n-lib.h>
 
 /**
@@ -97,10 +98,42 @@ gcogen_scheduler_get_current (void)
   return gcogen_thread_get ()->scheduler;
 }
 
-void
-gcogen_scheduler_set_shut_down (GError **error)
+static GQuark refusal_quark (void);
+GCOGEN_DEFINE_QUARK ("gcogen-refusal", refusal)
+
+static gpointer
+copy_refusal (gpointer refusal, gpointer user_data)
 {
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CLOSED, _("The scheduler has shut down"));
+  return refusal != NULL ? g_error_copy (refusal) : NULL;
+}
+
+/**
+ * gcogen_scheduler_set_refusal:
+ * @self: a scheduler
+ * @cause: (nullable): an error, of which a copy is kept
+ *
+ * For those who write a scheduler: says why @self refuses work, if it is not for a shutdown. What is
+ * refused then fails with @cause, in place of %G_IO_ERROR_CLOSED, and so do coroutines that were to
+ * live there.
+ */
+void
+gcogen_scheduler_set_refusal (GcogenScheduler *self, const GError *cause)
+{
+  g_return_if_fail (GCOGEN_IS_SCHEDULER (self));
+
+  g_object_set_qdata_full (G_OBJECT (self), refusal_quark (), copy_refusal ((gpointer) cause, NULL),
+                           cause != NULL ? (GDestroyNotify) g_error_free : NULL);
+}
+
+void
+gcogen_scheduler_get_refusal (GcogenScheduler *self, GError **error)
+{
+  GError *cause = g_object_dup_qdata (G_OBJECT (self), refusal_quark (), copy_refusal, NULL);
+
+  if (cause != NULL)
+    g_propagate_error (error, cause);
+  else
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CLOSED, _("The scheduler has shut down"));
 }
 
 static void
@@ -112,10 +145,11 @@ drop (gpointer data)
 }
 
 static gboolean
-refuse (GcogenWork *work, GError **error)
+refuse (GcogenScheduler *self, GcogenWork *work, GError **error)
 {
+  if (error != NULL)
+    gcogen_scheduler_get_refusal (self, error);
   gcogen_hop (drop, work);
-  gcogen_scheduler_set_shut_down (error);
   return FALSE;
 }
 
@@ -139,7 +173,7 @@ gcogen_scheduler_try_post (GcogenScheduler *self, GcogenWork *work)
 gboolean
 gcogen_scheduler_post (GcogenScheduler *self, GcogenWork *work, GError **error)
 {
-  return gcogen_scheduler_try_post (self, work) || refuse (work, error);
+  return gcogen_scheduler_try_post (self, work) || refuse (self, work, error);
 }
 
 /**
@@ -158,7 +192,8 @@ gcogen_scheduler_defer (GcogenScheduler *self, GcogenWork *work, GError **error)
 {
   GcogenSchedulerInterface *iface = get_iface (self);
 
-  return (iface->defer != NULL ? iface->defer : iface->post) (self, work) || refuse (work, error);
+  return (iface->defer != NULL ? iface->defer : iface->post) (self, work)
+         || refuse (self, work, error);
 }
 
 gboolean
@@ -259,7 +294,7 @@ gcogen_scheduler_add_timer (GcogenScheduler *self, GcogenTimer *timer, GTimeSpan
 
   timer->scheduler = serial;
   timer->due = gcogen_scheduler_get_time_after (serial, delay);
-  return get_iface (serial)->add_timer (serial, timer) || refuse (&timer->work, error);
+  return get_iface (serial)->add_timer (serial, timer) || refuse (serial, &timer->work, error);
 }
 
 /**
@@ -301,8 +336,9 @@ gcogen_scheduler_get_context (GcogenScheduler *self)
  * @self: a scheduler
  *
  * Stops the scheduler for good. Queued work and timers are called as dropped, and further work is
- * refused with an error. A coroutine that lived there is cancelled when it is next woken, and
- * unwinds on a thread of the library's.
+ * refused with an error. A coroutine that lived there is cancelled, at the latest when it is next
+ * woken, and unwinds on a thread of the library's. A GIO call that it awaits is cancelled at once,
+ * but ends only when the scheduler's context runs.
  */
 void
 gcogen_scheduler_shutdown (GcogenScheduler *self)
@@ -331,31 +367,6 @@ gcogen_context_leave (GMainContext *entered)
     g_main_context_pop_thread_default (entered);
 }
 
-static GQuark slices_quark (void);
-GCOGEN_DEFINE_QUARK ("gcogen-slices", slices)
-
-/* How many slices of the scheduler are under way. Only its own thread may be the first to ask. */
-static int *
-get_slice_count (GcogenScheduler *self)
-{
-  int *count = g_object_get_qdata (G_OBJECT (self), slices_quark ());
-
-  if (G_UNLIKELY (count == NULL))
-    {
-      count = g_new0 (int, 1);
-      g_object_set_qdata_full (G_OBJECT (self), slices_quark (), count, g_free);
-    }
-  return count;
-}
-
-gboolean
-gcogen_scheduler_is_running (GcogenScheduler *self)
-{
-  int *count = g_object_get_qdata (G_OBJECT (self), slices_quark ());
-
-  return count != NULL && g_atomic_int_get (count) > 0;
-}
-
 static void
 run_slice (gpointer data)
 {
@@ -364,11 +375,12 @@ run_slice (gpointer data)
   GcogenScheduler *outer = thread->scheduler;
   int outer_depth = thread->scheduled.main_depth;
   GMainContext *entered = gcogen_context_enter (gcogen_scheduler_get_context (call->scheduler));
-  int *n_slices = get_slice_count (call->scheduler);
+  GcogenTenancy *tenancy = gcogen_tenancy_get (call->scheduler);
+  gboolean is_tenant = gcogen_tenancy_enter (tenancy);
 
-  g_atomic_int_inc (n_slices);
   thread->scheduler = call->scheduler;
-  thread->scheduled.main_depth = g_main_depth ();
+  /* Once its waiters go to the cleanup thread, none may be dispatched inline here. */
+  thread->scheduled.main_depth = is_tenant ? g_main_depth () : -1;
   if (call->length != GCOGEN_INHERIT_TIME_SLICE)
     gcogen_slice_renew (&thread->scheduled, call->length);
 
@@ -379,8 +391,9 @@ run_slice (gpointer data)
     gcogen_slice_raise (&thread->scheduled);
   thread->scheduled.main_depth = outer_depth;
   thread->scheduler = outer;
-  g_atomic_int_add (n_slices, -1);
   gcogen_context_leave (entered);
+  if (is_tenant)
+    gcogen_tenancy_leave (tenancy);
 }
 
 /**

@@ -127,6 +127,9 @@ GCOGEN_API
 void gcogen_scheduler_shutdown (GcogenScheduler *self);
 
 GCOGEN_API
+void gcogen_scheduler_set_refusal (GcogenScheduler *self, const GError *cause);
+
+GCOGEN_API
 void gcogen_scheduler_run_slice (GcogenScheduler *self, GTimeSpan length, GcogenSchedulerFunc func,
                                  gpointer user_data);
 

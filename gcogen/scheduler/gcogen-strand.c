@@ -27,6 +27,9 @@ typedef struct
   GcogenScheduler *inner; /* is alive while it runs us, or while the strand is */
   GcogenWork turn;
   GcogenTimer alarm; /* for the first timer; changed under the queue's lock */
+  /* It is never due. Its being dropped is the only way in which the inner scheduler ends the strand,
+   * so a post never drops other work, under whatever locks its caller holds. */
+  GcogenTimer sentinel;
   gboolean has_turn; /* queued or running */
 } Core;
 
@@ -65,24 +68,18 @@ unref_core (Core *core)
   g_atomic_rc_box_release_full (core, clear_core);
 }
 
-/* If the inner scheduler has shut down, so does the strand. It then hands @added (nullable) back, by
- * returning FALSE, unless another thread has dropped that already. */
-static gboolean
-ask_for_turn (Core *core, GcogenWork *added)
+static void
+ask_for_turn (Core *core)
 {
   if (__atomic_exchange_n (&core->has_turn, TRUE, __ATOMIC_SEQ_CST))
-    return TRUE;
+    return;
 
   g_atomic_rc_box_acquire (core);
-  if (gcogen_scheduler_try_post (core->inner, &core->turn))
-    return TRUE;
-
-  unref_core (core);
-  return !gcogen_run_queue_shutdown (&core->queue, added);
+  if (!gcogen_scheduler_try_post (core->inner, &core->turn))
+    unref_core (core);
 }
 
-/* Returns FALSE if the inner scheduler has shut down. */
-static gboolean
+static void
 set_alarm (Core *core)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&core->queue.lock);
@@ -90,16 +87,13 @@ set_alarm (Core *core)
   if (gcogen_scheduler_remove_timer (core->inner, &core->alarm))
     unref_core (core);
   if (core->queue.timers.length == 0)
-    return TRUE;
+    return;
 
   core->alarm.scheduler = core->inner;
   core->alarm.due = gcogen_timer_queue_get_next_due (&core->queue.timers);
   g_atomic_rc_box_acquire (core);
-  if (GCOGEN_SCHEDULER_GET_IFACE (core->inner)->add_timer (core->inner, &core->alarm))
-    return TRUE;
-
-  unref_core (core);
-  return FALSE;
+  if (!GCOGEN_SCHEDULER_GET_IFACE (core->inner)->add_timer (core->inner, &core->alarm))
+    unref_core (core);
 }
 
 static void
@@ -107,10 +101,17 @@ ring_alarm (GcogenWork *work, gboolean dropped)
 {
   Core *core = G_STRUCT_MEMBER_P (work, -G_STRUCT_OFFSET (Core, alarm));
 
-  if (dropped)
-    gcogen_run_queue_shutdown (&core->queue, NULL);
-  else
-    ask_for_turn (core, NULL);
+  if (!dropped)
+    ask_for_turn (core);
+  unref_core (core);
+}
+
+static void
+end_with_inner (GcogenWork *work, gboolean dropped)
+{
+  Core *core = G_STRUCT_MEMBER_P (work, -G_STRUCT_OFFSET (Core, sentinel));
+
+  gcogen_run_queue_shutdown (&core->queue);
   unref_core (core);
 }
 
@@ -121,14 +122,14 @@ take_turn (GcogenWork *work, gboolean dropped)
   g_autoptr (GcogenScheduler) strand =
     dropped ? NULL : gcogen_run_queue_run (&core->queue, GCOGEN_INHERIT_TIME_SLICE);
 
-  /* What is added from here on asks for a turn itself, and what came before is seen below. */
   if (strand != NULL)
-    g_atomic_int_set (&core->has_turn, FALSE);
-
-  if (strand == NULL || !set_alarm (core))
-    gcogen_run_queue_shutdown (&core->queue, NULL);
-  else if (gcogen_run_queue_get_next_due (&core->queue) == G_MININT64)
-    ask_for_turn (core, NULL);
+    {
+      /* What is added from here on asks for a turn itself, and what came before is seen below. */
+      g_atomic_int_set (&core->has_turn, FALSE);
+      set_alarm (core);
+      if (gcogen_run_queue_get_next_due (&core->queue) == G_MININT64)
+        ask_for_turn (core);
+    }
   unref_core (core);
 }
 
@@ -141,8 +142,9 @@ push (Core *core, GcogenWork *work, gboolean deferred)
     return TRUE;
 
   result = gcogen_inbox_push (&core->queue.inbox, work);
-  return result == GCOGEN_INBOX_WAS_EMPTY ? ask_for_turn (core, work)
-                                          : result != GCOGEN_INBOX_CLOSED;
+  if (result == GCOGEN_INBOX_WAS_EMPTY)
+    ask_for_turn (core);
+  return result != GCOGEN_INBOX_CLOSED;
 }
 
 static gboolean
@@ -170,8 +172,11 @@ strand_add_timer (GcogenScheduler *self, GcogenTimer *timer)
   Core *core = get_core (self);
   gboolean is_first;
 
-  return gcogen_run_queue_add_timer (&core->queue, timer, &is_first)
-         && (!is_first || ask_for_turn (core, &timer->work));
+  if (!gcogen_run_queue_add_timer (&core->queue, timer, &is_first))
+    return FALSE;
+  if (is_first)
+    ask_for_turn (core);
+  return TRUE;
 }
 
 static gboolean
@@ -183,7 +188,7 @@ strand_remove_timer (GcogenScheduler *self, GcogenTimer *timer)
     return FALSE;
 
   /* An alarm that is left set would move a virtual clock for nothing. */
-  ask_for_turn (core, NULL);
+  ask_for_turn (core);
   return TRUE;
 }
 
@@ -205,8 +210,12 @@ strand_should_preempt (GcogenScheduler *self)
 static void
 strand_shutdown (GcogenScheduler *self)
 {
-  gcogen_run_queue_shutdown (&get_core (self)->queue, NULL);
-  set_alarm (get_core (self));
+  Core *core = get_core (self);
+
+  gcogen_run_queue_shutdown (&core->queue);
+  set_alarm (core);
+  if (gcogen_scheduler_remove_timer (core->inner, &core->sentinel))
+    unref_core (core);
 }
 
 static void
@@ -250,9 +259,13 @@ static void
 gcogen_strand_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GcogenScheduler *scheduler = g_value_get_object (value);
+  Core *core = g_atomic_rc_box_acquire (get_core (object));
+  g_autoptr (GError) refusal = NULL;
 
-  get_core (object)->inner = g_object_ref (
-    scheduler != NULL ? gcogen_scheduler_pin (scheduler) : gcogen_scheduler_get_thread_default ());
+  core->inner = g_object_ref (scheduler != NULL ? gcogen_scheduler_pin (scheduler)
+                                                : gcogen_scheduler_get_thread_default ());
+  if (!gcogen_scheduler_add_timer (core->inner, &core->sentinel, G_MAXINT64, &refusal))
+    gcogen_scheduler_set_refusal (GCOGEN_SCHEDULER (object), refusal);
 }
 
 static void
@@ -284,6 +297,7 @@ gcogen_strand_init (GcogenStrand *self)
   self->core->queue.scheduler = GCOGEN_SCHEDULER (self);
   self->core->turn.func = take_turn;
   self->core->alarm.work.func = ring_alarm;
+  self->core->sentinel.work.func = end_with_inner;
 }
 
 /**

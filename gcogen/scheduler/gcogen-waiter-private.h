@@ -41,6 +41,12 @@ gcogen_waiter_init (GcogenWaiter *self, gpointer block, gsize block_size, Gcogen
 /* A zeroed block of @size that begins with a waiter. @scheduler is serial, or NULL. */
 gpointer gcogen_waiter_alloc (gsize size, GcogenScheduler *scheduler, GcogenWaiterFunc func);
 
+/* gcogen_waiter_get_scheduler() for work and timers alone: a private one is not opened. */
+GcogenScheduler *gcogen_waiter_bind (GcogenWaiter *self);
+
+/* The context on which to start a call for the waiter. */
+GMainContext *gcogen_waiter_get_context (GcogenWaiter *self);
+
 /* A reference that does not make a private scheduler, for a holder that will not wake it. */
 static inline void
 gcogen_waiter_hold (GcogenWaiter *self)

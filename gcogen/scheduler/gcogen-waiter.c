@@ -2,7 +2,9 @@
 
 #include "config.h"
 
-#include <gcogen/scheduler/gcogen-main-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-cleanup-private.h>
+#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-tenancy-private.h>
 #include <gcogen/scheduler/gcogen-waiter-private.h>
 
 /**
@@ -26,32 +28,6 @@ typedef struct
 
 G_DEFINE_BOXED_TYPE (GcogenWaiter, gcogen_waiter, gcogen_waiter_ref, gcogen_waiter_unref)
 
-static gpointer
-run_undertaker (gpointer data)
-{
-  g_main_context_push_thread_default (data);
-  for (;;)
-    g_main_context_iteration (data, TRUE);
-  return NULL;
-}
-
-/* Where the waiters of a scheduler that has shut down go to end. Running them where they are
- * refused would re-enter the code that woke them, perhaps on two threads at once. */
-static GcogenScheduler *
-get_undertaker (void)
-{
-  static GMutex lock;
-  static GMainContext *context;
-  static GThread *thread;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-
-  if (context == NULL)
-    context = g_main_context_new ();
-  if (thread == NULL)
-    thread = g_thread_try_new ("gcogen-cleanup", run_undertaker, context, NULL);
-  return gcogen_scheduler_get_for_context (thread != NULL ? context : NULL);
-}
-
 static void
 run_queued (GcogenWaiter *self)
 {
@@ -62,31 +38,26 @@ run_queued (GcogenWaiter *self)
   gcogen_waiter_unref (self);
 }
 
-static gboolean
-try_orphan_again (gpointer work)
-{
-  gcogen_scheduler_post (get_undertaker (), work, NULL);
-  return G_SOURCE_REMOVE;
-}
-
 static void
 run_orphan (GcogenWork *work, gboolean dropped)
 {
   GcogenWaiter *self = (GcogenWaiter *) work;
 
-  /* A shutdown does not wait for the last slice, which may be running this very waiter. */
-  if (gcogen_scheduler_is_running (self->scheduler))
-    {
-      g_autoptr (GSource) pause = g_timeout_source_new (1);
-
-      g_source_set_callback (pause, try_orphan_again, work, NULL);
-      g_source_attach (pause, g_main_context_get_thread_default ());
-      return;
-    }
-
   self->is_orphaned = TRUE;
   work->func = gcogen_waiter_run;
   run_queued (self);
+}
+
+/* A shutdown does not wait for the last slice, which may be running this very waiter. */
+static void
+orphan (GcogenWaiter *self)
+{
+  g_autoptr (GcogenScheduler) scheduler = g_object_ref (self->scheduler);
+
+  if (!gcogen_tenancy_end (gcogen_tenancy_get (scheduler), &self->work))
+    return;
+  self->work.func = run_orphan;
+  gcogen_cleanup_post (&self->work);
 }
 
 void
@@ -99,10 +70,7 @@ gcogen_waiter_run (GcogenWork *work, gboolean dropped)
   else if (__atomic_load_n (&self->func, __ATOMIC_RELAXED) == NULL)
     gcogen_waiter_unref (self);
   else
-    {
-      work->func = run_orphan;
-      gcogen_scheduler_post (get_undertaker (), work, NULL);
-    }
+    orphan (self);
 }
 
 gpointer
@@ -175,7 +143,7 @@ gcogen_waiter_retire (GcogenWaiter *self)
 GcogenWaiter *
 gcogen_waiter_ref (GcogenWaiter *self)
 {
-  gcogen_waiter_get_scheduler (self);
+  gcogen_waiter_bind (self);
   gcogen_waiter_hold (self);
   return self;
 }
@@ -267,9 +235,36 @@ gcogen_waiter_dispatch (GcogenWaiter *self)
 GcogenScheduler *
 gcogen_waiter_get_scheduler (GcogenWaiter *self)
 {
+  GcogenScheduler *scheduler = gcogen_waiter_bind (self);
+
+  if (gcogen_scheduler_is_private (scheduler))
+    gcogen_private_scheduler_open (scheduler, NULL);
+  return scheduler;
+}
+
+GcogenScheduler *
+gcogen_waiter_bind (GcogenWaiter *self)
+{
   if (G_UNLIKELY (self->scheduler == NULL))
     self->scheduler = gcogen_private_scheduler_new ();
   return self->scheduler;
+}
+
+GMainContext *
+gcogen_waiter_get_context (GcogenWaiter *self)
+{
+  return gcogen_scheduler_require_context (self->is_orphaned ? gcogen_cleanup_get_scheduler ()
+                                                             : gcogen_waiter_bind (self));
+}
+
+/* A blocking pull runs a strand, or a main scheduler, that was made on its private context. */
+static gboolean
+runs_too (GcogenWaiter *self, GcogenScheduler *other)
+{
+  GMainContext *context = gcogen_scheduler_get_context (other);
+
+  return context != NULL && gcogen_scheduler_is_private (self->scheduler)
+         && context == gcogen_scheduler_get_context (self->scheduler);
 }
 
 /**
@@ -289,7 +284,7 @@ gcogen_waiter_follow (GcogenWaiter *self, GcogenScheduler *scheduler)
     return;
 
   if (!gcogen_scheduler_is_private (scheduler))
-    self->is_stuck = self->is_blocking;
+    self->is_stuck |= self->is_blocking && !runs_too (self, scheduler);
   else if (self->scheduler == NULL)
     self->scheduler = g_object_ref (scheduler);
   else
@@ -342,8 +337,11 @@ gcogen_waiters_wake (GcogenWaiters *set, gboolean direct)
   g_autoptr (GcogenWaiter) first = g_steal_pointer (&set->first);
   g_autoptr (GPtrArray) others = g_steal_pointer (&set->others);
 
-  /* The queue takes over the set's reference. */
-  if (first != NULL && !__atomic_exchange_n (&first->is_queued, TRUE, __ATOMIC_ACQ_REL))
+  /* The queue takes over the set's reference, unless another thread could drop that, and with it the
+   * scheduler, before the post has returned. */
+  if (first != NULL && first->scheduler != gcogen_scheduler_get_current ())
+    gcogen_waiter_wake (first);
+  else if (first != NULL && !__atomic_exchange_n (&first->is_queued, TRUE, __ATOMIC_ACQ_REL))
     {
       GcogenWaiter *queued = g_steal_pointer (&first);
 

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include <gcogen/scheduler/gcogen-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-waiter-private.h>
 #include <gcogen/sources/gcogen-call-private.h>
 
 gboolean
@@ -14,7 +14,7 @@ gcogen_call_begin (GcogenCall *self, GcogenWaiter *waiter)
   if (self->cancellable == NULL)
     self->cancellable = g_cancellable_new ();
   self->scheduler = g_object_ref (gcogen_waiter_get_scheduler (waiter));
-  self->entered = gcogen_context_enter (gcogen_scheduler_get_context (self->scheduler));
+  self->entered = gcogen_context_enter (gcogen_waiter_get_context (waiter));
   return TRUE;
 }
 

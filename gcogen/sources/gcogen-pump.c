@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/base/gcogen-job-pool-private.h>
 #include <gcogen/generator/gcogen-base-private.h>
 #include <gcogen/scheduler/gcogen-waiter-private.h>
 #include <gcogen/sources/gcogen-pump-private.h>
@@ -22,6 +23,7 @@ typedef struct
   GQueue ready;
   GQueue spare;
   GcogenWaiter *waiter;
+  gboolean is_queued; /* a job that finds this unset was given up, for lack of a thread */
   gboolean is_running;
   gboolean is_paused;
   gboolean is_over; /* the last batch has been read */
@@ -97,12 +99,9 @@ wake (Pump *self)
 }
 
 static void
-run_worker (gpointer data, gpointer is_slow_pool)
+work (Pump *self, gboolean may_be_slow)
 {
-  Pump *self = data;
-
-  g_mutex_lock (&self->lock);
-  while (may_read (self, MAX_BATCHES_AHEAD) && (is_slow_pool != NULL || !self->reader->is_slow))
+  while (may_read (self, MAX_BATCHES_AHEAD) && (may_be_slow || !self->reader->is_slow))
     {
       wake (self);
       read_batch (self);
@@ -111,31 +110,46 @@ run_worker (gpointer data, gpointer is_slow_pool)
     free_reader (self);
   self->is_running = FALSE;
   wake (self);
+}
+
+static void
+run_worker (gpointer data, gpointer is_slow_pool)
+{
+  Pump *self = data;
+
+  g_mutex_lock (&self->lock);
+  if (self->is_queued)
+    {
+      self->is_queued = FALSE;
+      work (self, is_slow_pool != NULL);
+    }
   g_mutex_unlock (&self->lock);
   g_atomic_rc_box_release_full (self, pump_clear);
 }
 
+/* If no thread can start, a job for the disk still gets its turn on one that is there. */
 static void
-start_worker (Pump *self)
+start_worker (Pump *self, GError **error)
 {
-  static GThreadPool *pools[2];
-  gboolean is_slow = self->reader->is_slow;
+  static GcogenJobPool pools[] = { { run_worker, NULL, MAX_DISK_THREADS },
+                                   { run_worker, GINT_TO_POINTER (TRUE), -1 } };
+  GcogenJobPool *pool = &pools[self->reader->is_slow];
+  g_autoptr (GError) failure = NULL;
 
-  if (g_once_init_enter (&pools[is_slow]))
-    g_once_init_leave (&pools[is_slow],
-                       g_thread_pool_new (run_worker, GINT_TO_POINTER (is_slow),
-                                          is_slow ? -1 : MAX_DISK_THREADS, FALSE, NULL));
   if (self->cancellable == NULL)
     self->cancellable = g_cancellable_new ();
 
-  self->is_running = TRUE;
-  /* If no thread can start now, the job stays queued for the next one that is free. */
-  g_thread_pool_push (pools[is_slow], g_atomic_rc_box_acquire (self), NULL);
+  self->is_running = self->is_queued =
+    gcogen_job_pool_prepare (pool, &failure)
+    && (g_thread_pool_push (pool->threads, g_atomic_rc_box_acquire (self), &failure)
+        || (!self->reader->is_slow && g_thread_pool_get_num_threads (pool->threads) > 0));
+  if (!self->is_running)
+    g_propagate_error (error, g_steal_pointer (&failure));
 }
 
-/* Returns the next batch, or NULL if @waiter has to wait for it. */
+/* Returns the next batch; or NULL if @waiter has to wait for it, or with an error. */
 static GcogenBatch *
-exchange (Pump *self, GcogenBatch *used, GcogenWaiter *waiter)
+exchange (Pump *self, GcogenBatch *used, GcogenWaiter *waiter, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   GList *link;
@@ -154,7 +168,7 @@ exchange (Pump *self, GcogenBatch *used, GcogenWaiter *waiter)
         read_batch (self);
     }
   else if (!self->is_running && may_read (self, MAX_BATCHES_AHEAD / 2 + 1))
-    start_worker (self);
+    start_worker (self, self->ready.length == 0 ? error : NULL);
 
   link = g_queue_pop_head_link (&self->ready);
   gcogen_waiter_set (&self->waiter, link == NULL ? waiter : NULL);
@@ -176,9 +190,9 @@ pump_pull (gpointer state, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 
   if (used != NULL)
     gcogen_batch_reset (used);
-  self->lent = exchange (self, used, waiter);
+  self->lent = exchange (self, used, waiter, error);
   if (self->lent == NULL)
-    return GCOGEN_STATUS_PENDING;
+    return *error != NULL ? GCOGEN_STATUS_ERROR : GCOGEN_STATUS_PENDING;
   *run = self->lent->run;
   return GCOGEN_STATUS_READY;
 }
@@ -192,7 +206,7 @@ begin_close (Pump *self)
   g_mutex_lock (&self->lock);
   self->is_closing = TRUE;
   if (!self->is_running && self->reader->is_slow && self->cancellable != NULL && !self->is_over)
-    start_worker (self); /* even closing may take long */
+    start_worker (self, NULL); /* even closing may take long */
   if (!self->is_running)
     free_reader (self);
   g_mutex_unlock (&self->lock);

@@ -7,8 +7,11 @@
  * A worker's thread ends with the last reference to its scheduler, which may outlast the pool. No
  * thread is ever joined, so nothing here can deadlock. */
 
+#include <errno.h>
+#include <fcntl.h>
 #include <gcogen/gcogen.h>
 #include <glib/gi18n.h>
+#include <unistd.h>
 
 #define MAX_WORKERS 1024
 
@@ -48,13 +51,12 @@ struct _GcogenThreadPool
   guint max_workers;
   guint next_pin;
   GcogenScheduler *no_worker; /* has shut down; for a pin that finds no thread */
-  GError *error;
+  GError *error;              /* why the last thread could not start */
 };
 
 enum
 {
   PROP_WORKERS = 1,
-  PROP_ERROR,
 };
 
 static GPrivate this_worker;
@@ -212,18 +214,27 @@ worker_new (Shared *shared)
   return worker;
 }
 
-static void
-start_worker_locked (GcogenThreadPool *self)
+/* GLib ends the process if it cannot make the descriptor of a context. */
+static gboolean
+check_descriptors (GError **error)
 {
-  Worker *worker;
-  GThread *thread;
+  int fd = open ("/", O_RDONLY | O_CLOEXEC);
+  int code = errno;
 
-  if (self->shared->is_closed || self->workers->len >= self->max_workers)
-    return;
+  if (fd >= 0)
+    return close (fd) == 0;
+  if (code != EMFILE && code != ENFILE)
+    return TRUE;
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_TOO_MANY_OPEN_FILES, g_strerror (code));
+  return FALSE;
+}
 
-  worker = worker_new (self->shared);
-  g_clear_error (&self->error);
-  thread = g_thread_try_new ("gcogen-worker", run_worker, worker, &self->error);
+static void
+add_worker_locked (GcogenThreadPool *self, GError **error)
+{
+  Worker *worker = worker_new (self->shared);
+  g_autoptr (GThread) thread = g_thread_try_new ("gcogen-worker", run_worker, worker, error);
+
   if (thread == NULL)
     {
       g_object_unref (worker->scheduler);
@@ -232,9 +243,17 @@ start_worker_locked (GcogenThreadPool *self)
       return;
     }
 
-  g_thread_unref (thread);
   g_object_weak_ref (G_OBJECT (worker->scheduler), end_worker, worker);
   g_ptr_array_add (self->workers, worker->scheduler);
+}
+
+static void
+start_worker_locked (GcogenThreadPool *self)
+{
+  g_clear_error (&self->error);
+  if (!self->shared->is_closed && self->workers->len < self->max_workers
+      && check_descriptors (&self->error))
+    add_worker_locked (self, &self->error);
 }
 
 static gboolean
@@ -248,7 +267,10 @@ pool_post (GcogenScheduler *scheduler, GcogenWork *work)
   if (idle == NULL)
     start_worker_locked (self);
   if (shared->is_closed || self->workers->len == 0)
-    return FALSE;
+    {
+      gcogen_scheduler_set_refusal (scheduler, shared->is_closed ? NULL : self->error);
+      return FALSE;
+    }
 
   gcogen_work_queue_push (&shared->queue, work);
   if (idle != NULL)
@@ -291,11 +313,10 @@ pick_worker (GcogenThreadPool *self)
 
   if (self->no_worker == NULL)
     {
-      g_autoptr (GMainContext) context = g_main_context_new ();
-
-      self->no_worker = gcogen_main_scheduler_new (context);
+      self->no_worker = gcogen_main_scheduler_new (g_main_context_default ());
       gcogen_scheduler_shutdown (self->no_worker);
     }
+  gcogen_scheduler_set_refusal (self->no_worker, self->error);
   return self->no_worker;
 }
 
@@ -371,10 +392,7 @@ gcogen_thread_pool_get_property (GObject *object, guint id, GValue *value, GPara
   GcogenThreadPool *self = GCOGEN_THREAD_POOL (object);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->shared->lock);
 
-  if (id == PROP_WORKERS)
-    g_value_set_uint (value, self->max_workers);
-  else
-    g_value_set_boxed (value, self->error);
+  g_value_set_uint (value, self->max_workers);
 }
 
 static void
@@ -407,11 +425,6 @@ gcogen_thread_pool_class_init (GcogenThreadPoolClass *klass)
     g_param_spec_uint ("workers", NULL,
                        N_("The most threads to start"), 1, MAX_WORKERS, get_default_workers (),
                            G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
-  g_object_class_install_property (
-    object_class, PROP_ERROR,
-    g_param_spec_boxed ("error", NULL,
-                        N_("Why the last thread could not start"), G_TYPE_ERROR,
-                            G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
 static void

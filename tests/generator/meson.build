@@ -11,6 +11,8 @@ tests += [
   'push',
   'reader',
   'run-on',
+  'shortage',
+  'shutdown',
   'stacks',
   'thread',
   'thread-close',

@@ -365,6 +365,48 @@ test_no_allocation (void)
 }
 
 static void
+test_no_allocation_blocking (void)
+{
+  count_allocations (NULL, NULL, NULL);
+}
+
+/* A context that nobody runs stops the pull. A strand on the producer's own scheduler does not. */
+static gboolean
+pull_from_own_thread (GcogenCoroutine *co, gpointer user_data, GError **error)
+{
+  Plan plan = { .end = 3 };
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  g_autoptr (GcogenScheduler) strand = gcogen_strand_new (gcogen_coroutine_get_scheduler (co));
+  g_autoptr (GcogenGenerator) first =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (count_up, &plan, NULL));
+  g_autoptr (GcogenGenerator) second =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (count_up, &plan, NULL));
+  g_autoptr (GcogenGenerator) on_strand = gcogen_generator_run_on (first, strand, NULL);
+  g_autoptr (GcogenGenerator) on_context =
+    gcogen_generator_run_on (second, gcogen_scheduler_get_for_context (context), NULL);
+
+  expect_all (on_strand, 0, 3);
+
+  g_assert_true (g_main_context_acquire (context));
+  expect_rest (on_context, 0, 0, error);
+  expect_error (error, G_IO_ERROR_WOULD_BLOCK);
+  while (g_main_context_iteration (context, FALSE))
+    ;
+  g_main_context_release (context);
+  expect_all (on_context, 0, 3);
+  return TRUE;
+}
+
+static void
+test_stuck_pull (void)
+{
+  g_autoptr (GcogenGenerator) generator =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_THREAD (pull_from_own_thread, NULL, NULL));
+
+  expect_all (generator, 0, 0);
+}
+
+static void
 test_cancel_race (void)
 {
   Plan plan = { .end = G_MAXINT };
@@ -394,6 +436,9 @@ main (int argc, char **argv)
   g_test_add_func ("/thread/yields-and-awaits-as-a-fiber", test_yields_and_awaits);
   g_test_add_func ("/thread/partial-batch-within-the-latency", test_latency);
   g_test_add_func ("/thread/allocates-nothing", test_no_allocation);
+  g_test_add_func ("/thread/allocates-nothing-for-a-blocking-consumer",
+                   test_no_allocation_blocking);
+  g_test_add_func ("/thread/stuck-pull-would-block", test_stuck_pull);
   g_test_add_func ("/thread/cancellation-loses-nothing", test_cancel_race);
   return g_test_run ();
 }

@@ -2,6 +2,7 @@
 
 #include "io-fixture.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -146,6 +147,8 @@ test_named_pipe (void)
 
   g_assert_no_errno (mkfifo (path, 0600));
   read.io = pair.reader = open_file (path, GCOGEN_IO_MODE_READ);
+  fail_with (OP (await_read_at, pair.reader, &byte, 1), g_io_error_from_errno (ESPIPE));
+  g_assert_cmpint (succeed (OP (await_read, pair.reader, &byte, 0)), ==, 0);
   fail_with (&read, G_IO_ERROR_TIMED_OUT);
   read.timeout = 0;
   start_waiting (&read);
@@ -172,6 +175,7 @@ test_file_fills_up (void)
   g_autofree char *path = new_path ("file");
   g_autoptr (GcogenIo) file = open_file (path, GCOGEN_IO_MODE_TRUNCATE);
   g_autofree guint8 *sent = new_noise (BIG);
+  g_autofree char *message = g_strdup_printf ("“%s”: Could not write: File too large", path);
   Op write = { await_write_all, file, sent, BIG };
   struct rlimit before;
 
@@ -182,7 +186,7 @@ test_file_fills_up (void)
   g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &before));
 
   g_assert_nonnull (write.error);
-  g_assert_cmpstr (write.error->message, ==, "Could not write: File too large");
+  g_assert_cmpstr (write.error->message, ==, message);
   g_assert_cmpuint (write.total, ==, 5000);
   fail_with (&write, write.error->code);
 }

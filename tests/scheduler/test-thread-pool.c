@@ -169,10 +169,9 @@ test_no_thread (void)
   g_autoptr (GError) cause = NULL;
 
   g_assert_false (gcogen_scheduler_post (pool, mark_work (log, 'a'), &error));
-  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CLOSED);
-  g_assert_false (gcogen_scheduler_add_timer (pool, mark_timer (log, 'b'), 0, NULL));
+  g_assert_error (error, G_THREAD_ERROR, G_THREAD_ERROR_AGAIN);
+  g_assert_false (gcogen_scheduler_add_timer (pool, mark_timer (log, 'b'), 0, &cause));
   g_assert_cmpstr (log->str, ==, "AB");
-  g_object_get (pool, "error", &cause, NULL);
   g_assert_error (cause, G_THREAD_ERROR, G_THREAD_ERROR_AGAIN);
 
   /* With fewer threads than it may have, it makes do. */
