@@ -206,9 +206,12 @@ lookout_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
 
   if (run->n_elements == 0 && !gcogen_status_is_final (status))
     {
-      if (!self->deadline.is_set)
+      /* Even with no time, it waits once: only then does a blocking pull run the source's I/O. */
+      gboolean is_first = !self->deadline.is_set;
+
+      if (is_first)
         gcogen_deadline_set (&self->deadline, waiter, lookout->timed.span);
-      if (gcogen_deadline_is_ahead (&self->deadline, waiter))
+      if (is_first || gcogen_deadline_is_ahead (&self->deadline, waiter))
         return await_deadline (self, waiter, status);
       *lookout->is_late = TRUE;
     }

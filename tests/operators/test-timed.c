@@ -164,6 +164,17 @@ test_next_timeout_blocking (void)
     }
 }
 
+static void
+test_next_timeout_polls (void)
+{
+  g_autoptr (GcogenGenerator) generator = rig_script ("+10 7");
+  const GValue *value;
+
+  while (gcogen_generator_next_timeout (generator, 0, &value, NULL, NULL) == GCOGEN_STATUS_PENDING)
+    ;
+  g_assert_cmpint (token_from_value (value), ==, 7);
+}
+
 static GcogenGenerator *
 chunk_by_three (GcogenGenerator *source, GTimeSpan delay)
 {
@@ -302,6 +313,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timed/timeout-ends-a-blocking-pull", test_timeout_blocking);
   g_test_add_func ("/timed/next-timeout-loses-nothing", test_next_timeout);
   g_test_add_func ("/timed/next-timeout-ends-a-blocking-pull", test_next_timeout_blocking);
+  g_test_add_func ("/timed/next-timeout-of-zero-makes-progress", test_next_timeout_polls);
   g_test_add_func ("/timed/chunk", test_chunk);
   g_test_add_func ("/timed/deadline-outlives-a-pull", test_deadline_outlives_a_pull);
   g_test_add_func ("/timed/switch-to-latest", test_switch);
