@@ -123,7 +123,7 @@ DEFINE_SIDE (fiber_default, sum_one_by_one, make_buffer ("ring", 0), FIBER_OF_IN
 DEFINE_SIDE (fiber_unbuffered, sum_one_by_one, NULL, FIBER_OF_INTS)
 DEFINE_SIDE (short_unbuffered, sum_short_runs, NULL, (GcogenBody){ 0 })
 DEFINE_SIDE (short_ring16, sum_short_runs, make_buffer ("ring", 16), (GcogenBody){ 0 })
-DEFINE_SIDE (span, sum_by_batch, NULL, GCOGEN_FRAME (span_frame, &(Count){ (int) n }, NULL))
+DEFINE_SIDE (span, sum_by_batch, NULL, GCOGEN_FRAME (span_frame, (&(Spans){ { (int) n }, bench_span_array () }), NULL))
 DEFINE_SIDE (array, sum_one_by_one, make_buffer ("array", ARRAY_CAPACITY), FRAME_OF_INTS)
 DEFINE_SIDE (array_peer, sum_one_by_one, make_buffer ("ring", ARRAY_CAPACITY), FRAME_OF_INTS)
 DEFINE_SIDE (tree_fiber, sum_one_by_one, make_buffer ("ring", 0), GCOGEN_FIBER (walk_fiber, NULL, NULL))

@@ -16,11 +16,11 @@ count_frame (GcogenCoroutine *co, gpointer state)
 GcogenStep
 span_frame (GcogenCoroutine *co, gpointer state)
 {
-  Count *count = state;
+  Count *count = &((Spans *) state)->count;
 
   GCOGEN_BEGIN (co);
   for (; count->next < count->end; count->next += BENCH_SPAN_LENGTH)
-    GCOGEN_YIELD_SPAN (co, G_TYPE_INT, bench_span_array (),
+    GCOGEN_YIELD_SPAN (co, G_TYPE_INT, ((Spans *) state)->array,
                        MIN (BENCH_SPAN_LENGTH, count->end - count->next));
   GCOGEN_END (co);
 }

@@ -13,6 +13,12 @@ typedef struct
 
 typedef struct
 {
+  Count count;
+  const int *array;
+} Spans;
+
+typedef struct
+{
   const BenchNode *node;
 } Walk;
 

@@ -163,32 +163,40 @@ struct _GcogenBody
   (GCOGEN_ATOMIC_LOADS_ ? __atomic_load_n ((flag), __ATOMIC_RELAXED)                               \
                         : *(const volatile gsize *) (flag))
 
-/* What an inline yield reads of the handle. A frame keeps it in registers for as long as it runs. */
+/* What an inline yield reads of the handle. A frame loads it when it first stores an element, keeps it
+ * in registers, and puts the cursor back only when it stops or calls the library. */
 typedef struct
 {
   GcogenCoroutine *co;
   guint8 *cursor;
   const guint8 *limit;
   const gsize *preempt;
-  GType inline_key;
+  GType inline_key; /* 0 until a frame has loaded it */
+  gboolean is_frame;
 } GcogenOutlet_;
 
 GCOGEN_INLINE_ GcogenOutlet_
 gcogen_get_outlet_ (GcogenCoroutine *co)
 {
-  GcogenOutlet_ outlet_ = { co, co->cursor, co->limit, co->preempt, co->inline_key };
+  GcogenOutlet_ outlet_ = { co, co->cursor, co->limit, co->preempt, co->inline_key, FALSE };
 
   return outlet_;
 }
 
-/* An unbuffered frame is entered for each element, and is spared the loads of a window. */
 GCOGEN_INLINE_ GcogenOutlet_
 gcogen_get_frame_outlet_ (GcogenCoroutine *co)
 {
-  GcogenOutlet_ unbuffered_ = { co, (guint8 *) co, NULL, co->preempt, co->inline_key };
+  GcogenOutlet_ outlet_ = { co, NULL, NULL, NULL, 0, TRUE };
 
-  return __builtin_expect ((co->inline_key & GCOGEN_KEY_STORE_) == 0, 1) ? unbuffered_
-                                                                         : gcogen_get_outlet_ (co);
+  return outlet_;
+}
+
+GCOGEN_INLINE_ GcogenCoroutine *
+gcogen_leave_outlet_ (GcogenOutlet_ outlet_)
+{
+  if (outlet_.is_frame && outlet_.inline_key != 0)
+    outlet_.co->cursor = outlet_.cursor;
+  return outlet_.co;
 }
 
 GCOGEN_INLINE_ GcogenBody

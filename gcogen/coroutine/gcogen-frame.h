@@ -14,7 +14,7 @@ G_BEGIN_DECLS
  * the body must not yield or await inside a `switch` of its own.
  */
 #define GCOGEN_BEGIN(co)                                                                           \
-  G_GNUC_UNUSED GcogenOutlet_ gcogen_outlet_ = gcogen_get_frame_outlet_ (co);                      \
+  GcogenOutlet_ gcogen_outlet_ = gcogen_get_frame_outlet_ (co);                                    \
   switch (gcogen_frame_enter_ (co))                                                                \
     {                                                                                              \
     default:
@@ -35,7 +35,7 @@ G_BEGIN_DECLS
  *
  * Ends a frame early. Use it in place of `return`.
  */
-#define GCOGEN_RETURN(co) return gcogen_frame_return_ ((co), NULL)
+#define GCOGEN_RETURN(co) GCOGEN_FAIL (co, NULL)
 
 /**
  * GCOGEN_FAIL:
@@ -44,7 +44,8 @@ G_BEGIN_DECLS
  *
  * Ends a frame with an error, along with the frames that called it.
  */
-#define GCOGEN_FAIL(co, error) return gcogen_frame_return_ ((co), (error))
+#define GCOGEN_FAIL(co, error)                                                                     \
+  return (gcogen_leave_outlet_ (gcogen_outlet_), gcogen_frame_return_ ((co), (error)))
 
 /**
  * GCOGEN_AWAIT:
@@ -80,6 +81,7 @@ G_BEGIN_DECLS
       __VA_ARGS__;                                                                                 \
       if (G_LIKELY (!gcogen_frame_is_suspended_ (co)))                                             \
         break;                                                                                     \
+      gcogen_leave_outlet_ (gcogen_outlet_);                                                       \
       (co)->point = (at);                                                                          \
       return NULL;                                                                                 \
     case (at):;                                                                                    \
@@ -89,6 +91,7 @@ G_BEGIN_DECLS
 #define GCOGEN_CALL_AT_(co, at, body)                                                              \
   do                                                                                               \
     {                                                                                              \
+      gcogen_leave_outlet_ (gcogen_outlet_);                                                       \
       return gcogen_frame_call_ ((co), (at), (body));                                              \
     case (at):;                                                                                    \
     }                                                                                              \

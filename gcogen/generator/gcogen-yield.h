@@ -11,12 +11,6 @@ G_BEGIN_DECLS
 GCOGEN_API
 gboolean gcogen_yield_from (GcogenCoroutine *co, GcogenGenerator *generator, GError **error);
 
-/* The handle keeps the address of a local element only while its fiber is suspended. */
-#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdangling-pointer"
-#endif
-
 #ifndef __GI_SCANNER__
 #ifndef __GTK_DOC_IGNORE__
 
@@ -25,9 +19,9 @@ gboolean gcogen_yield_from (GcogenCoroutine *co, GcogenGenerator *generator, GEr
 typedef struct
 {
   GcogenStep step; /* the run that is lent, if no more needs to be said of it */
-  guint8
-    *cursor; /* the new one, if the element has been stored inline and there is room for more */
   int outcome;
+  GcogenOutlet_
+    outlet; /* loaded if the element has been stored inline and there is room for more */
 } GcogenOffer_;
 
 #define GCOGEN_OFFER_GO_ON_ 0
@@ -53,8 +47,17 @@ int gcogen_offer_flush_ (GcogenCoroutine *co);
 GCOGEN_INLINE_ GcogenOffer_
 gcogen_offer_made_ (int outcome)
 {
-  GcogenOffer_ offer = { NULL, NULL, outcome };
+  GcogenOffer_ offer = { NULL, outcome, gcogen_get_frame_outlet_ (NULL) };
 
+  return offer;
+}
+
+GCOGEN_INLINE_ GcogenOffer_
+gcogen_offer_lent_ (gconstpointer run)
+{
+  GcogenOffer_ offer = gcogen_offer_made_ (GCOGEN_OFFER_SUSPEND_);
+
+  offer.step = run;
   return offer;
 }
 
@@ -84,22 +87,19 @@ gcogen_store_ (guint8 *slot, gconstpointer element, gsize size, guint how)
 }
 
 GCOGEN_INLINE_ GcogenOffer_
-gcogen_offer_stored_ (GcogenOutlet_ out, guint8 *cursor)
+gcogen_offer_stored_ (GcogenOutlet_ out)
 {
-  GcogenOffer_ offer = { NULL, cursor, GCOGEN_OFFER_GO_ON_ };
+  GcogenOffer_ offer = { NULL, GCOGEN_OFFER_GO_ON_, out };
 
-  if (cursor == NULL)
-    __builtin_unreachable ();
-
-  if (GCOGEN_USUALLY_ (((guintptr) cursor | GCOGEN_READ_FLAG_ (out.preempt))
+  if (GCOGEN_USUALLY_ (((guintptr) out.cursor | GCOGEN_READ_FLAG_ (out.preempt))
                        < (guintptr) out.limit))
     return offer;
 
   /* The consumer reads a full window before the producer runs again, from the start of it. */
-  offer = gcogen_offer_made_ (GCOGEN_OFFER_SUSPEND_);
-  if (GCOGEN_USUALLY_ (cursor == out.limit && out.co->window != NULL))
-    offer.step = out.co->cursor = out.co->window;
-  return offer;
+  if (GCOGEN_USUALLY_ (out.cursor == out.limit && out.co->window != NULL))
+    return gcogen_offer_lent_ (out.co->cursor = out.co->window);
+  gcogen_leave_outlet_ (out);
+  return gcogen_offer_made_ (GCOGEN_OFFER_SUSPEND_);
 }
 
 /* A buffered producer always has room for one element when it runs. */
@@ -112,33 +112,42 @@ gcogen_offer_ (GcogenOutlet_ out, GType type, gconstpointer element, gsize size,
     fits && ((how & (GCOGEN_OFFER_PLAIN_ | GCOGEN_OFFER_TAKE_)) != 0 || co->is_plain);
   guint8 *temporary[2];
 
-  if (can_store && __builtin_expect (out.inline_key == (type | GCOGEN_KEY_STORE_), 1))
-    return gcogen_offer_stored_ (out, co->cursor = gcogen_store_ (out.cursor, element, size, how));
-
-  if (fits && (how & GCOGEN_OFFER_TAKE_) == 0
-      && GCOGEN_USUALLY_ (out.inline_key == (type | GCOGEN_KEY_LEND_)))
+  if (!can_store || !__builtin_expect (out.inline_key == (type | GCOGEN_KEY_STORE_), 1))
     {
-      GcogenOffer_ offer = { element, NULL, GCOGEN_OFFER_SUSPEND_ };
+      GType key = out.is_frame ? co->inline_key : out.inline_key;
 
-      if ((how & GCOGEN_OFFER_TEMPORARY_) != 0)
-        offer.step = __builtin_memcpy ((gpointer) co, element, size);
+      if (fits && (how & GCOGEN_OFFER_TAKE_) == 0
+          && __builtin_expect (key == (type | GCOGEN_KEY_LEND_), 1))
+        return gcogen_offer_lent_ ((how & GCOGEN_OFFER_TEMPORARY_) != 0
+                                     ? __builtin_memcpy ((gpointer) co, element, size)
+                                     : element);
 
-      return offer;
+      /* With this store, a consumer can take what a stuck thread has written so far. */
+      if (!out.is_frame && can_store && key == (type | GCOGEN_KEY_PUBLISH_))
+        {
+          out.cursor = gcogen_store_ (out.cursor, element, size, how);
+          __atomic_store_n (&co->cursor, out.cursor, __ATOMIC_RELEASE);
+          return gcogen_offer_stored_ (out);
+        }
+
+      if (!out.is_frame || !can_store || !GCOGEN_USUALLY_ (key == (type | GCOGEN_KEY_STORE_)))
+        {
+          /* The copy lets the value stay in a register on the other paths. */
+          if ((how & GCOGEN_OFFER_SIZED_) != 0)
+            element = __builtin_memcpy (temporary, element, MIN (size, sizeof temporary));
+          return gcogen_offer_made_ (
+            gcogen_offer_elements_ (gcogen_leave_outlet_ (out), type, element, size, 1, how));
+        }
+
+      out = gcogen_get_outlet_ (co);
+      out.inline_key = type | GCOGEN_KEY_STORE_;
+      out.is_frame = TRUE;
     }
 
-  /* With this store, a consumer can take what a stuck thread has written so far. */
-  if (can_store && out.inline_key == (type | GCOGEN_KEY_PUBLISH_))
-    {
-      guint8 *cursor = gcogen_store_ (out.cursor, element, size, how);
-
-      __atomic_store_n (&co->cursor, cursor, __ATOMIC_RELEASE);
-      return gcogen_offer_stored_ (out, cursor);
-    }
-
-  /* The copy lets the value stay in a register on the paths above. */
-  if ((how & GCOGEN_OFFER_SIZED_) != 0)
-    element = __builtin_memcpy (temporary, element, MIN (size, sizeof temporary));
-  return gcogen_offer_made_ (gcogen_offer_elements_ (co, type, element, size, 1, how));
+  out.cursor = gcogen_store_ (out.cursor, element, size, how);
+  if (!out.is_frame)
+    co->cursor = out.cursor;
+  return gcogen_offer_stored_ (out);
 }
 
 #define GCOGEN_DEFINE_OFFER_(name, CType, type, how)                                               \
@@ -177,8 +186,6 @@ GCOGEN_INLINE_ GcogenOffer_
 gcogen_offer_span_ (GcogenCoroutine *co, GType type, gconstpointer elements, gsize size,
                     gsize n_elements, guint how)
 {
-  GcogenOffer_ offer = { elements, NULL, GCOGEN_OFFER_SUSPEND_ };
-
   if (how != GCOGEN_OFFER_BORROW_
       || (co->inline_key | GCOGEN_KEY_LEND_) != (type | GCOGEN_KEY_LEND_)
       || co->element_size != size || n_elements == 0)
@@ -186,7 +193,7 @@ gcogen_offer_span_ (GcogenCoroutine *co, GType type, gconstpointer elements, gsi
   /* The next single element then takes the slow path, which puts the length back. */
   co->inline_key = type | GCOGEN_KEY_LEND_SPAN_;
   co->run_length = n_elements * size;
-  return offer;
+  return gcogen_offer_lent_ (elements);
 }
 
 GCOGEN_INLINE_ gboolean
@@ -212,8 +219,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
     {                                                                                              \
       {                                                                                            \
         GcogenOffer_ gcogen_made_ = (offer);                                                       \
-        gcogen_outlet_.cursor = gcogen_made_.cursor;                                               \
-        if (gcogen_made_.cursor != NULL)                                                           \
+        gcogen_outlet_ = gcogen_made_.outlet;                                                      \
+        if (gcogen_outlet_.inline_key != 0)                                                        \
           break;                                                                                   \
         (co)->point = (at);                                                                        \
         return gcogen_made_.step;                                                                  \
@@ -454,7 +461,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * gcogen_yield_span() for a frame. What it lends must not be a local variable.
  */
 #define GCOGEN_YIELD_SPAN(co, type, elements, n_elements)                                          \
-  GCOGEN_YIELD_ (co, GCOGEN_OFFER_SPAN_ (co, type, elements, n_elements, GCOGEN_OFFER_BORROW_))
+  GCOGEN_YIELD_ (co, GCOGEN_OFFER_SPAN_ (gcogen_leave_outlet_ (gcogen_outlet_), type, elements,    \
+                                         n_elements, GCOGEN_OFFER_BORROW_))
 
 /**
  * gcogen_yield_take_span:
@@ -478,7 +486,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * gcogen_yield_take_span() for a frame. The array must not be a local variable.
  */
 #define GCOGEN_YIELD_TAKE_SPAN(co, type, elements, n_elements)                                     \
-  GCOGEN_YIELD_ (co, GCOGEN_OFFER_SPAN_ (co, type, elements, n_elements, GCOGEN_OFFER_TAKE_))
+  GCOGEN_YIELD_ (co, GCOGEN_OFFER_SPAN_ (gcogen_leave_outlet_ (gcogen_outlet_), type, elements,    \
+                                         n_elements, GCOGEN_OFFER_TAKE_))
 
 /**
  * gcogen_yield_value:
@@ -499,7 +508,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * gcogen_yield_value() for a frame.
  */
 #define GCOGEN_YIELD_VALUE(co, value)                                                              \
-  GCOGEN_YIELD_ (co, gcogen_offer_made_ (gcogen_offer_converted_ ((co), (value))))
+  GCOGEN_YIELD_ (co, gcogen_offer_made_ (                                                          \
+                       gcogen_offer_converted_ (gcogen_leave_outlet_ (gcogen_outlet_), (value))))
 
 /**
  * gcogen_flush:
@@ -515,12 +525,10 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  *
  * gcogen_flush() for a frame.
  */
-#define GCOGEN_FLUSH(co) GCOGEN_YIELD_ (co, gcogen_offer_made_ (gcogen_offer_flush_ (co)))
+#define GCOGEN_FLUSH(co)                                                                           \
+  GCOGEN_YIELD_ (co,                                                                               \
+                 gcogen_offer_made_ (gcogen_offer_flush_ (gcogen_leave_outlet_ (gcogen_outlet_))))
 
-#endif
-
-#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__)
-#pragma GCC diagnostic pop
 #endif
 
 G_END_DECLS
