@@ -151,6 +151,8 @@ struct _GcogenBody
 #define GCOGEN_USUALLY_(condition) __builtin_expect ((condition), 1)
 #endif
 
+#define GCOGEN_ASSUME_(condition) ((condition) ? (void) 0 : __builtin_unreachable ())
+
 /* After an atomic load gcc reloads all else, so it gets one only where a checker needs to see it. */
 #if defined(__SANITIZE_THREAD__) || defined(__clang__)
 #define GCOGEN_ATOMIC_LOADS_ 1

@@ -8,7 +8,7 @@
 /* Drives a frame or a fiber on its consumer's thread. The producer runs only inside a pull or a close,
  * so its buffer is either being filled or being read, never both.
  *
- * A window of plain elements that spans the whole buffer is lent as it is when it is full, and filled
+ * A window of plain elements that spans the whole buffer is lent as it is, and filled
  * again, with no call to the buffer. To the engine it is then still open, and empty. */
 
 typedef enum
@@ -48,6 +48,21 @@ GcogenEngine *gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *bu
 /* A pull, short of delegation. With no @waiter it blocks and cannot wait: after GCOGEN_STATUS_PENDING,
  * call it again with one. An error is left in the coroutine. */
 GcogenStatus gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run);
+
+static inline gboolean
+gcogen_engine_can_begin (const GcogenEngine *self)
+{
+  return self->producer.coro.handle.preempt == NULL
+         && self->producer.coro.kind == GCOGEN_KIND_FRAME_ && !self->producer.is_stopping;
+}
+
+/* Takes a frame's first step, as an iter takes the later ones. If that lends no run, a pull goes on from
+ * there. */
+guint8 *gcogen_engine_begin (GcogenEngine *self, GcogenWaiter *waiter);
+
+/* Lends the last run of a producer that has returned; or finishes it, and gives an empty run. Returns
+ * FALSE if that takes a whole pull. */
+gboolean gcogen_engine_drain (GcogenEngine *self, GcogenRun *run);
 
 /* A close, short of delegation. @waiter is as above. */
 gboolean gcogen_engine_stop (GcogenEngine *self, GcogenWaiter *waiter);

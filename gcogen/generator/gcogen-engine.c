@@ -117,7 +117,15 @@ lend (GcogenEngine *self, gsize n_written, gsize n_read, GcogenRun *run)
 static GcogenStatus
 lend_buffer (GcogenEngine *self, GcogenRun *run, GcogenRunFlags flags)
 {
-  lend (self, count_written (self), 0, run);
+  GcogenCoroutine *co = &self->producer.coro.handle;
+
+  if (co->window != NULL)
+    {
+      *run = (GcogenRun){ co->window, count_written (self), GCOGEN_RUN_OWNED };
+      co->cursor = co->window;
+    }
+  else
+    lend (self, count_written (self), 0, run);
   run->flags |= flags;
   return GCOGEN_STATUS_READY;
 }
@@ -322,11 +330,12 @@ produce (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
   GcogenProducer *producer = &self->producer;
   GcogenCoro *coro = &producer->coro;
   /* An iter has stepped the producer, which has stopped short of the end of its window. */
-  gboolean must_give_way = self->phase == GCOGEN_ENGINE_WRITING
+  gboolean must_give_way = self->is_direct && self->phase == GCOGEN_ENGINE_WRITING
                            && coro->handle.cursor < coro->handle.limit && producer->n_offered == 0
                            && has_elements (self);
   gboolean is_first_step = TRUE;
 
+  self->is_direct = FALSE;
   if (lend_rest (self, run))
     return GCOGEN_STATUS_READY;
 
@@ -371,12 +380,39 @@ produce (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
 GcogenStatus
 gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run)
 {
-  GcogenStatus status;
-
-  self->is_direct = FALSE;
-  status = produce (self, enter (self, waiter), run);
+  GcogenStatus status = produce (self, enter (self, waiter), run);
   leave (self, waiter, status == GCOGEN_STATUS_PENDING);
   return status;
+}
+
+guint8 *
+gcogen_engine_begin (GcogenEngine *self, GcogenWaiter *waiter)
+{
+  GcogenStep step;
+
+  enter (self, waiter);
+  if (self->port != NULL)
+    open_window (self, 0, 0);
+  if (self->port != NULL && self->n_window == 0)
+    return NULL;
+
+  step = gcogen_coro_step_frame (&self->producer.coro);
+  self->is_direct = step != NULL;
+  return (guint8 *) step;
+}
+
+gboolean
+gcogen_engine_drain (GcogenEngine *self, GcogenRun *run)
+{
+  GcogenCoro *coro = &self->producer.coro;
+
+  if (coro->status != GCOGEN_CORO_RETURNED || coro->error != NULL || coro->extra != NULL
+      || (self->port != NULL && coro->handle.window == NULL) || self->producer.n_offered > 0)
+    return FALSE;
+
+  *run = (GcogenRun){ NULL };
+  return has_elements (self) ? lend_buffer (self, run, GCOGEN_RUN_FLUSHED) == GCOGEN_STATUS_READY
+                             : finish (self);
 }
 
 gboolean

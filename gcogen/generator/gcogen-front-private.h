@@ -87,13 +87,21 @@ gcogen_front_is_at_home (const GcogenFront *self, const GcogenThread *thread)
          || (guint) g_atomic_int_get (&self->home_thread->serial) != self->home_serial;
 }
 
-/* From any thread: makes the next pull of @iter a whole one. Raising its thread's flag would not do,
- * because a pull from another iter may lower that first. */
+/* Makes the next pull of @iter a whole one, and returns the flag that it was reading. Any thread may. */
+static inline const gsize *
+gcogen_iter_disarm (GcogenIter *iter)
+{
+  static const gsize raised = G_MAXSIZE;
+
+  return __atomic_exchange_n (&iter->preempt, &raised, __ATOMIC_SEQ_CST);
+}
+
+/* Also stops a loop that is under way. Only raising the flag would not do, because a pull from another
+ * iter may lower it first. */
 static inline void
 gcogen_iter_interrupt (GcogenIter *iter)
 {
-  static const gsize raised = G_MAXSIZE;
-  const gsize *flag = __atomic_exchange_n (&iter->preempt, &raised, __ATOMIC_SEQ_CST);
+  const gsize *flag = gcogen_iter_disarm (iter);
 
   if (flag != NULL && __atomic_load_n (flag, __ATOMIC_RELAXED) == 0)
     gcogen_slice_raise ((GcogenSlice *) flag);
@@ -104,6 +112,17 @@ gcogen_iter_interrupt (GcogenIter *iter)
  * thread is home any more. */
 GcogenScheduler *gcogen_front_begin_visit (GcogenFront *self, GcogenThread *thread);
 void gcogen_front_end_visit (GcogenScheduler *visited);
+
+static inline void
+gcogen_iter_set_run (GcogenIter *iter, const GcogenRun *run, const GcogenElementType *type)
+{
+  iter->run_flags = run->flags;
+  if (run->n_elements > 0)
+    {
+      iter->cursor = run->elements;
+      iter->limit = iter->cursor + run->n_elements * type->size;
+    }
+}
 
 /* Each of these works on iter->front. */
 

@@ -331,12 +331,7 @@ gcogen_front_pull (GcogenIter *iter, GcogenWaiter *waiter)
   if (status != GCOGEN_STATUS_READY || G_UNLIKELY (gcogen_front_is_closing (self)))
     return answer_after_close (iter);
 
-  iter->run_flags = run.flags;
-  if (run.n_elements > 0)
-    {
-      iter->cursor = run.elements;
-      iter->limit = iter->cursor + run.n_elements * self->type->size;
-    }
+  gcogen_iter_set_run (iter, &run, self->type);
   return GCOGEN_STATUS_READY;
 }
 

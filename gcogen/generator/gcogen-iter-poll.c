@@ -40,15 +40,9 @@ poll_engine (GcogenIter *iter, GcogenWaiter *waiter)
   iter->cursor = iter->limit = NULL;
   status = gcogen_engine_pull (engine, waiter, &run);
   if (status == GCOGEN_STATUS_READY)
-    {
-      iter->run_flags = run.flags;
-      if (run.n_elements > 0)
-        {
-          iter->cursor = run.elements;
-          iter->limit = iter->cursor + run.n_elements * iter->element_type->size;
-          open_shortcut (iter, engine);
-        }
-    }
+    gcogen_iter_set_run (iter, &run, iter->element_type);
+  if (iter->limit != NULL)
+    open_shortcut (iter, engine);
   return status;
 }
 

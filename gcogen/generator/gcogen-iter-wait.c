@@ -157,12 +157,17 @@ wait_on_worker (GcogenIter *iter, GcogenThread *thread, GError **error)
   return ok;
 }
 
+static GcogenCoro *
+get_consumer (GcogenIter *iter, GcogenThread *thread)
+{
+  return iter->frame != NULL ? (GcogenCoro *) iter->frame : gcogen_coro_get_current (thread);
+}
+
 gboolean
 gcogen_iter_wait (GcogenIter *iter, GError **error)
 {
   GcogenThread *thread = gcogen_thread_get ();
-  GcogenCoro *coro =
-    iter->frame != NULL ? (GcogenCoro *) iter->frame : gcogen_coro_get_current (thread);
+  GcogenCoro *coro = get_consumer (iter, thread);
   gboolean ok;
 
   if (coro == NULL)
@@ -177,27 +182,74 @@ gcogen_iter_wait (GcogenIter *iter, GError **error)
   return ok;
 }
 
-gboolean
+/* The first pull of the iter's own frame is a direct step too, if nothing calls for giving way. */
+static guint8 *
+take_first_step (GcogenIter *iter, GcogenEngine *engine)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+  GcogenCoro *coro = get_consumer (iter, thread);
+  GcogenSlice *slice = coro != NULL ? gcogen_coro_get_slice (coro) : &thread->blocking;
+  guint8 *run;
+
+  if (gcogen_slice_is_raised (slice) || thread->producer != NULL
+      || (coro != NULL && !gcogen_coroutine_check (&coro->handle, NULL)))
+    return NULL;
+
+  iter->preempt = &slice->over;
+  run = gcogen_engine_begin (engine, coro != NULL ? &coro->waiter : NULL);
+  if (run != NULL)
+    {
+      iter->direct = &engine->producer.coro.handle;
+      iter->limit = run + iter->direct->run_length;
+      iter->cursor = run;
+    }
+  return run;
+}
+
+guint8 *
 gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error)
 {
   const GcogenElementType *own = iter->element_type;
+  GcogenEngine *engine = iter->engine;
 
-  g_return_val_if_fail (iter->element_type != NULL, FALSE);
+  g_return_val_if_fail (iter->element_type != NULL, NULL);
 
   /* An inline step has just stopped for some reason, or is not to be taken now. */
   iter->direct = NULL;
   if (G_UNLIKELY (size != own->size || (type != own->gtype && !g_type_is_a (own->gtype, type))))
     {
       gcogen_element_type_set_mismatch (error, own, type, size);
-      return FALSE;
+      return NULL;
     }
 
-  iter->type = G_TYPE_INVALID;
+  /* Most of a short run's time would go to the whole pulls at its two ends. */
+  if (engine != NULL && iter->cancellable == NULL && iter->cursor == iter->limit)
+    {
+      GcogenRun run;
+
+      if (gcogen_engine_can_begin (engine) && take_first_step (iter, engine) != NULL)
+        {
+          iter->type = type;
+          return iter->cursor;
+        }
+      if (gcogen_engine_drain (engine, &run))
+        {
+          iter->cursor = iter->limit = NULL;
+          gcogen_iter_set_run (iter, &run, own);
+          iter->type = type;
+          return iter->cursor;
+        }
+    }
+
   if (!gcogen_iter_wait (iter, error))
-    return FALSE;
-  if (!is_cancelled (iter, NULL))
-    iter->type = type;
-  return TRUE;
+    {
+      gcogen_iter_disarm (iter);
+      return NULL;
+    }
+  if (is_cancelled (iter, NULL))
+    gcogen_iter_disarm (iter);
+  iter->type = type;
+  return iter->cursor;
 }
 
 static gboolean

@@ -143,7 +143,7 @@ gcogen_iter_set_cancellable (GcogenIter *iter, GCancellable *cancellable)
   lookout->handler_id = g_signal_connect_data (cancellable, "cancelled", G_CALLBACK (on_cancelled),
                                                lookout, free_lookout, 0);
   /* It may be cancelled already. */
-  iter->type = G_TYPE_INVALID;
+  gcogen_iter_disarm (iter);
 }
 
 static void

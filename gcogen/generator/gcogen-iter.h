@@ -126,7 +126,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GcogenIter, gcogen_iter_clear)
 #ifndef __GTK_DOC_IGNORE__
 
 GCOGEN_API
-gboolean gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error);
+guint8 *gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error);
 
 /* A loop that keeps this in a register makes no call, so nothing lowers the flag behind its back. */
 GCOGEN_INLINE_ const gsize *
@@ -148,7 +148,8 @@ gcogen_iter_step_ (GcogenIter *iter)
   return run;
 }
 
-/* Returns where the iter's next elements begin, or NULL. */
+/* Returns where the iter's next elements begin, or NULL. Being told that a pull leaves the type
+ * checked, the compiler takes that check out of a loop. */
 GCOGEN_INLINE_ guint8 *
 gcogen_iter_peek_ (GcogenIter *iter, GType type, gsize size, GError **error)
 {
@@ -159,19 +160,25 @@ gcogen_iter_peek_ (GcogenIter *iter, GType type, gsize size, GError **error)
 
   if (GCOGEN_USUALLY_ (iter->type == type))
     {
-      gsize over = GCOGEN_READ_FLAG_ (preempt);
-
-      if (__builtin_expect (((guintptr) elements | over) < (guintptr) limit, 1))
+      if (__builtin_expect (((guintptr) elements | GCOGEN_READ_FLAG_ (preempt)) < (guintptr) limit,
+                            1))
         {
-          if (elements == NULL)
-            __builtin_unreachable ();
+          GCOGEN_ASSUME_ (elements != NULL);
           return elements;
         }
-      if (GCOGEN_USUALLY_ ((guintptr) iter->direct > over)
+      if (GCOGEN_USUALLY_ ((guintptr) iter->direct > GCOGEN_READ_FLAG_ (preempt))
           && GCOGEN_USUALLY_ ((elements = gcogen_iter_step_ (iter)) != NULL))
-        return elements;
+        {
+          GCOGEN_ASSUME_ (iter->type == type);
+          return elements;
+        }
     }
-  return gcogen_iter_fill_ (iter, type, size, error) ? iter->cursor : NULL;
+
+  elements = gcogen_iter_fill_ (iter, type, size, error);
+  if (elements == NULL)
+    return NULL;
+  GCOGEN_ASSUME_ (iter->type == type);
+  return elements;
 }
 
 GCOGEN_INLINE_ gconstpointer
@@ -184,9 +191,17 @@ gcogen_iter_next_ (GcogenIter *iter, GType type, gsize size, GError **error)
   return element;
 }
 
-#define GCOGEN_LOAD_(value, element)                                                               \
-  ((element) != NULL ? (*(value) = *(element), TRUE)                                               \
-                     : (__builtin_memset ((value), 0, sizeof *(value)), FALSE))
+#define GCOGEN_RETURN_NEXT_(iter, CType, type, value, error)                                       \
+  do                                                                                               \
+    {                                                                                              \
+      guint8 *element_ = gcogen_iter_peek_ ((iter), (type), sizeof (CType), (error));              \
+      if (!GCOGEN_USUALLY_ (element_ != NULL))                                                     \
+        return __builtin_memset ((value), 0, sizeof (CType)), FALSE;                               \
+      *(value) = *(CType *) (gpointer) element_;                                                   \
+      (iter)->cursor = element_ + sizeof (CType);                                                  \
+      return TRUE;                                                                                 \
+    }                                                                                              \
+  while (0)
 
 GCOGEN_INLINE_ gconstpointer
 gcogen_iter_next_batch_ (GcogenIter *iter, GType type, gsize size, gsize *n_elements,
@@ -218,9 +233,7 @@ gcogen_iter_next_batch_ (GcogenIter *iter, GType type, gsize size, gsize *n_elem
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_int (GcogenIter *iter, int *value, GError **error)
 {
-  int const *element = gcogen_iter_next (iter, int, G_TYPE_INT, error);
-
-  return GCOGEN_LOAD_ (value, element);
+  GCOGEN_RETURN_NEXT_ (iter, int, G_TYPE_INT, value, error);
 }
 
 /**
@@ -236,9 +249,7 @@ gcogen_iter_next_int (GcogenIter *iter, int *value, GError **error)
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_int64 (GcogenIter *iter, gint64 *value, GError **error)
 {
-  gint64 const *element = gcogen_iter_next (iter, gint64, G_TYPE_INT64, error);
-
-  return GCOGEN_LOAD_ (value, element);
+  GCOGEN_RETURN_NEXT_ (iter, gint64, G_TYPE_INT64, value, error);
 }
 
 /**
@@ -254,9 +265,7 @@ gcogen_iter_next_int64 (GcogenIter *iter, gint64 *value, GError **error)
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_double (GcogenIter *iter, double *value, GError **error)
 {
-  double const *element = gcogen_iter_next (iter, double, G_TYPE_DOUBLE, error);
-
-  return GCOGEN_LOAD_ (value, element);
+  GCOGEN_RETURN_NEXT_ (iter, double, G_TYPE_DOUBLE, value, error);
 }
 
 /**
@@ -272,9 +281,7 @@ gcogen_iter_next_double (GcogenIter *iter, double *value, GError **error)
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_string (GcogenIter *iter, const char **value, GError **error)
 {
-  const char *const *element = gcogen_iter_next (iter, const char *, G_TYPE_STRING, error);
-
-  return GCOGEN_LOAD_ (value, element);
+  GCOGEN_RETURN_NEXT_ (iter, const char *, G_TYPE_STRING, value, error);
 }
 
 /**
@@ -290,9 +297,7 @@ gcogen_iter_next_string (GcogenIter *iter, const char **value, GError **error)
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_object (GcogenIter *iter, gpointer *value, GError **error)
 {
-  gpointer const *element = gcogen_iter_next (iter, gpointer, G_TYPE_OBJECT, error);
-
-  return GCOGEN_LOAD_ (value, element);
+  GCOGEN_RETURN_NEXT_ (iter, gpointer, G_TYPE_OBJECT, value, error);
 }
 
 /**
@@ -308,9 +313,7 @@ gcogen_iter_next_object (GcogenIter *iter, gpointer *value, GError **error)
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_view (GcogenIter *iter, GcogenView *value, GError **error)
 {
-  GcogenView const *element = gcogen_iter_next (iter, GcogenView, GCOGEN_TYPE_VIEW, error);
-
-  return GCOGEN_LOAD_ (value, element);
+  GCOGEN_RETURN_NEXT_ (iter, GcogenView, GCOGEN_TYPE_VIEW, value, error);
 }
 
 /**
@@ -326,9 +329,7 @@ gcogen_iter_next_view (GcogenIter *iter, GcogenView *value, GError **error)
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_bytes (GcogenIter *iter, GBytes **value, GError **error)
 {
-  GBytes *const *element = gcogen_iter_next (iter, GBytes *, G_TYPE_BYTES, error);
-
-  return GCOGEN_LOAD_ (value, element);
+  GCOGEN_RETURN_NEXT_ (iter, GBytes *, G_TYPE_BYTES, value, error);
 }
 
 #endif
