@@ -42,6 +42,11 @@ struct _GcogenThread
   gconstpointer scheduler_class;
   gpointer scheduler_interface;
 
+  /* References that a slice has given up. It keeps them until it ends, for its next short run. */
+  gpointer spare_scheduler;
+  gpointer spare_buffer;
+  gpointer spare_port; /* that buffer's */
+
   GcogenFreeList blocks[GCOGEN_N_SIZE_CLASSES];
   GcogenFreeList stacks;
 

@@ -22,5 +22,8 @@ GcogenPort *gcogen_port_open (GcogenBuffer *buffer, const GcogenElementType *typ
 /* Settles, clears the elements that are left, and drops the reference. */
 void gcogen_port_close (GcogenPort *port, gsize n_written, gsize n_read);
 
+/* The same for one that is known to be empty, and to have nothing to settle. */
+void gcogen_port_release (GcogenPort *port);
+
 /* For a buffer that is empty and still lends nothing. */
 void gcogen_port_set_no_room (GcogenPort *port, GError **error);

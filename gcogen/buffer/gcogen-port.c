@@ -4,6 +4,7 @@
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-quark-private.h>
+#include <gcogen/base/gcogen-thread-private.h>
 #include <gcogen/buffer/gcogen-port-private.h>
 #include <glib/gi18n-lib.h>
 
@@ -44,7 +45,8 @@ get_port (GcogenBuffer *buffer)
 GcogenPort *
 gcogen_port_open (GcogenBuffer *buffer, const GcogenElementType *type, GError **error)
 {
-  GcogenPort *port = get_port (buffer);
+  GcogenThread *thread = gcogen_thread_get ();
+  GcogenPort *port = thread->spare_buffer == buffer ? thread->spare_port : get_port (buffer);
 
   if (!g_atomic_int_compare_and_exchange (&port->is_open, FALSE, TRUE))
     {
@@ -64,7 +66,10 @@ gcogen_port_open (GcogenBuffer *buffer, const GcogenElementType *type, GError **
       port->type = type;
     }
 
-  gcogen_hop ((GcogenHopFunc) g_object_ref, buffer);
+  if (thread->spare_buffer == buffer)
+    thread->spare_buffer = NULL;
+  else
+    gcogen_hop ((GcogenHopFunc) g_object_ref, buffer);
   return port;
 }
 
@@ -77,8 +82,24 @@ gcogen_port_close (GcogenPort *port, gsize n_written, gsize n_read)
   for (; (n_read = port->lend_read (buffer, n_written, n_read, &elements)) > 0; n_written = 0)
     gcogen_element_type_clear (port->type, elements, n_read);
 
+  gcogen_port_release (port);
+}
+
+void
+gcogen_port_release (GcogenPort *port)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+  GcogenBuffer *unwanted = port->buffer;
+
+  if (thread->scheduler != NULL)
+    {
+      unwanted = thread->spare_buffer;
+      thread->spare_buffer = port->buffer;
+      thread->spare_port = port;
+    }
   __atomic_store_n (&port->is_open, FALSE, __ATOMIC_RELEASE);
-  gcogen_hop (g_object_unref, buffer);
+  if (unwanted != NULL)
+    gcogen_hop (g_object_unref, unwanted);
 }
 
 void

@@ -39,7 +39,7 @@ void
 gcogen_engine_free (GcogenEngine *self)
 {
   gcogen_census_note (self, GCOGEN_CENSUS_GONE, NULL);
-  g_clear_error (&self->producer.coro.error);
+  g_clear_pointer (&self->producer.coro.error, g_error_free);
   gcogen_waiter_retire (&self->producer.coro.waiter);
 }
 
@@ -54,14 +54,14 @@ count_written (const GcogenEngine *self)
 {
   const GcogenCoroutine *co = &self->producer.coro.handle;
 
-  if (self->phase == GCOGEN_ENGINE_IDLE || is_lent (self))
+  if (self->phase == GCOGEN_ENGINE_IDLE || is_lent (self) || co->cursor == co->window)
     return 0;
   return co->cursor == co->limit
            ? self->n_window
            : self->n_window - gcogen_element_count (self->producer.type, co->limit - co->cursor);
 }
 
-static gboolean
+static inline gboolean
 has_elements (const GcogenEngine *self)
 {
   return self->port != NULL && (self->phase == GCOGEN_ENGINE_SPILLING || count_written (self) > 0);
@@ -197,12 +197,16 @@ unwind (GcogenProducer *producer)
 static void
 close_buffer (GcogenEngine *self)
 {
-  gsize n_written = self->port != NULL ? count_written (self) : 0;
-  gsize n_read = take_back (self);
+  gboolean is_empty = self->phase <= GCOGEN_ENGINE_WRITING && !has_elements (self);
+  gsize n_written = is_empty || self->port == NULL ? 0 : count_written (self);
+  gsize n_read = is_empty ? 0 : take_back (self);
 
-  gcogen_producer_drop_offer (&self->producer);
+  if (self->producer.n_offered > 0)
+    gcogen_producer_drop_offer (&self->producer);
   self->phase = GCOGEN_ENGINE_IDLE;
-  if (self->port != NULL)
+  if (self->port != NULL && is_empty)
+    gcogen_port_release (g_steal_pointer (&self->port));
+  else if (self->port != NULL)
     gcogen_port_close (g_steal_pointer (&self->port), n_written, n_read);
 }
 
@@ -216,7 +220,7 @@ finish (GcogenEngine *self)
   close_buffer (self);
   if (!unwind (&self->producer) || !gcogen_coro_finish (&self->producer.coro))
     return FALSE;
-  gcogen_waiter_set (&self->consumer, NULL);
+  g_clear_pointer (&self->consumer, gcogen_waiter_unref);
   return TRUE;
 }
 
@@ -235,7 +239,7 @@ enter (GcogenEngine *self, GcogenWaiter *waiter)
     g_clear_object (&coro->waiter.scheduler);
 
   if (coro->waiter.scheduler == NULL && waiter != NULL && waiter->scheduler != NULL)
-    coro->waiter.scheduler = g_object_ref (waiter->scheduler);
+    coro->waiter.scheduler = gcogen_scheduler_take_ref (waiter->scheduler);
   gcogen_coro_set_slice (coro, slice);
   return slice;
 }

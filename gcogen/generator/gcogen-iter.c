@@ -59,31 +59,22 @@ gcogen_iter_init (GcogenIter *iter, GcogenGenerator *generator)
   gcogen_hop ((GcogenHopFunc) g_object_ref, generator);
 }
 
-/**
- * gcogen_iter_start: (skip)
- * @iter: an iter that has not been started, or has been cleared
- * @element_type: the type of the elements
- * @buffer: (nullable): a buffer that is not in use, or %NULL to hand over each element by itself
- * @body: a GCOGEN_FIBER(), a GCOGEN_FRAME() or a GCOGEN_THREAD()
- *
- * Starts @iter on a producer of its own. Unless that is a thread, no object is made, and once the
- * pools are warm nothing is allocated. The producer first runs at the first pull.
- */
 void
-gcogen_iter_start (GcogenIter *iter, GType element_type, GcogenBuffer *buffer, GcogenBody body)
+gcogen_iter_start_ (GcogenIter *iter, GType element_type, GcogenBuffer *buffer,
+                    const GcogenBody *body)
 {
   const GcogenElementType *type = gcogen_element_type_get (element_type);
 
   gcogen_zero (iter, sizeof *iter);
   g_return_if_fail (type != NULL);
-  g_return_if_fail (gcogen_body_is_valid (&body));
+  g_return_if_fail (gcogen_body_is_valid (body));
 
   iter->element_type = type;
-  if (G_LIKELY (body.kind != GCOGEN_KIND_THREAD_))
-    iter->engine = gcogen_engine_new (type, buffer, &body);
+  if (G_LIKELY (body->kind != GCOGEN_KIND_THREAD_))
+    iter->engine = gcogen_engine_new (type, buffer, body);
   else
     {
-      iter->front = gcogen_generator_get_front (gcogen_thread_generator_new (type, buffer, &body));
+      iter->front = gcogen_generator_get_front (gcogen_thread_generator_new (type, buffer, body));
       iter->owns_generator = TRUE;
     }
 }

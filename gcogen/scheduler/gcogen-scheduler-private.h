@@ -15,6 +15,26 @@ gcogen_slice_is_over (GcogenSlice *slice)
          && (slice->is_blocking || gcogen_scheduler_confirm_preempt (slice->thread));
 }
 
+static inline GcogenScheduler *
+gcogen_scheduler_take_ref (GcogenScheduler *self)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+
+  return thread->spare_scheduler == self ? g_steal_pointer (&thread->spare_scheduler)
+                                         : g_object_ref (self);
+}
+
+static inline void
+gcogen_scheduler_drop_ref (GcogenScheduler *self)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+
+  if (thread->scheduler == self && thread->spare_scheduler == NULL)
+    thread->spare_scheduler = self;
+  else
+    g_object_unref (self);
+}
+
 /* Runs @work now if gcogen_scheduler_dispatch() would, and tells whether it did. */
 gboolean gcogen_scheduler_try_inline (GcogenScheduler *self, GcogenWork *work);
 

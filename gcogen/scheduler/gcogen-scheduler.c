@@ -386,6 +386,11 @@ run_slice (gpointer data)
 
   call->func (call->user_data);
 
+  /* A buffer's finalizer may run a generator, and so leave another. */
+  while (thread->spare_buffer != NULL)
+    g_clear_object (&thread->spare_buffer);
+  g_clear_object (&thread->spare_scheduler);
+
   /* If this slice lay inside another, that one has had its time. */
   if (call->length != GCOGEN_INHERIT_TIME_SLICE)
     gcogen_slice_raise (&thread->scheduled);

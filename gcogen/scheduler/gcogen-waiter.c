@@ -80,7 +80,7 @@ gcogen_waiter_alloc (gsize size, GcogenScheduler *scheduler, GcogenWaiterFunc fu
 
   gcogen_waiter_init (self, self, size, func);
   if (scheduler != NULL)
-    self->scheduler = g_object_ref (scheduler);
+    self->scheduler = gcogen_scheduler_take_ref (scheduler);
   return self;
 }
 
@@ -163,7 +163,7 @@ gcogen_waiter_unref (GcogenWaiter *self)
 
       gcogen_pool_free ((guint8 *) self - self->block_offset, self->block_size);
       if (scheduler != NULL)
-        g_object_unref (scheduler);
+        gcogen_scheduler_drop_ref (scheduler);
     }
 }
 
