@@ -104,7 +104,7 @@ gcogen_element_type_get (GType gtype)
   gsize index = gtype >> G_TYPE_FUNDAMENTAL_SHIFT;
   const GcogenElementType *type;
 
-  if (index < G_N_ELEMENTS (fundamentals))
+  if (G_LIKELY (index < G_N_ELEMENTS (fundamentals)))
     {
       gboolean abstract = gtype == G_TYPE_BOXED || gtype == G_TYPE_ENUM || gtype == G_TYPE_FLAGS;
 

@@ -46,9 +46,10 @@ GcogenPort *
 gcogen_port_open (GcogenBuffer *buffer, const GcogenElementType *type, GError **error)
 {
   GcogenThread *thread = gcogen_thread_get ();
-  GcogenPort *port = thread->spare_buffer == buffer ? thread->spare_port : get_port (buffer);
+  GcogenPort *port =
+    G_LIKELY (thread->spare_buffer == buffer) ? thread->spare_port : get_port (buffer);
 
-  if (!g_atomic_int_compare_and_exchange (&port->is_open, FALSE, TRUE))
+  if (G_UNLIKELY (!g_atomic_int_compare_and_exchange (&port->is_open, FALSE, TRUE)))
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BUSY,
                            _("The buffer is in use by another generator"));
@@ -66,7 +67,7 @@ gcogen_port_open (GcogenBuffer *buffer, const GcogenElementType *type, GError **
       port->type = type;
     }
 
-  if (thread->spare_buffer == buffer)
+  if (G_LIKELY (thread->spare_buffer == buffer))
     thread->spare_buffer = NULL;
   else
     gcogen_hop ((GcogenHopFunc) g_object_ref, buffer);
@@ -98,7 +99,7 @@ gcogen_port_release (GcogenPort *port)
       thread->spare_port = port;
     }
   __atomic_store_n (&port->is_open, FALSE, __ATOMIC_RELEASE);
-  if (unwanted != NULL)
+  if (G_UNLIKELY (unwanted != NULL))
     gcogen_hop (g_object_unref, unwanted);
 }
 

@@ -157,6 +157,14 @@ gcogen_coro_must_wait (const GcogenCoro *self)
   return self->status == GCOGEN_CORO_PARKED && !self->is_woken;
 }
 
+/* Whether gcogen_coroutine_check() could fail. */
+static inline gboolean
+gcogen_coro_may_be_interrupted (GcogenCoro *self)
+{
+  return self->waiter.is_orphaned || __atomic_load_n (&self->is_cancelled, __ATOMIC_RELAXED)
+         || (self->extra != NULL && self->extra->deadline != NULL);
+}
+
 gconstpointer gcogen_coro_refuse_suspend (GcogenStep step, gpointer state);
 
 static inline gboolean
@@ -171,7 +179,7 @@ gcogen_body_is_valid (const GcogenBody *body)
 static inline gpointer
 gcogen_coro_new (gsize size, const GcogenBody *body, GcogenWaiterFunc on_wake)
 {
-  gboolean is_frame = body->kind == GCOGEN_KIND_FRAME_;
+  gboolean is_frame = G_LIKELY (body->kind == GCOGEN_KIND_FRAME_);
   gsize offset = (size + 15) & ~(gsize) 15;
   gsize block_size = offset + (is_frame ? body->size : sizeof (GcogenFiberRoot));
   GcogenCoro *self = gcogen_pool_alloc (block_size);
@@ -184,7 +192,7 @@ gcogen_coro_new (gsize size, const GcogenBody *body, GcogenWaiterFunc on_wake)
   self->root_offset = offset;
   self->kind = body->kind;
 
-  if (is_frame)
+  if (G_LIKELY (is_frame))
     {
       self->handle.step = (GcogenFrameFunc) body->func;
       self->handle.state = memcpy (root, body->data, body->size);
@@ -249,9 +257,20 @@ void gcogen_coro_set_error (GcogenCoro *self, GError *error);
 /* Leaves the innermost frame that another has called. */
 void gcogen_coro_pop_frame (GcogenCoro *self);
 
+gboolean gcogen_coro_clean_up (GcogenCoro *self);
+
 /* For a coroutine that is not running and will not again. Cancels its children; once they have ended,
  * runs its cleanup and returns TRUE. Otherwise its waiter is woken when it is time to try again. */
-gboolean gcogen_coro_finish (GcogenCoro *self);
+static inline gboolean
+gcogen_coro_finish (GcogenCoro *self)
+{
+  /* Only a frame that has called no other has its state at the root. */
+  if (G_UNLIKELY (self->extra != NULL || self->clear != NULL
+                  || self->handle.state != gcogen_coro_get_root (self)))
+    return gcogen_coro_clean_up (self);
+  self->status = GCOGEN_CORO_FINISHED;
+  return TRUE;
+}
 
 void gcogen_child_attach (GcogenChild *child, GcogenCoro *coro, GcogenCoro *parent);
 void gcogen_child_detach (GcogenChild *child);

@@ -309,7 +309,7 @@ free_extra (gpointer data)
 }
 
 gboolean
-gcogen_coro_finish (GcogenCoro *self)
+gcogen_coro_clean_up (GcogenCoro *self)
 {
   GcogenCoroutine *co = &self->handle;
   gpointer data = gcogen_coro_get_root (self);

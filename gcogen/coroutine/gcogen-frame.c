@@ -27,7 +27,7 @@ gcogen_frame_return_ (GcogenCoroutine *co, GError *error)
       return NULL;
     }
 
-  if (error != NULL)
+  if (G_UNLIKELY (error != NULL))
     gcogen_coro_set_error (self, error);
   co->point = 0;
   self->status = GCOGEN_CORO_RETURNED;

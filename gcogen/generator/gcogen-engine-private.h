@@ -58,11 +58,11 @@ gcogen_engine_can_begin (const GcogenEngine *self)
 
 /* Takes a frame's first step, as an iter takes the later ones. If that lends no run, a pull goes on from
  * there. */
-guint8 *gcogen_engine_begin (GcogenEngine *self, GcogenWaiter *waiter);
+guint8 *gcogen_engine_begin (GcogenEngine *self, GcogenWaiter *waiter, GcogenSlice *slice);
 
-/* Lends the last run of a producer that has returned; or finishes it, and gives an empty run. Returns
- * FALSE if that takes a whole pull. */
-gboolean gcogen_engine_drain (GcogenEngine *self, GcogenRun *run);
+/* For a producer that has returned: lends its last run; or finishes it, and gives NULL. Returns FALSE if
+ * that takes a whole pull. */
+gboolean gcogen_engine_drain (GcogenEngine *self, guint8 **start, guint8 **end);
 
 /* A close, short of delegation. @waiter is as above. */
 gboolean gcogen_engine_stop (GcogenEngine *self, GcogenWaiter *waiter);

@@ -30,7 +30,7 @@ gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer, const Gc
   if (buffer != NULL)
     self->port = gcogen_port_open (buffer, self->producer.type, &error);
   gcogen_producer_set_buffered (&self->producer, self->port != NULL);
-  if (error != NULL)
+  if (G_UNLIKELY (error != NULL))
     gcogen_producer_stop (&self->producer, error);
   return self;
 }
@@ -39,8 +39,10 @@ void
 gcogen_engine_free (GcogenEngine *self)
 {
   gcogen_census_note (self, GCOGEN_CENSUS_GONE, NULL);
-  g_clear_pointer (&self->producer.coro.error, g_error_free);
-  gcogen_waiter_retire (&self->producer.coro.waiter);
+  if (G_UNLIKELY (self->producer.coro.error != NULL))
+    g_error_free (self->producer.coro.error);
+  __atomic_store_n (&self->producer.coro.waiter.func, NULL, __ATOMIC_RELAXED);
+  gcogen_waiter_release (&self->producer.coro.waiter);
 }
 
 static gboolean
@@ -54,14 +56,14 @@ count_written (const GcogenEngine *self)
 {
   const GcogenCoroutine *co = &self->producer.coro.handle;
 
-  if (self->phase == GCOGEN_ENGINE_IDLE || is_lent (self) || co->cursor == co->window)
+  if (self->phase == GCOGEN_ENGINE_IDLE || is_lent (self))
     return 0;
   return co->cursor == co->limit
            ? self->n_window
            : self->n_window - gcogen_element_count (self->producer.type, co->limit - co->cursor);
 }
 
-static inline gboolean
+static gboolean
 has_elements (const GcogenEngine *self)
 {
   return self->port != NULL && (self->phase == GCOGEN_ENGINE_SPILLING || count_written (self) > 0);
@@ -83,7 +85,7 @@ take_back (GcogenEngine *self)
   return n_read;
 }
 
-static void
+static inline void
 open_window (GcogenEngine *self, gsize n_written, gsize n_read)
 {
   GcogenCoroutine *co = &self->producer.coro.handle;
@@ -197,16 +199,12 @@ unwind (GcogenProducer *producer)
 static void
 close_buffer (GcogenEngine *self)
 {
-  gboolean is_empty = self->phase <= GCOGEN_ENGINE_WRITING && !has_elements (self);
-  gsize n_written = is_empty || self->port == NULL ? 0 : count_written (self);
-  gsize n_read = is_empty ? 0 : take_back (self);
+  gsize n_written = self->port != NULL ? count_written (self) : 0;
+  gsize n_read = take_back (self);
 
-  if (self->producer.n_offered > 0)
-    gcogen_producer_drop_offer (&self->producer);
+  gcogen_producer_drop_offer (&self->producer);
   self->phase = GCOGEN_ENGINE_IDLE;
-  if (self->port != NULL && is_empty)
-    gcogen_port_release (g_steal_pointer (&self->port));
-  else if (self->port != NULL)
+  if (self->port != NULL)
     gcogen_port_close (g_steal_pointer (&self->port), n_written, n_read);
 }
 
@@ -225,6 +223,14 @@ finish (GcogenEngine *self)
 }
 
 /* The producer takes the scheduler of its first pull. */
+static inline void
+settle_on (GcogenCoro *coro, GcogenWaiter *waiter, GcogenSlice *slice)
+{
+  if (G_LIKELY (waiter != NULL && coro->waiter.scheduler == NULL && waiter->scheduler != NULL))
+    coro->waiter.scheduler = gcogen_scheduler_take_ref (waiter->scheduler);
+  gcogen_coro_set_slice (coro, slice);
+}
+
 static GcogenSlice *
 enter (GcogenEngine *self, GcogenWaiter *waiter)
 {
@@ -238,9 +244,7 @@ enter (GcogenEngine *self, GcogenWaiter *waiter)
       && g_atomic_int_get (&coro->waiter.ref_count) == 1 && coro->extra == NULL)
     g_clear_object (&coro->waiter.scheduler);
 
-  if (coro->waiter.scheduler == NULL && waiter != NULL && waiter->scheduler != NULL)
-    coro->waiter.scheduler = gcogen_scheduler_take_ref (waiter->scheduler);
-  gcogen_coro_set_slice (coro, slice);
+  settle_on (coro, waiter, slice);
   return slice;
 }
 
@@ -390,15 +394,17 @@ gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run)
 }
 
 guint8 *
-gcogen_engine_begin (GcogenEngine *self, GcogenWaiter *waiter)
+gcogen_engine_begin (GcogenEngine *self, GcogenWaiter *waiter, GcogenSlice *slice)
 {
   GcogenStep step;
 
-  enter (self, waiter);
+  settle_on (&self->producer.coro, waiter, slice);
   if (self->port != NULL)
-    open_window (self, 0, 0);
-  if (self->port != NULL && self->n_window == 0)
-    return NULL;
+    {
+      open_window (self, 0, 0);
+      if (G_UNLIKELY (self->n_window == 0))
+        return NULL;
+    }
 
   step = gcogen_coro_step_frame (&self->producer.coro);
   self->is_direct = step != NULL;
@@ -406,17 +412,30 @@ gcogen_engine_begin (GcogenEngine *self, GcogenWaiter *waiter)
 }
 
 gboolean
-gcogen_engine_drain (GcogenEngine *self, GcogenRun *run)
+gcogen_engine_drain (GcogenEngine *self, guint8 **start, guint8 **end)
 {
   GcogenCoro *coro = &self->producer.coro;
+  GcogenCoroutine *co = &coro->handle;
 
-  if (coro->status != GCOGEN_CORO_RETURNED || coro->error != NULL || coro->extra != NULL
-      || (self->port != NULL && coro->handle.window == NULL) || self->producer.n_offered > 0)
+  if (G_UNLIKELY (coro->error != NULL || coro->extra != NULL || self->consumer != NULL
+                  || self->producer.n_offered > 0))
     return FALSE;
 
-  *run = (GcogenRun){ NULL };
-  return has_elements (self) ? lend_buffer (self, run, GCOGEN_RUN_FLUSHED) == GCOGEN_STATUS_READY
-                             : finish (self);
+  if (self->port != NULL)
+    {
+      if (G_UNLIKELY (co->window == NULL))
+        return FALSE;
+      if (co->cursor > co->window)
+        {
+          *end = co->cursor;
+          *start = co->cursor = co->window;
+          return TRUE;
+        }
+      gcogen_port_release (g_steal_pointer (&self->port));
+    }
+
+  *start = *end = NULL;
+  return gcogen_coro_finish (coro);
 }
 
 gboolean

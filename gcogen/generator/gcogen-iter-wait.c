@@ -182,74 +182,84 @@ gcogen_iter_wait (GcogenIter *iter, GError **error)
   return ok;
 }
 
-/* The first pull of the iter's own frame is a direct step too, if nothing calls for giving way. */
-static guint8 *
-take_first_step (GcogenIter *iter, GcogenEngine *engine)
+G_GNUC_NO_INLINE static guint8 *
+fill_by_waiting (GcogenIter *iter, GType type, GError **error)
 {
+  gboolean ok = gcogen_iter_wait (iter, error);
+
+  if (!ok || is_cancelled (iter, NULL))
+    gcogen_iter_disarm (iter);
+  if (!ok)
+    return NULL;
+  iter->type = type;
+  return iter->cursor;
+}
+
+/* The first pull of the iter's own frame is a direct step too, if nothing calls for giving way. */
+G_GNUC_NO_INLINE static guint8 *
+fill_first (GcogenIter *iter, GType type, GError **error)
+{
+  GcogenEngine *engine = iter->engine;
   GcogenThread *thread = gcogen_thread_get ();
   GcogenCoro *coro = get_consumer (iter, thread);
   GcogenSlice *slice = coro != NULL ? gcogen_coro_get_slice (coro) : &thread->blocking;
   guint8 *run;
 
-  if (gcogen_slice_is_raised (slice) || thread->producer != NULL
-      || (coro != NULL && !gcogen_coroutine_check (&coro->handle, NULL)))
-    return NULL;
+  if (G_UNLIKELY (gcogen_slice_is_raised (slice) || thread->producer != NULL
+                  || (coro != NULL && gcogen_coro_may_be_interrupted (coro))))
+    return fill_by_waiting (iter, type, error);
 
   iter->preempt = &slice->over;
-  run = gcogen_engine_begin (engine, coro != NULL ? &coro->waiter : NULL);
-  if (run != NULL)
-    {
-      iter->direct = &engine->producer.coro.handle;
-      iter->limit = run + iter->direct->run_length;
-      iter->cursor = run;
-    }
-  return run;
+  run = gcogen_engine_begin (engine, coro != NULL ? &coro->waiter : NULL, slice);
+  if (G_UNLIKELY (run == NULL))
+    return fill_by_waiting (iter, type, error);
+
+  iter->type = type;
+  iter->direct = &engine->producer.coro.handle;
+  iter->limit = run + iter->direct->run_length;
+  return iter->cursor = run;
+}
+
+G_GNUC_NO_INLINE static guint8 *
+fill_last (GcogenIter *iter, GType type, GError **error)
+{
+  if (G_LIKELY (gcogen_engine_drain (iter->engine, &iter->cursor, &iter->limit)))
+    return iter->cursor;
+  return fill_by_waiting (iter, type, error);
+}
+
+G_GNUC_NO_INLINE static guint8 *
+fill_as_other_type (GcogenIter *iter, GType type, gsize size, GError **error)
+{
+  const GcogenElementType *own = iter->element_type;
+
+  g_return_val_if_fail (iter->element_type != NULL, NULL);
+
+  if (size == own->size && g_type_is_a (own->gtype, type))
+    return fill_by_waiting (iter, type, error);
+  gcogen_element_type_set_mismatch (error, own, type, size);
+  return NULL;
 }
 
 guint8 *
 gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error)
 {
   const GcogenElementType *own = iter->element_type;
-  GcogenEngine *engine = iter->engine;
-
-  g_return_val_if_fail (iter->element_type != NULL, NULL);
+  const GcogenEngine *engine = iter->engine;
 
   /* An inline step has just stopped for some reason, or is not to be taken now. */
   iter->direct = NULL;
-  if (G_UNLIKELY (size != own->size || (type != own->gtype && !g_type_is_a (own->gtype, type))))
-    {
-      gcogen_element_type_set_mismatch (error, own, type, size);
-      return NULL;
-    }
+  if (G_UNLIKELY (own == NULL || size != own->size || type != own->gtype))
+    return fill_as_other_type (iter, type, size, error);
 
-  /* Most of a short run's time would go to the whole pulls at its two ends. */
-  if (engine != NULL && iter->cancellable == NULL && iter->cursor == iter->limit)
-    {
-      GcogenRun run;
-
-      if (gcogen_engine_can_begin (engine) && take_first_step (iter, engine) != NULL)
-        {
-          iter->type = type;
-          return iter->cursor;
-        }
-      if (gcogen_engine_drain (engine, &run))
-        {
-          iter->cursor = iter->limit = NULL;
-          gcogen_iter_set_run (iter, &run, own);
-          iter->type = type;
-          return iter->cursor;
-        }
-    }
-
-  if (!gcogen_iter_wait (iter, error))
-    {
-      gcogen_iter_disarm (iter);
-      return NULL;
-    }
-  if (is_cancelled (iter, NULL))
-    gcogen_iter_disarm (iter);
-  iter->type = type;
-  return iter->cursor;
+  /* Most of a short run's time would go to whole pulls at its two ends. */
+  if (engine == NULL || iter->cancellable != NULL || iter->cursor != iter->limit)
+    return fill_by_waiting (iter, type, error);
+  if (gcogen_engine_can_begin (engine))
+    return fill_first (iter, type, error);
+  if (engine->producer.coro.status == GCOGEN_CORO_RETURNED && iter->type == type)
+    return fill_last (iter, type, error);
+  return fill_by_waiting (iter, type, error);
 }
 
 static gboolean

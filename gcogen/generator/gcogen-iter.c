@@ -181,10 +181,10 @@ gcogen_iter_clear (GcogenIter *iter)
   GcogenFront *front = iter->front;
   GcogenEngine *engine = iter->engine;
 
-  if (iter->cancellable != NULL)
+  if (G_UNLIKELY (iter->cancellable != NULL))
     gcogen_iter_set_cancellable (iter, NULL);
 
-  if (front != NULL)
+  if (G_UNLIKELY (front != NULL))
     {
       if (iter->owns_generator && iter->frame == NULL && !iter->passes_runs_on)
         gcogen_iter_wait_for_close (iter, NULL);
@@ -193,7 +193,8 @@ gcogen_iter_clear (GcogenIter *iter)
     }
   else if (engine != NULL)
     {
-      if (engine->producer.coro.status == GCOGEN_CORO_FINISHED || gcogen_engine_close (engine, NULL)
+      if (G_LIKELY (engine->producer.coro.status == GCOGEN_CORO_FINISHED)
+          || gcogen_engine_close (engine, NULL)
           || (iter->frame == NULL && !iter->passes_runs_on
               && gcogen_iter_wait_for_close (iter, NULL)))
         gcogen_engine_free (engine);
@@ -201,7 +202,7 @@ gcogen_iter_clear (GcogenIter *iter)
         close_later (engine);
     }
 
-  if (iter->waiter != NULL)
+  if (G_UNLIKELY (iter->waiter != NULL))
     gcogen_blocking_retire (iter->waiter);
   gcogen_zero (iter, sizeof *iter);
 }

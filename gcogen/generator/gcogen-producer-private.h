@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <gcogen/base/gcogen-debug-private.h>
 #include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
 #include <gcogen/generator/gcogen-generator.h>
@@ -32,7 +33,21 @@ typedef struct
 } GcogenProducer;
 
 /* Lets inline yields through. */
-void gcogen_producer_set_buffered (GcogenProducer *self, gboolean is_buffered);
+static inline void
+gcogen_producer_set_buffered (GcogenProducer *self, gboolean is_buffered)
+{
+  GcogenCoroutine *co = &self->coro.handle;
+  gboolean is_checked = (gcogen_debug_flags & GCOGEN_DEBUG_YIELDS) != 0;
+  GType store = self->coro.kind == GCOGEN_KIND_THREAD_ ? GCOGEN_KEY_PUBLISH_ : GCOGEN_KEY_STORE_;
+
+  self->coro.is_producer = TRUE;
+  self->is_buffered = is_buffered;
+  if (G_LIKELY (!is_checked && !self->is_stopping))
+    co->inline_key = self->type->gtype | (is_buffered ? store : GCOGEN_KEY_LEND_);
+  co->element_size = self->type->size <= G_MAXUINT16 ? self->type->size : 0;
+  co->is_plain = self->type->is_plain;
+  co->run_length = self->type->size;
+}
 
 /* Moves or copies as much of the offer into the window as fits. */
 void gcogen_producer_pour (GcogenProducer *self);

@@ -2,7 +2,6 @@
 
 #include "config.h"
 
-#include <gcogen/base/gcogen-debug-private.h>
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/generator/gcogen-producer-private.h>
@@ -34,22 +33,6 @@ typedef struct
   gpointer element;
   GError *error;
 } Conversion;
-
-void
-gcogen_producer_set_buffered (GcogenProducer *self, gboolean is_buffered)
-{
-  GcogenCoroutine *co = &self->coro.handle;
-  gboolean is_checked = (gcogen_debug_flags & GCOGEN_DEBUG_YIELDS) != 0;
-  GType store = self->coro.kind == GCOGEN_KIND_THREAD_ ? GCOGEN_KEY_PUBLISH_ : GCOGEN_KEY_STORE_;
-
-  self->coro.is_producer = TRUE;
-  self->is_buffered = is_buffered;
-  if (!is_checked && !self->is_stopping)
-    co->inline_key = self->type->gtype | (is_buffered ? store : GCOGEN_KEY_LEND_);
-  co->element_size = self->type->size <= G_MAXUINT16 ? self->type->size : 0;
-  co->is_plain = self->type->is_plain;
-  co->run_length = self->type->size;
-}
 
 void
 gcogen_producer_stop (GcogenProducer *self, GError *error)

@@ -20,8 +20,8 @@ gcogen_scheduler_take_ref (GcogenScheduler *self)
 {
   GcogenThread *thread = gcogen_thread_get ();
 
-  return thread->spare_scheduler == self ? g_steal_pointer (&thread->spare_scheduler)
-                                         : g_object_ref (self);
+  return G_LIKELY (thread->spare_scheduler == self) ? g_steal_pointer (&thread->spare_scheduler)
+                                                    : g_object_ref (self);
 }
 
 static inline void
@@ -29,7 +29,7 @@ gcogen_scheduler_drop_ref (GcogenScheduler *self)
 {
   GcogenThread *thread = gcogen_thread_get ();
 
-  if (thread->scheduler == self && thread->spare_scheduler == NULL)
+  if (G_LIKELY (thread->scheduler == self && thread->spare_scheduler == NULL))
     thread->spare_scheduler = self;
   else
     g_object_unref (self);

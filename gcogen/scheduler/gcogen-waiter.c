@@ -157,14 +157,7 @@ gcogen_waiter_ref (GcogenWaiter *self)
 void
 gcogen_waiter_unref (GcogenWaiter *self)
 {
-  if (g_atomic_int_get (&self->ref_count) == 1 || g_atomic_int_dec_and_test (&self->ref_count))
-    {
-      GcogenScheduler *scheduler = self->scheduler;
-
-      gcogen_pool_free ((guint8 *) self - self->block_offset, self->block_size);
-      if (scheduler != NULL)
-        gcogen_scheduler_drop_ref (scheduler);
-    }
+  gcogen_waiter_release (self);
 }
 
 /**
