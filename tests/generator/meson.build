@@ -8,6 +8,7 @@ tests += [
   'interrupt',
   'model',
   'order',
+  'pitfalls',
   'push',
   'reader',
   'run-on',
@@ -18,6 +19,12 @@ tests += [
   'thread-close',
   'values',
 ]
+
+test_deps += declare_dependency(
+  link_with: static_library('generator-trial', 'trial.c',
+    dependencies: [gcogen_headers_dep, test_support_dep],
+  ),
+)
 
 # The fuzzer links it too.
 generator_model_dep = declare_dependency(

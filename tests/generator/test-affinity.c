@@ -297,10 +297,12 @@ lend_handle_to_thread (GcogenCoroutine *co, gpointer data, GError **error)
 }
 
 static void
-test_foreign_yield_is_reported (void)
+test_foreign_yield_is_reported (gconstpointer is_thread)
 {
   g_autoptr (GcogenGenerator) generator =
-    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (lend_handle_to_thread, NULL, NULL));
+    gcogen_generator_new (G_TYPE_INT, NULL,
+                          is_thread ? GCOGEN_THREAD (lend_handle_to_thread, NULL, NULL)
+                                    : GCOGEN_FIBER (lend_handle_to_thread, NULL, NULL));
 
   if (g_test_subprocess ())
     {
@@ -318,7 +320,10 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/misuse/yield-from-another-thread", test_foreign_yield_is_reported);
+  g_test_add_data_func ("/misuse/yield-from-another-thread/fiber", NULL,
+                        test_foreign_yield_is_reported);
+  g_test_add_data_func ("/misuse/yield-from-another-thread/thread", GINT_TO_POINTER (TRUE),
+                        test_foreign_yield_is_reported);
   g_test_add_func ("/misuse/yield-in-a-nested-loop", test_nested_loop_is_refused);
   play_add_test ("/misuse/second-pull", test_second_pull_is_refused);
   play_add_test ("/affinity/calls-back-on-the-pullers-context",

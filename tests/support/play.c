@@ -13,6 +13,8 @@ typedef struct
   GcogenIter iter;
   gboolean is_relaying;
   gconstpointer relayed;
+  gint64 outer_timeout;
+  char byte;
 } Play;
 
 #define ELEMENTS(CType) ((CType *) (play->is_relaying ? play->relayed : script->elements))
@@ -95,6 +97,11 @@ begin_step (GcogenCoroutine *co, Play *play)
     start_iter (&play->iter, inner, script->type->gtype, script->inner, script->log, FALSE);
   else if (script->command == 'a' || script->command == 'r')
     script_call_async (script, GCOGEN_ASYNC (co));
+  else if (script->command == 'b')
+    g_input_stream_read_async (script->log->stream, &play->byte, 1, G_PRIORITY_DEFAULT,
+                               GCOGEN_ASYNC (co));
+  else if (script->command == 'o')
+    play->outer_timeout = gcogen_timeout_begin (co, 0);
   else if (script->command == 'h')
     {
       g_atomic_int_inc (&script->log->n_helpers);
@@ -123,6 +130,16 @@ await_step (GcogenCoroutine *co, Play *play, GError **error)
     case 'r':
       result = gcogen_await (co);
       return result != NULL && g_task_propagate_boolean (G_TASK (result), error);
+    case 'b':
+      result = gcogen_await (co);
+      return result != NULL && g_input_stream_read_finish (script->log->stream, result, error) > 0;
+    case 'z':
+      gcogen_sleep (co, G_TIME_SPAN_DAY, error);
+      if (!g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT))
+        return FALSE;
+      g_clear_error (error);
+      gcogen_timeout_end (co, play->outer_timeout, NULL);
+      return TRUE;
     case 'e':
       *error = script_make_error ();
       return FALSE;

@@ -36,6 +36,13 @@ note_thread (PlayScript *self)
   self->thread = thread;
 }
 
+static gpointer
+get_element (const PlayScript *self, int index)
+{
+  return (guint8 *) self->elements + index * self->type->size;
+}
+
+/* What has been lent must come back untouched. */
 static void
 drop_step (PlayScript *self)
 {
@@ -44,7 +51,12 @@ drop_step (PlayScript *self)
     return;
 
   if (self->command != 't' && self->command != 'g')
-    gcogen_element_type_clear (self->type, self->elements, self->count);
+    for (int i = 0; i < self->count; i++)
+      {
+        g_assert_cmpint (specimen_to_int (self->type->gtype, get_element (self, i)), ==,
+                         self->first + i);
+        gcogen_element_type_clear (self->type, get_element (self, i), 1);
+      }
   for (gsize i = 0; i < self->count * self->type->size / sizeof (int); i++)
     ((volatile int *) self->elements)[i] = -1;
   g_clear_pointer (&self->elements, g_free);
@@ -54,15 +66,15 @@ static void
 make_elements (PlayScript *self)
 {
   GType type = self->type->gtype;
-  int first = g_atomic_int_add (&self->log->n_yielded, self->count);
 
+  self->first = g_atomic_int_add (&self->log->n_yielded, self->count);
   self->elements = g_malloc (MAX (self->count, 1) * self->type->size);
   for (int i = 0; i < self->count; i++)
-    specimen_make (type, first + i, (guint8 *) self->elements + i * self->type->size);
+    specimen_make (type, self->first + i, get_element (self, i));
 
   if (self->command == 'v' && g_value_type_transformable (G_TYPE_UINT64, type))
     g_value_set_uint64 (g_value_init (memset (&self->value, 0, sizeof (GValue)), G_TYPE_UINT64),
-                        first);
+                        self->first);
   else if (self->command == 'v')
     gcogen_element_type_peek_value (self->type, self->elements, &self->value);
 }

@@ -17,13 +17,16 @@
  *   wN  sleep for N microseconds
  *   a   await a GIO call that the thread-default context completes
  *   r   await a GIO call that a thread completes
+ *   b   await a byte from the log's stream
  *   p   wait until closed
+ *   o   begin a timeout that is due at once
+ *   z   wait until that has fired, and end it
  *   h   start a helper task, which waits until it is cancelled
  *   x   call the log's hook
  *   e   fail with G_IO_ERROR_BROKEN_PIPE
  *   *   start again
  *
- * A push handle has no other producers and no helpers: it does what stands in parentheses itself. */
+ * A push handle has no `b`, `h`, `o` or `z`, and does what stands in parentheses itself. */
 
 typedef struct _PlayKind PlayKind;
 
@@ -56,6 +59,7 @@ typedef struct
   gboolean is_cleaned_up;
   GThread *cleanup_thread;
 
+  GInputStream *stream;
   void (*hook) (gpointer data);
   gpointer hook_data;
 } PlayLog;
@@ -75,6 +79,7 @@ typedef struct
   char *inner; /* what stands in parentheses */
 
   const char *next;
+  int first; /* of the step's elements */
   int n_repeats;
   GThread *thread;
 } PlayScript;
