@@ -130,6 +130,19 @@ g_object_unref (gpointer object)
     }
 }
 
+/* There is no telling which drop is the last, so each is seen to follow all those before. */
+void
+g_variant_unref (GVariant *value)
+{
+  static GRecMutex lock;
+
+  REAL (g_rec_mutex_lock) (&lock);
+  __tsan_release (value);
+  __tsan_acquire (value);
+  REAL (g_variant_unref) (value);
+  REAL (g_rec_mutex_unlock) (&lock);
+}
+
 static __thread GDestroyNotify box_clear;
 
 static void
