@@ -33,6 +33,26 @@ generator_iface_init (GcogenGeneratorInterface *iface)
   iface->pull = base_pull;
 }
 
+/* A close that goes on takes a reference, which another thread may drop at any moment. But GLib 2.74
+ * lets go of an object that dispose has revived first, and thaws its notifications afterwards. So one
+ * more reference lasts until that thaw, which a notification of no property tells us of. */
+static GParamSpec *thaw_pspec;
+
+static void
+gcogen_base_dispatch_properties_changed (GObject *object, guint n_pspecs, GParamSpec **pspecs)
+{
+  GObjectClass *parent_class = G_OBJECT_CLASS (gcogen_base_parent_class);
+  gboolean is_thawed = FALSE;
+
+  for (guint i = 0; i < n_pspecs; i++)
+    if (pspecs[i] == thaw_pspec)
+      is_thawed = TRUE;
+    else
+      parent_class->dispatch_properties_changed (object, 1, &pspecs[i]);
+  if (is_thawed)
+    g_object_unref (object);
+}
+
 static void
 gcogen_base_dispose (GObject *object)
 {
@@ -43,6 +63,8 @@ gcogen_base_dispose (GObject *object)
   if (front->generator != NULL && !g_atomic_int_get (&front->is_closed))
     gcogen_front_close (front, NULL, TRUE);
   thread->disposing--;
+  if (g_atomic_int_get (&object->ref_count) > 1)
+    g_object_notify_by_pspec (g_object_ref (object), thaw_pspec);
 
   G_OBJECT_CLASS (gcogen_base_parent_class)->dispose (object);
 }
@@ -58,6 +80,8 @@ gcogen_base_finalize (GObject *object)
 static void
 gcogen_base_class_init (GcogenBaseClass *klass)
 {
+  thaw_pspec = g_param_spec_pointer ("thaw", NULL, NULL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  G_OBJECT_CLASS (klass)->dispatch_properties_changed = gcogen_base_dispatch_properties_changed;
   G_OBJECT_CLASS (klass)->dispose = gcogen_base_dispose;
   G_OBJECT_CLASS (klass)->finalize = gcogen_base_finalize;
 }

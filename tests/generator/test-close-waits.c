@@ -3,6 +3,7 @@
 /* A close never waits for something that cannot come. */
 
 #include "support/play.h"
+#include "support/specimen.h"
 
 static const PlayKind frame = { "frame", .is_frame = TRUE };
 static const PlayKind fiber = { "fiber" };
@@ -110,6 +111,50 @@ test_inner_producer_after_a_move (void)
   check_close_after_a_move (&(PlayKind){ "fiber", .inner = &thread }, "i(y5 p)");
 }
 
+typedef struct
+{
+  PlayLog log;
+  GParamSpec *pspec;
+  guint n_references;
+} Thaw;
+
+static void
+count_references (GObject *generator, GParamSpec *pspec, Thaw *thaw)
+{
+  play_run_until_idle ();
+  thaw->n_references = generator->ref_count;
+}
+
+static void
+notify (gpointer thaw, GObject *generator)
+{
+  g_signal_connect (generator, "notify", G_CALLBACK (count_references), thaw);
+  g_object_notify_by_pspec (generator, ((Thaw *) thaw)->pspec);
+}
+
+/* A notification from dispose comes at the very end of the unref. Here the close is over by then, as it
+ * could be on another thread, and the generator must still have an owner. */
+static void
+test_close_ends_inside_the_unref (void)
+{
+  g_autoptr (GParamSpec) pspec = g_param_spec_pointer ("probe", NULL, NULL, G_PARAM_READABLE);
+  Thaw thaw = { .pspec = pspec };
+  GcogenGenerator *generator = play_new (&fiber, G_TYPE_INT, "h y1", &thaw.log);
+  guint with_one_owner;
+
+  g_assert_cmpint (play_next_async (generator, NULL, NULL), ==, 0);
+  g_signal_connect (generator, "notify", G_CALLBACK (count_references), &thaw);
+  g_signal_emit_by_name (generator, "notify", pspec);
+  with_one_owner = thaw.n_references;
+
+  thaw.n_references = 0;
+  g_object_weak_ref (G_OBJECT (generator), notify, &thaw);
+  g_object_unref (generator);
+  g_assert_cmpint (thaw.log.n_cleanups, ==, 1);
+  g_assert_cmpuint (thaw.n_references, >=, with_one_owner);
+  g_assert_cmpint (specimen_count_live (), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -119,5 +164,7 @@ main (int argc, char **argv)
   g_test_add_func ("/close/would-block/behind-an-unanswered-demand", test_unanswered_demand);
   g_test_add_func ("/close/reaches-an-inner-producer-from-another-thread",
                    test_inner_producer_after_a_move);
+  g_test_add_func ("/close/may-end-before-the-unref-that-began-it",
+                   test_close_ends_inside_the_unref);
   return g_test_run ();
 }
