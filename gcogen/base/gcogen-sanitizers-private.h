@@ -29,5 +29,6 @@
 #else
 #define VALGRIND_STACK_REGISTER(start, end) 0
 #define VALGRIND_STACK_DEREGISTER(id) ((void) (id))
+#define VALGRIND_MAKE_MEM_DEFINED(address, size) 0
 #define VALGRIND_MAKE_MEM_UNDEFINED(address, size) 0
 #endif

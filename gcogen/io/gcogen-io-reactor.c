@@ -4,6 +4,7 @@
 
 #include <gcogen/base/gcogen-plugin-private.h>
 #include <gcogen/base/gcogen-quark-private.h>
+#include <gcogen/base/gcogen-sanitizers-private.h>
 #include <gcogen/io/gcogen-io-builtin-private.h>
 #include <gcogen/io/gcogen-io-reactor-private.h>
 #include <gcogen/scheduler/gcogen-private-scheduler-private.h>
@@ -232,6 +233,10 @@ static void
 complete (GcogenIoRequest *request, gssize result)
 {
   GcogenWait *wait = (GcogenWait *) request;
+
+  /* Valgrind does not see what the kernel writes outside a system call's arguments. */
+  if (result > 0 && request->poll.events == G_IO_IN)
+    (void) VALGRIND_MAKE_MEM_DEFINED (request->buffer, result);
 
   g_queue_unlink (&wait->reactor->waits, &wait->link);
   wait->result = result;
