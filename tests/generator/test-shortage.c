@@ -5,29 +5,22 @@
 
 #include "config.h"
 
+#include "support/shortage.h"
 #include "threads.h"
 
 #include <fcntl.h>
 #include <glib-unix.h>
-#include <pthread.h>
 #include <sys/resource.h>
 
-static pthread_attr_t usual_attributes;
 static struct rlimit usual_limit;
 static int hoard[100];
 static guint n_hoarded;
 static GcogenScheduler *pool;
 
-/* No address space holds such a stack. */
 static void
 use_up_threads (void)
 {
-  pthread_attr_t huge;
-
-  pthread_attr_init (&huge);
-  pthread_attr_setstacksize (&huge, G_MAXSIZE / 2 + 1);
-  g_assert_cmpint (pthread_setattr_default_np (&huge), ==, 0);
-  pthread_attr_destroy (&huge);
+  test_refuse_threads (TRUE);
 }
 
 static void
@@ -44,7 +37,7 @@ use_up_descriptors (void)
 static void
 end_shortage (void)
 {
-  g_assert_cmpint (pthread_setattr_default_np (&usual_attributes), ==, 0);
+  test_refuse_threads (FALSE);
   g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &usual_limit));
   while (n_hoarded > 0)
     close (hoard[--n_hoarded]);
@@ -417,7 +410,6 @@ run_case (gconstpointer data)
   g_main_context_default ();
 
   shortage = self->shortage;
-  pthread_getattr_default_np (&usual_attributes);
   g_assert_no_errno (getrlimit (RLIMIT_NOFILE, &usual_limit));
   self->func ();
   end_shortage ();

@@ -2,7 +2,7 @@
 
 #include "threads.h"
 
-#include "support/no-threads.h"
+#include "support/shortage.h"
 
 /* It is static, since a thread may outlive the unref that ends a test. */
 static Plan plan;

@@ -6,6 +6,7 @@
 #include "config.h"
 
 #include "io-fixture.h"
+#include "support/shortage.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -74,7 +75,7 @@ writev (int fd, const struct iovec *iovec, int count)
 int
 accept4 (int fd, __SOCKADDR_ARG addr, socklen_t *restrict addr_len, int flags)
 {
-  return should_fail () ? -1 : REAL (accept4) (fd, addr, addr_len, flags);
+  return should_fail () ? -1 : test_accept4 (fd, addr, addr_len, flags);
 }
 
 static void

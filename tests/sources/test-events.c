@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "helpers.h"
+#include "support/shortage.h"
 
 #include <sys/resource.h>
 
@@ -156,6 +157,12 @@ test_connections (PullMode mode)
   g_assert_cmpstr (log->str, ==, "ab.");
   drain (gcogen_accept_connections (listener), mode, log_byte, log, NULL);
   g_assert_cmpstr (log->str, ==, "ab.c.");
+}
+
+int
+accept4 (int fd, __SOCKADDR_ARG addr, socklen_t *restrict addr_len, int flags)
+{
+  return test_accept4 (fd, addr, addr_len, flags);
 }
 
 static void

@@ -1,8 +1,8 @@
 # Linked into every test, and included as "support/NAME.h".
 test_support_sources += files(
   'allocations.c',
-  'no-threads.c',
   'play.c',
+  'shortage.c',
   'pusher.c',
   'script.c',
   'seeded.c',
