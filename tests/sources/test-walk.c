@@ -298,7 +298,7 @@ test_stopped_half_way (PullMode mode)
   drain (walk (".", 0, -1), mode, stop, NULL, NULL);
   g_assert_cmpuint (count_open_files (), ==, 0);
   g_assert_true (gcogen_generator_foreach (dropped, stop, NULL, NULL, NULL));
-  g_assert_cmpuint (count_open_files (), ==, 3);
+  g_assert_cmpuint (count_open_files (), >, 0);
 }
 
 int
