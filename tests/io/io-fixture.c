@@ -84,6 +84,17 @@ remove_folder (char *path)
   g_assert_no_errno (g_rmdir (path));
 }
 
+/* A worker that has just woken a task holds its scheduler, and so its back end, a moment longer. */
+static void
+expect_descriptors (guint count)
+{
+  gint64 end = g_get_monotonic_time () + 30 * G_TIME_SPAN_SECOND;
+
+  while (count_descriptors () > count && g_get_monotonic_time () < end)
+    g_thread_yield ();
+  g_assert_cmpuint (count_descriptors (), ==, count);
+}
+
 static void
 run_variant (gconstpointer data)
 {
@@ -109,7 +120,7 @@ run_variant (gconstpointer data)
   if (folder != NULL)
     remove_folder (folder);
   g_clear_pointer (&folder, g_free);
-  g_assert_cmpuint (count_descriptors (), ==, n_descriptors);
+  expect_descriptors (n_descriptors);
 }
 
 void
