@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-fiber-private.h>
+#include <gcogen/base/gcogen-leaks-private.h>
 
 #ifndef GCOGEN_SWITCH_UCONTEXT
 G_STATIC_ASSERT (G_STRUCT_OFFSET (GcogenFiber, sp) == GCOGEN_FIBER_SP);
@@ -65,6 +66,7 @@ gcogen_fiber_free (GcogenFiber *fiber)
 
 #if GCOGEN_ASAN
   free_fake_stack (fiber);
+  gcogen_leaks_forget (fiber);
 #elif GCOGEN_TSAN
   __tsan_destroy_fiber (fiber->tsan_fiber);
 #endif
@@ -79,9 +81,11 @@ gcogen_fiber_resume (gconstpointer value, gpointer data)
   GcogenFiber *fiber = data;
   gpointer fake_stack;
 
+  gcogen_leaks_begin_run (fiber);
   __sanitizer_start_switch_fiber (&fake_stack, fiber->stack->bottom, fiber->stack->size);
   value = gcogen_switch_resume (value, fiber);
   __sanitizer_finish_switch_fiber (fake_stack, NULL, NULL);
+  gcogen_leaks_end_run (fiber);
   return value;
 }
 

@@ -30,6 +30,8 @@ struct _GcogenFiber
   gconstpointer caller_bottom;
   gsize caller_size;
   gpointer fake_stack;
+  gpointer *stack_copy; /* a place in the owner, for the leak checker; optional */
+  gsize n_copied;
   gpointer tsan_fiber;
   gpointer tsan_caller;
 };

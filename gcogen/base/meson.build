@@ -13,6 +13,7 @@ gcogen_sources += files(
   'gcogen-hop.c',
   'gcogen-i18n.c',
   'gcogen-job-pool.c',
+  'gcogen-leaks.c',
   'gcogen-plugin-module.c',
   'gcogen-plugin.c',
   'gcogen-pool.c',

@@ -87,6 +87,7 @@ typedef struct
   GcogenFiberFunc func;
   gpointer user_data;
   gsize stack_size;
+  gpointer stack_copy;
 } GcogenFiberRoot;
 
 /* This lies before the state of a frame that another has called, and says where to return. */

@@ -90,6 +90,8 @@ resume_fiber (GcogenCoro *self, gboolean go_on)
       co->state = fiber = gcogen_fiber_new (root->stack_size, enter_fiber, self, &error);
       co->step = (GcogenFrameFunc) gcogen_fiber_resume;
       co->suspend = gcogen_fiber_suspend;
+      if (fiber != NULL)
+        fiber->stack_copy = &root->stack_copy;
     }
   if (fiber == NULL)
     {

@@ -318,6 +318,39 @@ test_planted_overflow (void)
   g_test_trap_assert_stderr ("*stack-buffer-overflow*write_past_array*");
 }
 
+static gboolean
+hold_memory (GcogenCoroutine *co, gpointer size, GError **error)
+{
+  char *volatile block = g_malloc (GPOINTER_TO_UINT (size));
+
+  gcogen_yield_int (co, 0);
+  g_free (block);
+  return TRUE;
+}
+
+/* The thread's stack and registers go with it, so that no stale pointer hides the leak. */
+static gpointer
+keep_one_and_leak_one (gpointer data)
+{
+  static GcogenIter kept;
+
+  start (&kept, GCOGEN_FIBER (hold_memory, GUINT_TO_POINTER (11111), NULL));
+  start (g_new (GcogenIter, 1), GCOGEN_FIBER (hold_memory, GUINT_TO_POINTER (22222), NULL));
+  return NULL;
+}
+
+static void
+test_leaks (void)
+{
+  if (in_subprocess ())
+    {
+      g_thread_join (g_thread_new (NULL, keep_one_and_leak_one, NULL));
+      exit (0);
+    }
+  g_test_trap_assert_stderr ("*leak of 22222 byte*");
+  g_test_trap_assert_stderr_unmatched ("*leak of 11111 byte*");
+}
+
 #endif
 
 static gboolean
@@ -339,8 +372,8 @@ static GcogenIter *
 start_producers (void)
 {
   static GcogenIter iters[2];
-  static GcogenScheduler *pool;
-  static GcogenTask *task;
+  static GcogenScheduler *volatile pool;
+  static GcogenTask *volatile task;
   static int n_spinning;
 
   start (&iters[0], GCOGEN_FIBER (count_up, NULL, NULL));
@@ -353,22 +386,10 @@ start_producers (void)
   return iters;
 }
 
-/* The leak checker reads one stack a thread, and would report what only the others point to. */
-static gboolean
-in_subprocess_that_ends_on_a_fiber (void)
-{
-  if (g_test_subprocess ())
-    return TRUE;
-  g_setenv ("LSAN_OPTIONS", "detect_leaks=0", TRUE);
-  g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_DEFAULT);
-  g_unsetenv ("LSAN_OPTIONS");
-  return FALSE;
-}
-
 static void
 test_exit (void)
 {
-  if (in_subprocess_that_ends_on_a_fiber ())
+  if (in_subprocess ())
     {
       start_producers ();
       exit (0);
@@ -386,7 +407,7 @@ exit_from_fiber (GcogenCoroutine *co, gpointer user_data, GError **error)
 static void
 test_exit_from_fiber (void)
 {
-  if (in_subprocess_that_ends_on_a_fiber ())
+  if (in_subprocess ())
     {
       static GcogenIter iter;
 
@@ -415,7 +436,7 @@ run_shell (GcogenCoroutine *co, gpointer user_data, GError **error)
 static void
 test_fork (void)
 {
-  if (in_subprocess_that_ends_on_a_fiber ())
+  if (in_subprocess ())
     {
       GcogenIter *running = start_producers ();
       g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
@@ -440,6 +461,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stack/is-reused-silently", test_reuse);
 #if GCOGEN_ASAN
   g_test_add_func ("/stack/planted-overflow-is-reported", test_planted_overflow);
+  g_test_add_func ("/stack/leaks-only-with-its-generator", test_leaks);
 #endif
   g_test_add_func ("/yield/keeps-numbers-and-vectors", test_registers);
   g_test_add_func ("/process/exits-with-producers-running", test_exit);
