@@ -42,7 +42,10 @@ gcogen_engine_free (GcogenEngine *self)
   if (G_UNLIKELY (self->producer.coro.error != NULL))
     g_error_free (self->producer.coro.error);
   __atomic_store_n (&self->producer.coro.waiter.func, NULL, __ATOMIC_RELAXED);
-  gcogen_waiter_release (&self->producer.coro.waiter);
+  if (self->producer.coro.waiter.scheduler != NULL)
+    gcogen_waiter_retire (&self->producer.coro.waiter);
+  else
+    gcogen_waiter_release (&self->producer.coro.waiter);
 }
 
 static gboolean

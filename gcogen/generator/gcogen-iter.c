@@ -203,7 +203,7 @@ gcogen_iter_clear (GcogenIter *iter)
     }
 
   if (G_UNLIKELY (iter->waiter != NULL))
-    gcogen_blocking_retire (iter->waiter);
+    gcogen_waiter_retire (iter->waiter);
   gcogen_zero (iter, sizeof *iter);
 }
 

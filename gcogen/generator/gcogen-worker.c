@@ -98,7 +98,7 @@ delegate (GcogenWorker *self)
   if (!gcogen_channel_is_open (self->channel) && iter.problem != GCOGEN_PROBLEM_PENDING)
     gcogen_iter_wait_for_close (&iter, NULL);
   gcogen_front_release (&iter);
-  g_clear_pointer (&iter.waiter, gcogen_blocking_retire);
+  g_clear_pointer (&iter.waiter, gcogen_waiter_retire);
   return error;
 }
 
@@ -202,7 +202,7 @@ run (gpointer data)
 
   wait_for_orphans (self, thread);
   g_main_context_pop_thread_default (context);
-  gcogen_blocking_retire (&coro->waiter);
+  gcogen_waiter_retire (&coro->waiter);
   return NULL;
 }
 

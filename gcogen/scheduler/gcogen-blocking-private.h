@@ -6,11 +6,8 @@
 
 /* How plain code waits: by iterating a private scheduler, so that no application source runs. */
 
-/* For gcogen_blocking_retire(). */
+/* For gcogen_waiter_retire(). */
 GcogenWaiter *gcogen_blocking_waiter_new (void);
-
-/* gcogen_waiter_retire() for a waiter whose scheduler may be private, and never run again. */
-void gcogen_blocking_retire (GcogenWaiter *waiter);
 
 /* Runs what comes on the private scheduler of @waiter, waiting for it until @deadline at most. */
 gboolean gcogen_blocking_iterate (GcogenWaiter *waiter, gint64 deadline);

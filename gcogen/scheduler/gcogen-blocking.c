@@ -145,19 +145,6 @@ iterate_once (gpointer waiter)
   gcogen_blocking_iterate (waiter, 0);
 }
 
-/* A queued wake holds the waiter, which holds the scheduler, so none may be left in the queue. Marking
- * the waiter as queued keeps later ones out. A scheduler that is running will get to the wake itself. */
-void
-gcogen_blocking_retire (GcogenWaiter *waiter)
-{
-  __atomic_store_n (&waiter->func, NULL, __ATOMIC_RELAXED);
-  while (__atomic_exchange_n (&waiter->is_queued, TRUE, __ATOMIC_ACQ_REL)
-         && gcogen_scheduler_is_private (waiter->scheduler)
-         && !gcogen_private_scheduler_is_iterating (waiter->scheduler))
-    gcogen_hop (iterate_once, waiter);
-  gcogen_waiter_unref (waiter);
-}
-
 void
 gcogen_blocking_renew (GcogenSlice *slice, GcogenWaiter *waiter)
 {

@@ -9,7 +9,7 @@
 static GMutex lock;
 static GThread *thread;
 static gboolean lacks_thread;
-static GRecMutex turn; /* held by whoever iterates the scheduler */
+static GMutex turn; /* held by whoever iterates the scheduler */
 
 GcogenScheduler *
 gcogen_cleanup_get_scheduler (void)
@@ -24,7 +24,7 @@ gcogen_cleanup_get_scheduler (void)
 static gpointer
 run_thread (gpointer scheduler)
 {
-  g_rec_mutex_lock (&turn);
+  g_mutex_lock (&turn);
   for (;;)
     {
       /* It keeps the context, so that no stand-in gets it again. */
@@ -64,10 +64,10 @@ gcogen_cleanup_stand_in (void)
       || start_thread (gcogen_cleanup_get_scheduler ()))
     return FALSE;
 
-  if (g_rec_mutex_trylock (&turn))
+  if (g_mutex_trylock (&turn))
     {
       gcogen_private_scheduler_iterate (gcogen_cleanup_get_scheduler (), 0);
-      g_rec_mutex_unlock (&turn);
+      g_mutex_unlock (&turn);
     }
   return TRUE;
 }

@@ -27,8 +27,10 @@ GMainContext *gcogen_scheduler_require_context (GcogenScheduler *scheduler);
  * may return early. */
 gboolean gcogen_private_scheduler_iterate (GcogenScheduler *scheduler, gint64 deadline);
 
-/* Whether the caller was reached from an iteration of it. */
-gboolean gcogen_private_scheduler_is_iterating (GcogenScheduler *scheduler);
+/* Takes back @work, and tells whether it was queued. If another thread is running the scheduler, it
+ * only unsets @is_here. */
+gboolean gcogen_private_scheduler_withdraw (GcogenScheduler *scheduler, GcogenWork *work,
+                                            gboolean *is_here);
 
 /* Has @host iterate the private scheduler, in place of any earlier host. */
 void gcogen_private_scheduler_set_host (GcogenScheduler *scheduler, GcogenScheduler *host);

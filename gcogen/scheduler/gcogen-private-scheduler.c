@@ -227,13 +227,10 @@ gcogen_private_scheduler_iterate (GcogenScheduler *scheduler, gint64 deadline)
 }
 
 gboolean
-gcogen_private_scheduler_is_iterating (GcogenScheduler *scheduler)
+gcogen_private_scheduler_withdraw (GcogenScheduler *scheduler, GcogenWork *work, gboolean *is_here)
 {
-  GcogenRunQueue *queue = &((GcogenSourceOwner *) scheduler)->source->queue;
-  GMainContext *context = peek_context (scheduler);
-
-  return __atomic_load_n (&queue->runner, __ATOMIC_RELAXED) == gcogen_thread_get ()
-         || (context != NULL && g_main_context_is_owner (context));
+  return gcogen_run_queue_withdraw (&((GcogenSourceOwner *) scheduler)->source->queue, work,
+                                    is_here);
 }
 
 static void

@@ -46,6 +46,10 @@ gint64 gcogen_run_queue_get_next_due (GcogenRunQueue *self);
 /* Runs one time slice. Returns a reference to the scheduler, or NULL if that has been disposed of. */
 GcogenScheduler *gcogen_run_queue_run (GcogenRunQueue *self, GTimeSpan length);
 
+/* Takes back posted work, and tells whether it was there. If another thread is the runner, it only
+ * unsets @is_here. */
+gboolean gcogen_run_queue_withdraw (GcogenRunQueue *self, GcogenWork *work, gboolean *is_here);
+
 void gcogen_run_queue_shutdown (GcogenRunQueue *self);
 
 /* For the scheduler's dispose. */

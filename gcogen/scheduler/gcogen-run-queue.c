@@ -126,6 +126,28 @@ gcogen_run_queue_run (GcogenRunQueue *self, GTimeSpan length)
   return scheduler;
 }
 
+gboolean
+gcogen_run_queue_withdraw (GcogenRunQueue *self, GcogenWork *work, gboolean *is_here)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  GcogenWork *previous = NULL;
+
+  *is_here = self->runner == NULL || self->runner == gcogen_thread_get ();
+  if (!*is_here)
+    return FALSE;
+
+  gcogen_inbox_take (&self->inbox, &self->queue, FALSE);
+  for (GcogenWork *item = self->queue.head; item != NULL; previous = item, item = item->next)
+    if (item == work)
+      {
+        *(previous != NULL ? &previous->next : &self->queue.head) = work->next;
+        if (work->next == NULL)
+          self->queue.tail = previous;
+        return TRUE;
+      }
+  return FALSE;
+}
+
 void
 gcogen_run_queue_shutdown (GcogenRunQueue *self)
 {

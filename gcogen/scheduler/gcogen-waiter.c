@@ -118,6 +118,23 @@ gcogen_waiter_new (GcogenScheduler *scheduler, GcogenSchedulerFunc func, gpointe
   return &self->waiter;
 }
 
+/* A queued wake holds the waiter, which holds the scheduler, and a private one may never run again.
+ * Marking the waiter as queued keeps later wakes out. One that another thread has begun is waited for. */
+static void
+withdraw_wake (GcogenWaiter *self)
+{
+  gboolean is_here = TRUE;
+
+  while (is_here && __atomic_exchange_n (&self->is_queued, TRUE, __ATOMIC_ACQ_REL))
+    if (gcogen_private_scheduler_withdraw (self->scheduler, &self->work, &is_here))
+      {
+        g_atomic_int_add (&self->ref_count, -1);
+        return;
+      }
+    else
+      g_thread_yield ();
+}
+
 /**
  * gcogen_waiter_retire: (skip)
  * @self: a waiter that you made
@@ -129,6 +146,8 @@ void
 gcogen_waiter_retire (GcogenWaiter *self)
 {
   __atomic_store_n (&self->func, NULL, __ATOMIC_RELAXED);
+  if (self->scheduler != NULL && gcogen_scheduler_is_private (self->scheduler))
+    withdraw_wake (self);
   gcogen_waiter_unref (self);
 }
 

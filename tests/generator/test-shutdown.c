@@ -233,6 +233,28 @@ test_wake_on_strand (void)
   g_clear_pointer (&wake.waiter, gcogen_waiter_unref);
 }
 
+static gboolean
+wake_self (GcogenCoroutine *co, gpointer scheduler, GError **error)
+{
+  *(gpointer *) scheduler = gcogen_coroutine_get_scheduler (co);
+  g_object_add_weak_pointer (*(gpointer *) scheduler, scheduler);
+  gcogen_waiter_wake (gcogen_coroutine_get_waiter (co));
+  return TRUE;
+}
+
+/* Nobody runs the private scheduler again, and the wake must not keep it. */
+static void
+test_unused_wake (void)
+{
+  gpointer scheduler = NULL;
+  GcogenGenerator *generator =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (wake_self, &scheduler, NULL));
+
+  expect_all (generator, 0, 0);
+  g_object_unref (generator);
+  g_assert_null (scheduler);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -244,5 +266,6 @@ main (int argc, char **argv)
   g_test_add_data_func ("/shutdown/context-ends-with-its-thread", "", test_context_freed);
   g_test_add_func ("/shutdown/late-slice-runs-no-waiter", test_late_slice);
   g_test_add_func ("/shutdown/wake-on-a-strand-drops-nothing", test_wake_on_strand);
+  g_test_add_func ("/shutdown/unused-wake-keeps-no-scheduler", test_unused_wake);
   return g_test_run ();
 }
