@@ -2,10 +2,12 @@
 
 #include "model/model.h"
 
+#include <gcogen/base/gcogen-sanitizers-private.h>
+
 static void
 test_model (void)
 {
-  seeded_run (model_run, 10000);
+  seeded_run (model_run, GCOGEN_TSAN ? 2500 : 10000);
 }
 
 int

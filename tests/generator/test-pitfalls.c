@@ -5,6 +5,7 @@
 #include "support/specimen.h"
 #include "trial.h"
 
+#include <gcogen/base/gcogen-sanitizers-private.h>
 #include <gio/gunixinputstream.h>
 #include <glib-unix.h>
 
@@ -263,7 +264,7 @@ test_cancel_races (Trial *trial)
     trial->venue < STAGE_POOL && !(trial->producer & (TRIAL_THREAD | TRIAL_RUN_ON));
 
   trial_play (trial, G_TYPE_STRING, "t3 w0 y2 s4 *");
-  for (int i = 0; i < (is_cheap ? 1100 : 20); i++)
+  for (int i = 0; i < (is_cheap && !GCOGEN_TSAN ? 1100 : 20); i++)
     {
       g_autoptr (GCancellable) cancellable = g_cancellable_new ();
       g_autoptr (GError) error = NULL;

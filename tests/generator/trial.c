@@ -110,7 +110,7 @@ trial_play (Trial *self, GType type, const char *script)
     }
 
   there = play_new (&fiber, type, script, &self->log);
-  buffer = play_buffer_new (&self->kind);
+  buffer = specimen_track (play_buffer_new (&self->kind));
   self->generator =
     specimen_track (gcogen_generator_run_on (there, self->stage->schedulers[STAGE_POOL], buffer));
 }

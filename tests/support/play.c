@@ -124,6 +124,9 @@ await_step (GcogenCoroutine *co, Play *play, GError **error)
       return gcogen_yield_from (co, play->delegate, error);
     case 'w':
       return gcogen_sleep (co, script->count, error);
+    case 'q':
+      gcogen_sleep (co, 0, NULL);
+      return TRUE;
     case 'p':
       return gcogen_sleep (co, G_TIME_SPAN_DAY, error);
     case 'a':
@@ -267,6 +270,13 @@ play_frame (GcogenCoroutine *co, gpointer state)
   GCOGEN_END (co);
 }
 
+static GcogenBuffer *
+get_buffer (const PlayKind *kind)
+{
+  return kind->reused != NULL ? g_object_ref (kind->reused)
+                              : specimen_track (play_buffer_new (kind));
+}
+
 /* A frame's body points to @play. */
 static GcogenBody
 make_body (Play *play)
@@ -282,7 +292,7 @@ static GcogenGenerator *
 make_generator (const PlayKind *kind, GType type, const char *text, PlayLog *log,
                 gboolean is_outermost)
 {
-  g_autoptr (GcogenBuffer) buffer = play_buffer_new (kind);
+  g_autoptr (GcogenBuffer) buffer = get_buffer (kind);
   Play play = { .kind = kind };
 
   if (kind->is_push)
@@ -303,7 +313,7 @@ start_iter (GcogenIter *iter, const PlayKind *kind, GType type, const char *text
     }
   else
     {
-      g_autoptr (GcogenBuffer) buffer = play_buffer_new (kind);
+      g_autoptr (GcogenBuffer) buffer = get_buffer (kind);
       Play play = { .kind = kind };
 
       script_init (&play.script, type, text, log, is_outermost);
@@ -326,7 +336,7 @@ play_buffer_new (const PlayKind *kind)
   if (kind->buffer == NULL)
     return NULL;
 
-  buffer = specimen_track (gcogen_buffer_new (kind->buffer, kind->capacity, &error));
+  buffer = gcogen_buffer_new (kind->buffer, kind->capacity, &error);
   g_assert_no_error (error);
   if (kind->max_bytes > 0)
     g_object_set (buffer, "max-bytes", (guint64) kind->max_bytes, NULL);

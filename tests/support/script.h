@@ -15,6 +15,7 @@
  *   c(SCRIPT)  call a function or a frame that yields
  *   f   flush
  *   wN  sleep for N microseconds
+ *   q   give way, and go on even if closed
  *   a   await a GIO call that the thread-default context completes
  *   r   await a GIO call that a thread completes
  *   b   await a byte from the log's stream
@@ -26,7 +27,7 @@
  *   e   fail with G_IO_ERROR_BROKEN_PIPE
  *   *   start again
  *
- * A push handle has no `b`, `h`, `o` or `z`, and does what stands in parentheses itself. */
+ * A push handle has no `b`, `h`, `o`, `q` or `z`, and does what stands in parentheses itself. */
 
 typedef struct _PlayKind PlayKind;
 
@@ -40,6 +41,7 @@ struct _PlayKind
   gboolean is_push;
   guint limit;           /* if not 0, a predicate stops the buffer at so many elements */
   guint max_bytes;       /* if not 0, that of a `budget` */
+  GcogenBuffer *reused;  /* if not NULL, it takes the place of a new buffer */
   const PlayKind *inner; /* of the other producers, if they are not of this kind */
 };
 

@@ -151,7 +151,7 @@ make_generator (Driver *self)
 
       reference_trace ("run on venue %d", venue);
       reference_add_buffer (reference, self->dice, &kind, TRUE);
-      buffer = play_buffer_new (&kind);
+      buffer = specimen_track (play_buffer_new (&kind));
       scene->generator =
         specimen_track (gcogen_generator_run_on (there, scene->stage->schedulers[venue], buffer));
       scene->needs_a_loop = venue < STAGE_POOL;
@@ -201,6 +201,26 @@ end (Driver *self)
   reference_clear (&scene->reference);
 }
 
+/* Whatever its last user did, a buffer serves the next, of any type. */
+static void
+use_again (const PlayKind *kind, GType type)
+{
+  const GcogenElementType *element_type = gcogen_element_type_get (type);
+  g_autoptr (GError) error = NULL;
+  gconstpointer element;
+  PlayLog log = { 0 };
+  GcogenIter iter;
+  int n_seen = 0;
+
+  reference_trace ("use the buffer again, for %s", g_type_name (type));
+  play_start (&iter, kind, type, "t6", &log);
+  while ((element = specimen_pull (&iter, element_type, NULL, &error)) != NULL)
+    g_assert_cmpint (specimen_to_int (type, element), ==, n_seen++);
+  gcogen_iter_clear (&iter);
+  g_assert_no_error (error);
+  g_assert_cmpint (n_seen, ==, 6);
+}
+
 void
 model_run (Dice *dice)
 {
@@ -211,6 +231,8 @@ model_run (Dice *dice)
   gboolean is_manual = dice_roll (dice, 3) != 1;
   double preemption = DICE_PICK (dice, chances);
   Driver driver = { .dice = dice, .n_venues = may_use_threads ? STAGE_N_VENUES : STAGE_POOL };
+  PlayKind *kind = &driver.scene.reference.kinds[0];
+  g_autoptr (GcogenBuffer) buffer = NULL;
 
   reference_trace ("%s, preemption %g", is_manual ? "manual" : "main context", preemption);
   driver.scene.stage = stage_enter (is_manual, preemption, dice_roll (dice, 256));
@@ -218,6 +240,9 @@ model_run (Dice *dice)
   driver.mixes_venues = dice_roll (dice, 3) == 1;
   driver.blocking_share = DICE_PICK (dice, blocking_shares);
   reference_init (&driver.scene.reference, dice, may_use_threads, has_generator);
+  if (!kind->is_thread && !kind->is_push && !driver.scene.reference.drops
+      && dice_roll (dice, 3) == 1)
+    kind->reused = buffer = play_buffer_new (kind);
   if (has_generator)
     make_generator (&driver);
   else
@@ -228,4 +253,8 @@ model_run (Dice *dice)
   if (dice_roll (dice, 2))
     pull_to_the_end (&driver);
   end (&driver);
+
+  if (buffer != NULL)
+    use_again (kind, dice_roll (dice, 2) ? specimen_get_type (dice_roll (dice, SPECIMEN_N_TYPES))
+                                         : driver.scene.reference.type);
 }

@@ -106,7 +106,7 @@ roll_kind (Reference *self, Dice *dice, int depth, gboolean may_use_threads)
 void
 reference_init (Reference *self, Dice *dice, gboolean may_use_threads, gboolean has_generator)
 {
-  char commands[] = "yyyyyyyyttttttssssggggvvvfffwwaaddddiicchepxrr";
+  char commands[] = "yyyyyyyyttttttssssggggvvvfffwqqqaaddddiicchepxrr";
   int deepest;
 
   if (!may_use_threads)
