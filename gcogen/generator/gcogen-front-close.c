@@ -91,6 +91,25 @@ poll_close (GcogenWaiter *closer)
   g_object_unref (self->generator);
 }
 
+/* A later stage of the close may need a context that a blocking close cannot run, so that has to look
+ * again. */
+static void
+on_closer_woken (GcogenWaiter *closer)
+{
+  GcogenFront *self = ((Closer *) closer)->front;
+  GcogenWaiters waiting;
+
+  poll_close (closer);
+  if (closer->func == NULL || !closer->is_stuck)
+    return;
+
+  g_mutex_lock (&self->lock);
+  waiting = self->awaiting_close;
+  self->awaiting_close = (GcogenWaiters){ NULL };
+  g_mutex_unlock (&self->lock);
+  gcogen_waiters_wake (&waiting, FALSE);
+}
+
 /* Under the lock. Returns FALSE if the holder has to go on with the close itself: it is on another
  * thread, or has passed a run on to a consumer of its own, whom we cannot reach. */
 static gboolean
@@ -139,7 +158,7 @@ add_closer (GcogenFront *self, GcogenThread *thread, GcogenWaiter *waiter)
       self->home_serial = thread->serial;
     }
 
-  closer = gcogen_waiter_alloc (sizeof *closer, scheduler, poll_close);
+  closer = gcogen_waiter_alloc (sizeof *closer, scheduler, on_closer_woken);
   closer->front = self;
   /* This only makes gcogen_waiter_follow() note when a blocking close would be stuck. */
   closer->waiter.is_blocking = TRUE;

@@ -85,6 +85,20 @@ test_unanswered_demand (void)
   g_main_context_pop_thread_default (context);
 }
 
+/* The thread ends first, and only then is the helper, which needs the main loop, told to. */
+static void
+test_later_stage (void)
+{
+  const PlayKind kind = { "fiber", .inner = &thread };
+  PlayLog log = { 0 };
+  g_autoptr (GcogenGenerator) generator = play_new (&kind, G_TYPE_INT, "h d(y1 p)", &log);
+
+  g_assert_cmpint (play_next_async (generator, NULL, NULL), ==, 0);
+  assert_close_would_block (generator);
+  while (!log.is_cleaned_up)
+    g_main_context_iteration (NULL, TRUE);
+}
+
 static gpointer
 pull_first (gpointer generator)
 {
@@ -162,6 +176,7 @@ main (int argc, char **argv)
   play_add_test ("/close/passes-a-pull-that-has-not-begun", test_pull_that_has_not_begun);
   g_test_add_func ("/close/would-block/behind-another-thread", test_consumer_on_another_thread);
   g_test_add_func ("/close/would-block/behind-an-unanswered-demand", test_unanswered_demand);
+  g_test_add_func ("/close/would-block/at-a-later-stage", test_later_stage);
   g_test_add_func ("/close/reaches-an-inner-producer-from-another-thread",
                    test_inner_producer_after_a_move);
   g_test_add_func ("/close/may-end-before-the-unref-that-began-it",
