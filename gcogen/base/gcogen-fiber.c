@@ -23,6 +23,18 @@ start (GcogenFiber *fiber)
   g_assert_not_reached ();
 }
 
+/* The processor takes addresses that are whole pages apart for the same, and holds a load back behind
+ * the store. So a fiber does not begin at the same place in its page as the one that starts it. */
+static gsize
+get_headroom (void)
+{
+  const GcogenFiber *starter = gcogen_thread_get ()->fiber;
+  const gsize headroom = 1536;
+
+  return starter != NULL && (guintptr) starter + headroom > (guintptr) starter->stack ? headroom
+                                                                                      : 0;
+}
+
 GcogenFiber *
 gcogen_fiber_new (gsize stack_size, GcogenFiberEntry entry, gpointer data, GError **error)
 {
@@ -32,7 +44,7 @@ gcogen_fiber_new (gsize stack_size, GcogenFiberEntry entry, gpointer data, GErro
   if (stack == NULL)
     return NULL;
 
-  fiber = (GcogenFiber *) (((guintptr) stack - sizeof *fiber) & ~(guintptr) 63);
+  fiber = (GcogenFiber *) (((guintptr) stack - get_headroom () - sizeof *fiber) & ~(guintptr) 63);
   (void) VALGRIND_MAKE_MEM_UNDEFINED ((guint8 *) fiber - 8192, 8192 + sizeof *fiber);
   *fiber =
     (GcogenFiber){ .thread = gcogen_thread_get (), .stack = stack, .entry = entry, .data = data };
