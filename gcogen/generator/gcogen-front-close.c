@@ -257,14 +257,6 @@ gcogen_front_close (GcogenFront *self, GcogenWaiter *waiter, gboolean refuse)
   return close.is_done;
 }
 
-gboolean
-gcogen_front_close_from (GcogenIter *iter, GcogenWaiter *waiter)
-{
-  if (iter->is_claimed)
-    gcogen_front_claim (iter, gcogen_thread_get ());
-  return gcogen_front_close (iter->front, waiter, TRUE);
-}
-
 void
 gcogen_front_stop_waiting (GcogenFront *self, GcogenWaiter *waiter)
 {

@@ -135,6 +135,14 @@ let_go (GcogenIter *iter)
   return was_holder && self->is_closing;
 }
 
+gboolean
+gcogen_front_close_from (GcogenIter *iter, GcogenWaiter *waiter)
+{
+  if (iter->is_claimed)
+    gcogen_front_claim (iter, gcogen_thread_get ());
+  return gcogen_front_close (iter->front, waiter, TRUE);
+}
+
 void
 gcogen_front_release (GcogenIter *iter)
 {

@@ -79,6 +79,17 @@ gcogen_iter_poll (GcogenIter *iter, GcogenWaiter *waiter)
   return status;
 }
 
+gboolean
+gcogen_iter_poll_close (GcogenIter *iter, GcogenWaiter *waiter)
+{
+  if (iter->front == NULL)
+    return iter->engine == NULL || gcogen_engine_close (iter->engine, waiter);
+
+  /* A generator that has another consumer is not ours to close. */
+  return (iter->problem == GCOGEN_PROBLEM_PENDING && !iter->owns_generator)
+         || gcogen_front_close_from (iter, waiter);
+}
+
 void
 gcogen_iter_take_error (GcogenIter *iter, GError **error)
 {

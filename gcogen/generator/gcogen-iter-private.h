@@ -10,6 +10,9 @@
 GcogenStatus gcogen_iter_poll (GcogenIter *iter, GcogenWaiter *waiter);
 void gcogen_iter_take_error (GcogenIter *iter, GError **error);
 
+/* One step of a close. Returns TRUE once it is over. */
+gboolean gcogen_iter_poll_close (GcogenIter *iter, GcogenWaiter *waiter);
+
 static inline gsize
 gcogen_iter_count (const GcogenIter *iter)
 {

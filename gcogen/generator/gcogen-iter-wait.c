@@ -262,14 +262,6 @@ gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error)
   return fill_by_waiting (iter, type, error);
 }
 
-static gboolean
-poll_close (GcogenIter *iter, GcogenWaiter *waiter)
-{
-  if (iter->front != NULL)
-    return gcogen_front_close_from (iter, waiter);
-  return gcogen_engine_close (iter->engine, waiter);
-}
-
 gboolean
 gcogen_iter_wait_for_close (GcogenIter *iter, GError **error)
 {
@@ -277,7 +269,8 @@ gcogen_iter_wait_for_close (GcogenIter *iter, GError **error)
   GcogenWaiter *waiter = gcogen_iter_get_waiter (iter);
   gboolean ok = TRUE;
 
-  for (waiter->is_stuck = FALSE; ok && !poll_close (iter, waiter); waiter->is_stuck = FALSE)
+  for (waiter->is_stuck = FALSE; ok && !gcogen_iter_poll_close (iter, waiter);
+       waiter->is_stuck = FALSE)
     if (is_cancelled (iter, error))
       ok = FALSE;
     else

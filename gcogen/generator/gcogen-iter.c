@@ -212,7 +212,8 @@ gcogen_iter_clear (GcogenIter *iter)
  * @iter: an iter
  * @waiter: whom to wake if the cleanup has to wait
  *
- * Closes the generator of @iter, for the `close` of an operator. It never waits.
+ * Closes the generator of @iter, for the `close` of an operator. It never waits. If the last pull
+ * has found another consumer, the generator is left to that one.
  *
  * Returns: %TRUE once the cleanup is over, and @iter is cleared; otherwise call it again after the wake
  */
@@ -221,9 +222,7 @@ gcogen_iter_close (GcogenIter *iter, GcogenWaiter *waiter)
 {
   iter->cursor = iter->limit = NULL;
   iter->direct = NULL;
-  if (iter->front != NULL && !gcogen_front_close_from (iter, waiter))
-    return FALSE;
-  if (iter->engine != NULL && !gcogen_engine_close (iter->engine, waiter))
+  if (!gcogen_iter_poll_close (iter, waiter))
     return FALSE;
   gcogen_iter_clear (iter);
   return TRUE;

@@ -94,9 +94,6 @@ pump (GcogenWaiter *waiter)
   if (!self->is_over)
     fetch (self);
 
-  /* A generator that has another consumer is not ours to close. */
-  if (self->iter.problem == GCOGEN_PROBLEM_PENDING)
-    gcogen_iter_clear (&self->iter);
   if (!self->is_over || !gcogen_iter_close (&self->iter, waiter))
     return;
 

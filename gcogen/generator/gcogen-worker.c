@@ -92,10 +92,9 @@ delegate (GcogenWorker *self)
         }
     }
 
-  /* A delegate that has another consumer is not ours to close. */
   producer->coro.status = GCOGEN_CORO_YIELDED;
   iter.cursor = iter.limit = NULL;
-  if (!gcogen_channel_is_open (self->channel) && iter.problem != GCOGEN_PROBLEM_PENDING)
+  if (!gcogen_channel_is_open (self->channel))
     gcogen_iter_wait_for_close (&iter, NULL);
   gcogen_front_release (&iter);
   g_clear_pointer (&iter.waiter, gcogen_waiter_retire);

@@ -151,9 +151,6 @@ gcogen_operator_read (GcogenOperator *self, GcogenIter *source, GcogenWaiter *wa
   if (G_LIKELY (status == GCOGEN_STATUS_READY))
     return status;
 
-  /* A generator that has another consumer is not ours to close. */
-  if (status == GCOGEN_STATUS_ERROR && source->problem == GCOGEN_PROBLEM_PENDING)
-    gcogen_iter_clear (source);
   *run = (GcogenRun){ NULL };
   return status;
 }

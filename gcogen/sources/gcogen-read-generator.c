@@ -79,9 +79,6 @@ generator_pull (gpointer state, GcogenWaiter *waiter, GcogenRun *run, GError **e
 
   gcogen_batch_reset (self->batch);
   status = gcogen_iter_pull (&self->input, waiter, &input, error);
-  /* A generator that has another consumer is not ours to close. */
-  if (status == GCOGEN_STATUS_ERROR && self->input.problem == GCOGEN_PROBLEM_PENDING)
-    gcogen_iter_clear (&self->input);
   if (status == GCOGEN_STATUS_ERROR || status == GCOGEN_STATUS_PENDING)
     return status;
 
