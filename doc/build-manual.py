@@ -189,7 +189,10 @@ def gather_sources(source: Path, build: Path, headers: list[str], into: Path) ->
     """gtk-doc reads whole folders, so it gets one with the public headers and the sources."""
     into.mkdir()
     for header in headers:
-        shutil.copy(source / header if (source / header).exists() else build / header, into)
+        text = read(source / header if (source / header).exists() else build / header)
+        # It passes over an inline function unless it can see that it is one.
+        text = re.sub(r"^GCOGEN_INLINE_ ", "static inline ", text, flags=re.MULTILINE)
+        (into / Path(header).name).write_text(text, encoding="utf-8")
     for folder in FOLDER_TITLES:
         for path in (source / "gcogen" / folder).rglob("*.c"):
             shutil.copy(path, into)
