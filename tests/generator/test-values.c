@@ -276,8 +276,8 @@ test_hand_overs (void)
   GcogenScheduler *scheduler = gcogen_scheduler_get_thread_default ();
 
   g_object_set (scheduler, "time-slice", G_MAXINT, NULL);
-  play_run_task (GCOGEN_FIBER (count_hand_overs, &((PlayKind){ "frame", TRUE }), NULL));
-  play_run_task (GCOGEN_FIBER (count_hand_overs, &((PlayKind){ "fiber", FALSE }), NULL));
+  play_run_task (GCOGEN_FIBER (count_hand_overs, &((PlayKind){ "frame", .is_frame = TRUE }), NULL));
+  play_run_task (GCOGEN_FIBER (count_hand_overs, &((PlayKind){ "fiber" }), NULL));
   g_object_set (scheduler, "time-slice", GCOGEN_DEFAULT_TIME_SLICE, NULL);
 }
 

@@ -361,18 +361,18 @@ void
 play_add_test (const char *path, void (*test) (const PlayKind *kind))
 {
   static const PlayKind kinds[] = {
-    { "frame", TRUE },
-    { "frame-ring1", TRUE, "ring", 1 },
-    { "frame-ring4", TRUE, "ring", 4 },
-    { "frame-ring16", TRUE, "ring", 16 },
-    { "frame-array", TRUE, "array", 300 },
-    { "frame-budget", TRUE, "budget", 16 },
-    { "fiber", FALSE },
-    { "fiber-ring2", FALSE, "ring", 2 },
-    { "fiber-ring16", FALSE, "ring", 16 },
-    { "fiber-ring", FALSE, "ring", 0 },
-    { "fiber-array", FALSE, "array", 300 },
-    { "fiber-budget", FALSE, "budget", 16 },
+    { "frame", .is_frame = TRUE },
+    { "frame-ring1", "ring", 1, .is_frame = TRUE },
+    { "frame-ring4", "ring", 4, .is_frame = TRUE },
+    { "frame-ring16", "ring", 16, .is_frame = TRUE },
+    { "frame-array", "array", 300, .is_frame = TRUE },
+    { "frame-budget", "budget", 16, .is_frame = TRUE },
+    { "fiber" },
+    { "fiber-ring2", "ring", 2 },
+    { "fiber-ring16", "ring", 16 },
+    { "fiber-ring", "ring", 0 },
+    { "fiber-array", "array", 300 },
+    { "fiber-budget", "budget", 16 },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)

@@ -34,9 +34,9 @@ typedef struct _PlayKind PlayKind;
 struct _PlayKind
 {
   const char *name;
-  gboolean is_frame;
   const char *buffer; /* a plugin, or NULL */
   guint capacity;
+  gboolean is_frame;
   gboolean is_thread;
   gboolean is_push;
   guint limit;           /* if not 0, a predicate stops the buffer at so many elements */
