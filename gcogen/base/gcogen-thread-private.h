@@ -50,6 +50,10 @@ struct _GcogenThread
   GcogenFreeList blocks[GCOGEN_N_SIZE_CLASSES];
   GcogenFreeList stacks;
 
+  /* The thread defaults that the library has pushed others over; the outermost, if there are many. */
+  GMainContext *covered[8];
+  guint n_covered;
+
   guint serial;
   gboolean in_use;
   GcogenThread *next;

@@ -128,7 +128,7 @@ wake_later (GcogenWaiter *waiter)
 {
   if (is_private (waiter))
     gcogen_scheduler_post_func (
-      gcogen_scheduler_get_thread_default (), (GcogenSchedulerFunc) gcogen_waiter_wake,
+      gcogen_scheduler_get_lasting (), (GcogenSchedulerFunc) gcogen_waiter_wake,
       gcogen_waiter_ref (waiter), (GDestroyNotify) gcogen_waiter_unref, NULL);
   else
     gcogen_waiter_wake (waiter);

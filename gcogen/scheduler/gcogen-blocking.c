@@ -158,7 +158,6 @@ leave_behind (gpointer data)
 {
   GcogenWaiter *waiter = data;
   GcogenThread *thread = gcogen_thread_get ();
-  GcogenScheduler *host;
 
   gcogen_waiter_hold (waiter);
   run_ready (waiter);
@@ -168,9 +167,7 @@ leave_behind (gpointer data)
       return;
     }
 
-  host = gcogen_scheduler_get_thread_default ();
-  if (host != waiter->scheduler)
-    gcogen_private_scheduler_set_host (waiter->scheduler, host);
+  gcogen_private_scheduler_set_host (waiter->scheduler, gcogen_scheduler_get_lasting ());
   gcogen_thread_add_exit_func (forget_orphans);
   visit_orphans (thread);
   thread->orphans = g_slist_prepend (thread->orphans, waiter);

@@ -37,3 +37,7 @@ void gcogen_private_scheduler_set_host (GcogenScheduler *scheduler, GcogenSchedu
 
 /* How often to look at what nothing can announce, for lack of a descriptor or a thread. */
 #define GCOGEN_POLLING_INTERVAL G_TIME_SPAN_MILLISECOND
+
+/* For work that outlasts the call that it comes from: gcogen_scheduler_get_thread_default(), but that
+ * of the caller of any blocking call that is under way, whose own context may never run again. */
+GcogenScheduler *gcogen_scheduler_get_lasting (void);

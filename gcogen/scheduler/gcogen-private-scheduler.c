@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <gcogen/scheduler/gcogen-context-source-private.h>
+#include <gcogen/scheduler/gcogen-main-scheduler.h>
 #include <gcogen/scheduler/gcogen-main-source-private.h>
 #include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 #include <unistd.h>
@@ -33,6 +34,7 @@ G_DEFINE_FINAL_TYPE_WITH_CODE (GcogenPrivateScheduler, gcogen_private_scheduler,
                                                       gcogen_source_owner_iface_init))
 
 static gpointer private_class;
+static char private_mark;     /* the data of a source whose context is a private one */
 static GMutex lock;           /* for making contexts */
 static GMainContext *reserve; /* for when descriptors have run out */
 
@@ -162,6 +164,9 @@ open_context (GcogenScheduler *scheduler, gboolean must, GError **error)
     return TRUE;
 
   has_room = restock_locked (error) && check_descriptors (error);
+  if (gcogen_scheduler_is_private (scheduler))
+    g_source_set_callback (&((GcogenSourceOwner *) scheduler)->source->source, NULL, &private_mark,
+                           NULL);
   if (has_room || must)
     gcogen_main_source_set_context (((GcogenSourceOwner *) scheduler)->source,
                                     has_room || reserve == NULL ? new_context ()
@@ -181,6 +186,27 @@ gcogen_scheduler_require_context (GcogenScheduler *scheduler)
   if (is_ours (scheduler) && peek_context (scheduler) == NULL)
     open_context (scheduler, TRUE, NULL);
   return gcogen_scheduler_get_context (scheduler);
+}
+
+static gboolean
+is_lasting (GMainContext *context)
+{
+  return g_main_context_find_source_by_user_data (context, &private_mark) == NULL;
+}
+
+GcogenScheduler *
+gcogen_scheduler_get_lasting (void)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+  guint depth = MIN (thread->n_covered, G_N_ELEMENTS (thread->covered));
+
+  if (depth == 0 || is_lasting (gcogen_context_get_thread_default ()))
+    return gcogen_scheduler_get_thread_default ();
+
+  /* The outermost lasts even if it is private: it is that of a thread producer then. */
+  while (depth > 1 && !is_lasting (thread->covered[depth - 1]))
+    depth--;
+  return gcogen_scheduler_get_for_context (thread->covered[depth - 1]);
 }
 
 static gboolean
@@ -255,6 +281,11 @@ gcogen_private_scheduler_set_host (GcogenScheduler *scheduler, GcogenScheduler *
   gboolean are_open;
 
   if (self->host == host && self->driver != NULL && !gcogen_context_source_is_lost (self->driver))
+    return;
+
+  if (host == scheduler
+      || (peek_context (scheduler) != NULL
+          && peek_context (scheduler) == gcogen_scheduler_get_context (host)))
     return;
 
   clear_driver (self);

@@ -351,10 +351,14 @@ gcogen_scheduler_shutdown (GcogenScheduler *self)
 GMainContext *
 gcogen_context_enter (GMainContext *context)
 {
-  if (context == NULL || context == gcogen_context_get_thread_default ()
-      || !g_main_context_acquire (context))
+  GMainContext *outer = context != NULL ? gcogen_context_get_thread_default () : NULL;
+  GcogenThread *thread = gcogen_thread_get ();
+
+  if (context == outer || !g_main_context_acquire (context))
     return NULL;
 
+  if (thread->n_covered++ < G_N_ELEMENTS (thread->covered))
+    thread->covered[thread->n_covered - 1] = outer;
   g_main_context_push_thread_default (context);
   g_main_context_release (context);
   return context;
@@ -363,8 +367,10 @@ gcogen_context_enter (GMainContext *context)
 void
 gcogen_context_leave (GMainContext *entered)
 {
-  if (entered != NULL)
-    g_main_context_pop_thread_default (entered);
+  if (entered == NULL)
+    return;
+  gcogen_thread_get ()->n_covered--;
+  g_main_context_pop_thread_default (entered);
 }
 
 static void

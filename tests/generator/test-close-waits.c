@@ -99,6 +99,21 @@ test_later_stage (void)
     g_main_context_iteration (NULL, TRUE);
 }
 
+/* Because of the helper, the frame is cleared from the private context of the close. */
+static void
+test_left_behind_by_a_blocking_close (void)
+{
+  const PlayKind kind = { "frame", .is_frame = TRUE, .inner = &push };
+  PlayLog log = { 0 };
+  GcogenGenerator *generator = play_new (&kind, G_TYPE_INT, "h i(y5)", &log);
+
+  g_assert_cmpint (play_next (generator, NULL), ==, 0);
+  g_assert_true (gcogen_generator_close (generator, NULL, NULL));
+  g_object_unref (generator);
+  play_run_until_idle ();
+  g_assert_cmpint (log.n_cleanups, ==, 2);
+}
+
 static gpointer
 pull_first (gpointer generator)
 {
@@ -177,6 +192,8 @@ main (int argc, char **argv)
   g_test_add_func ("/close/would-block/behind-another-thread", test_consumer_on_another_thread);
   g_test_add_func ("/close/would-block/behind-an-unanswered-demand", test_unanswered_demand);
   g_test_add_func ("/close/would-block/at-a-later-stage", test_later_stage);
+  g_test_add_func ("/close/left-behind-by-a-blocking-one-goes-on",
+                   test_left_behind_by_a_blocking_close);
   g_test_add_func ("/close/reaches-an-inner-producer-from-another-thread",
                    test_inner_producer_after_a_move);
   g_test_add_func ("/close/may-end-before-the-unref-that-began-it",
