@@ -55,6 +55,15 @@ static guint64
 pipeline (gsize n)
 {
   g_autoptr (GcogenGenerator) ints = count_to (bench_pipeline_source_length (n));
+  g_autoptr (GcogenGenerator) passed = map_and_filter (ints);
+
+  return consume (add_up, gcogen_generator_take (passed, bench_pipeline_take (n)));
+}
+
+static guint64
+pipeline_raw (gsize n)
+{
+  g_autoptr (GcogenGenerator) ints = count_to (bench_pipeline_source_length (n));
   g_autoptr (GcogenGenerator) mapped =
     gcogen_generator_map_raw (ints, G_TYPE_INT, G_TYPE_INT, light_map, NULL, NULL);
   g_autoptr (GcogenGenerator) passed =
@@ -99,6 +108,7 @@ main (int argc, char **argv)
 {
   static const BenchSide sides[] = {
     { "pipeline", &bench_pipeline, pipeline },
+    { "pipeline-raw", &bench_pipeline, pipeline_raw },
     { "pipeline-values", &bench_pipeline, pipeline_values },
     { "parallel-map", &bench_heavy, parallel_map },
     { "serial-map", &bench_heavy, serial_map },

@@ -36,6 +36,17 @@ light_filter (gconstpointer element, gpointer user_data, GError **error)
   return bench_pipeline_filter (*(const int *) element);
 }
 
+GCOGEN_DEFINE_MAP (map_inlined, light_map, G_TYPE_INT, G_TYPE_INT)
+GCOGEN_DEFINE_FILTER (filter_inlined, light_filter, G_TYPE_INT)
+
+GcogenGenerator *
+map_and_filter (GcogenGenerator *ints)
+{
+  g_autoptr (GcogenGenerator) mapped = map_inlined (ints, NULL, NULL);
+
+  return filter_inlined (mapped, NULL, NULL);
+}
+
 gboolean
 heavy_map (gconstpointer element, gpointer result, gpointer user_data, GError **error)
 {

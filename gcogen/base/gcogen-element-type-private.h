@@ -28,6 +28,13 @@ gcogen_element_count (const GcogenElementType *type, gsize length)
                                               : length / type->size;
 }
 
+/* Returns NULL unless @gtype is a fundamental type of number. */
+static inline const GcogenElementType *
+gcogen_element_type_get_for_number (GType gtype)
+{
+  return gtype >= G_TYPE_CHAR && gtype <= G_TYPE_DOUBLE ? gcogen_element_type_get (gtype) : NULL;
+}
+
 /* Moves the elements out and zeroes them if they are @owned, and copies them otherwise. */
 void gcogen_element_type_keep (const GcogenElementType *self, gpointer kept, gpointer elements,
                                gsize n_elements, gboolean owned);

@@ -54,18 +54,28 @@ typedef struct
 static GQuark element_type_quark (void);
 GCOGEN_DEFINE_QUARK ("gcogen-element-type", element_type)
 
+/* A number, or no value at all. GLib takes several times as long to find that out. */
+static gboolean
+owns_nothing (const GValue *value)
+{
+  return G_VALUE_TYPE (value) <= G_TYPE_DOUBLE;
+}
+
 static void
 copy_value (gpointer copy, gconstpointer element)
 {
-  memset (copy, 0, sizeof (GValue));
-  if (G_VALUE_TYPE (element) != G_TYPE_INVALID)
-    g_value_copy (element, g_value_init (copy, G_VALUE_TYPE (element)));
+  if (owns_nothing (element))
+    *(GValue *) copy = *(const GValue *) element;
+  else
+    g_value_copy (element,
+                  g_value_init (memset (copy, 0, sizeof (GValue)), G_VALUE_TYPE (element)));
 }
 
 static void
 clear_value (gpointer element)
 {
-  g_value_unset (element);
+  if (!owns_nothing (element))
+    g_value_unset (element);
 }
 
 static const GcogenElementType *

@@ -43,6 +43,32 @@ gcogen_element_peek_value (const GcogenElementType *type, gconstpointer element,
     }
 }
 
+/* Runs @statement, in which @layout stands for @type. For the common types that is a constant, so
+ * that an inlined loop of peeks has no choice left to make for each element. */
+#define GCOGEN_WITH_LAYOUT(type, layout, statement)                                                \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    if ((type)->fundamental == G_TYPE_INT || (type)->fundamental == G_TYPE_UINT)                   \
+      {                                                                                            \
+        const GcogenElementType layout[] = { { (type)->gtype, sizeof (int), G_TYPE_INT } };        \
+        statement;                                                                                 \
+      }                                                                                            \
+    else if ((type)->size == 8 && (type)->fundamental != GCOGEN_FUNDAMENTAL_STRUCT)                \
+      {                                                                                            \
+        const GcogenElementType layout[] = { { (type)->gtype, 8, G_TYPE_INT64 } };                 \
+        statement;                                                                                 \
+      }                                                                                            \
+    else                                                                                           \
+      {                                                                                            \
+        const GcogenElementType *layout = (type);                                                  \
+        statement;                                                                                 \
+      }                                                                                            \
+  }                                                                                                \
+  G_STMT_END
+
+void gcogen_element_peek_values (const GcogenElementType *type, gconstpointer elements,
+                                 gsize n_elements, GValue *values);
+
 /* Initialises @values with owned values. If @owned, the elements are moved out and zeroed. */
 void gcogen_element_to_values (const GcogenElementType *type, gpointer elements, gsize n_elements,
                                gboolean owned, GValue *values);

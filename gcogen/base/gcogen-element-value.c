@@ -21,6 +21,20 @@ gcogen_element_type_peek_value (const GcogenElementType *self, gconstpointer ele
   gcogen_element_peek_value (self, element, value);
 }
 
+G_ALWAYS_INLINE static inline void
+peek_all (const GcogenElementType *type, const guint8 *elements, gsize n_elements, GValue *values)
+{
+  for (gsize i = 0; i < n_elements; i++)
+    gcogen_element_peek_value (type, elements + i * type->size, &values[i]);
+}
+
+void
+gcogen_element_peek_values (const GcogenElementType *type, gconstpointer elements, gsize n_elements,
+                            GValue *values)
+{
+  GCOGEN_WITH_LAYOUT (type, layout, peek_all (layout, elements, n_elements, values));
+}
+
 void
 gcogen_element_to_values (const GcogenElementType *type, gpointer elements, gsize n_elements,
                           gboolean owned, GValue *values)

@@ -34,13 +34,10 @@ visit_elements (Foreach *self, const GcogenElementType *type, gboolean is_raw)
       iter->cursor = element + type->size;
       goes_on = is_raw ? self->raw_func (element, self->data) : self->func (&value, self->data);
     }
-  while (goes_on
-         && ((guintptr) iter->cursor | GCOGEN_READ_FLAG_ (gcogen_iter_get_flag_ (iter)))
-              < (guintptr) iter->limit);
+  while (goes_on && gcogen_consumer_goes_on (iter));
   self->is_stopped = !goes_on;
 }
 
-/* With a constant layout, the loop has no choice left to make for each element. */
 static void
 visit_run (gpointer data)
 {
@@ -48,14 +45,8 @@ visit_run (gpointer data)
 
   if (((Foreach *) data)->raw_func != NULL)
     visit_elements (data, &(const GcogenElementType){ .size = type->size }, TRUE);
-  else if (type->fundamental == G_TYPE_INT || type->fundamental == G_TYPE_UINT)
-    visit_elements (data, &(const GcogenElementType){ type->gtype, sizeof (int), G_TYPE_INT },
-                    FALSE);
-  else if (type->size == sizeof (gint64) && type->fundamental != GCOGEN_FUNDAMENTAL_STRUCT)
-    visit_elements (data, &(const GcogenElementType){ type->gtype, sizeof (gint64), G_TYPE_INT64 },
-                    FALSE);
   else
-    visit_elements (data, type, FALSE);
+    GCOGEN_WITH_LAYOUT (type, layout, visit_elements (data, layout, FALSE));
 }
 
 /**

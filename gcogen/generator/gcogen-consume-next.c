@@ -2,83 +2,49 @@
 
 #include "config.h"
 
-#include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/generator/gcogen-consume.h>
 #include <gcogen/generator/gcogen-consumer-private.h>
 #include <gcogen/generator/gcogen-front-private.h>
+#include <gcogen/generator/gcogen-reader-private.h>
+#include <gcogen/generator/gcogen-stock-private.h>
 
 typedef struct
 {
   GcogenIter iter;
-  GcogenWaiter *waiter;
   guint max_values;
-  GArray *values;
+  GcogenStock stock;
+  const GValue *values;
+  gsize n_values;
 } Batch;
 
-static void
-unset_value (gpointer value)
+typedef struct
 {
-  g_value_unset (value);
-}
-
-/* Takes the elements that the iter has, and then whatever more comes without waiting. An error or the
- * end stays for the next pull. */
-static void
-gather (gpointer data)
-{
-  Batch *batch = data;
-  GcogenIter *iter = &batch->iter;
-  const GcogenElementType *type = iter->element_type;
-
-  if (batch->values == NULL)
-    {
-      batch->values = g_array_sized_new (FALSE, FALSE, sizeof (GValue),
-                                         MIN (batch->max_values, gcogen_iter_count (iter)));
-      if (!type->is_plain || type->fundamental == GCOGEN_FUNDAMENTAL_STRUCT)
-        g_array_set_clear_func (batch->values, unset_value);
-    }
-
-  do
-    {
-      guint done = batch->values->len;
-      gsize count = MIN (gcogen_iter_count (iter), batch->max_values - done);
-
-      if (count == 0)
-        continue;
-      g_array_set_size (batch->values, done + count);
-      gcogen_element_to_values (type, iter->cursor, count,
-                                (iter->run_flags & GCOGEN_RUN_OWNED) != 0,
-                                &g_array_index (batch->values, GValue, done));
-      iter->cursor += count * type->size;
-    }
-  while (batch->values->len < batch->max_values && (iter->run_flags & GCOGEN_RUN_FLUSHED) == 0
-         && !gcogen_waiter_need_preempt (batch->waiter)
-         && gcogen_iter_poll (iter, batch->waiter) == GCOGEN_STATUS_READY);
-}
-
-static const GValue *
-get_values (const GArray *values, gsize *n_values)
-{
-  *n_values = values != NULL ? values->len : 0;
-  return *n_values > 0 ? &g_array_index (values, GValue, 0) : NULL;
-}
+  GcogenIter iter;
+  guint max_values;
+  GcogenWaiter *waiter;
+  GcogenStock *stock;
+} BlockingBatch;
 
 static void
-empty_values (gpointer values)
+refill (gpointer data)
 {
-  g_array_set_size (values, 0);
+  BlockingBatch *batch = data;
+
+  gcogen_stock_empty (batch->stock);
+  gcogen_stock_gather (batch->stock, &batch->iter, batch->waiter, batch->max_values);
 }
 
 static GcogenStatus
 pull_blocking (GcogenGenerator *self, guint max_values, const GValue **values, gsize *n_values,
                GCancellable *cancellable, GError **error)
 {
-  Batch batch = { .max_values = max_values };
+  BlockingBatch batch = { .max_values = max_values };
   GcogenStatus status = GCOGEN_STATUS_READY;
   GError *failure = NULL;
 
-  *values = get_values (NULL, n_values);
+  *values = NULL;
+  *n_values = 0;
   if (!gcogen_consumer_init_blocking (&batch.iter, self, cancellable))
     return GCOGEN_STATUS_ERROR;
 
@@ -86,12 +52,13 @@ pull_blocking (GcogenGenerator *self, guint max_values, const GValue **values, g
     {
       GcogenFront *front = batch.iter.front;
 
-      batch.values = g_steal_pointer (&front->values);
+      batch.stock =
+        front->lent != NULL ? g_steal_pointer (&front->lent) : gcogen_stock_new (front->type);
       batch.waiter = gcogen_iter_get_waiter (&batch.iter);
-      if (batch.values != NULL)
-        gcogen_hop (empty_values, batch.values);
-      gcogen_hop (gather, &batch);
-      *values = get_values (front->values = batch.values, n_values);
+      gcogen_hop (refill, &batch);
+      front->lent = batch.stock;
+      front->free_lent = (GDestroyNotify) gcogen_stock_free;
+      *values = gcogen_stock_get_values (batch.stock, n_values);
     }
   else
     status = failure != NULL ? GCOGEN_STATUS_ERROR : GCOGEN_STATUS_END;
@@ -106,16 +73,24 @@ static gboolean
 poll_batch (GcogenOperation *operation)
 {
   GcogenStatus status = gcogen_consumer_poll (operation);
+  Batch *batch = operation->data;
 
   if (status == GCOGEN_STATUS_READY)
-    gather (operation->data);
+    {
+      gcogen_stock_init (&batch->stock, batch->iter.element_type);
+      gcogen_stock_gather (&batch->stock, &batch->iter, operation->waiter, batch->max_values);
+      batch->values = gcogen_stock_get_values (&batch->stock, &batch->n_values);
+    }
   return status != GCOGEN_STATUS_PENDING;
 }
 
 static void
 clear_batch (gpointer data)
 {
-  g_clear_pointer (&((Batch *) data)->values, g_array_unref);
+  Batch *batch = data;
+
+  if (batch->values != NULL)
+    gcogen_stock_clear (&batch->stock);
 }
 
 static void
@@ -125,14 +100,11 @@ start_batch (GcogenGenerator *self, guint max_values, gpointer tag, GCancellable
   static const GcogenOperationFuncs funcs = { sizeof (Batch), poll_batch, gcogen_consumer_stop,
                                               clear_batch };
   GcogenOperation *operation;
-  Batch *batch;
 
   g_return_if_fail (GCOGEN_IS_GENERATOR (self));
 
   operation = gcogen_consumer_new (&funcs, self, tag, cancellable, callback, user_data);
-  batch = operation->data;
-  batch->waiter = operation->waiter;
-  batch->max_values = max_values;
+  ((Batch *) operation->data)->max_values = max_values;
   gcogen_operation_start (operation);
 }
 
@@ -191,7 +163,6 @@ gcogen_generator_next_finish (GcogenGenerator *self, GAsyncResult *result, const
                               GError **error)
 {
   const Batch *batch;
-  gsize n_values;
 
   g_return_val_if_fail (value != NULL, GCOGEN_STATUS_ERROR);
   *value = NULL;
@@ -201,8 +172,8 @@ gcogen_generator_next_finish (GcogenGenerator *self, GAsyncResult *result, const
   batch = gcogen_operation_finish (result, error);
   if (batch == NULL)
     return GCOGEN_STATUS_ERROR;
-  *value = get_values (batch->values, &n_values);
-  return n_values > 0 ? GCOGEN_STATUS_READY : GCOGEN_STATUS_END;
+  *value = batch->values;
+  return *value != NULL ? GCOGEN_STATUS_READY : GCOGEN_STATUS_END;
 }
 
 /**
@@ -238,7 +209,8 @@ gcogen_generator_next_batch (GcogenGenerator *self, guint max_values, gsize *n_v
  * @user_data: its data
  *
  * Waits for one element, and pulls as many more as come without waiting, within one time slice. If
- * the generator fails after some, the batch has those, and the next pull has the error.
+ * the generator fails after some, the batch has those, and the next pull has the error. A batch of
+ * structs that are larger than 256 bytes ends at 256 KiB.
  */
 void
 gcogen_generator_next_batch_async (GcogenGenerator *self, guint max_values,
@@ -272,5 +244,36 @@ gcogen_generator_next_batch_finish (GcogenGenerator *self, GAsyncResult *result,
                         NULL);
 
   batch = gcogen_operation_finish (result, error);
-  return get_values (batch != NULL ? batch->values : NULL, n_values);
+  if (batch == NULL)
+    return NULL;
+  *n_values = batch->n_values;
+  return batch->values;
+}
+
+/**
+ * gcogen_generator_next_batch_finish_reader:
+ * @self: a generator
+ * @result: what the callback was given
+ * @error: a #GError
+ *
+ * Completes gcogen_generator_next_batch_async() for a script, which gets the elements more safely
+ * from a reader.
+ *
+ * Returns: (transfer full): a reader whose batch is a copy of them, or %NULL with an error
+ */
+GcogenReader *
+gcogen_generator_next_batch_finish_reader (GcogenGenerator *self, GAsyncResult *result,
+                                           GError **error)
+{
+  const Batch *batch;
+
+  g_return_val_if_fail (gcogen_operation_is_valid (result, self, gcogen_generator_next_batch_async),
+                        NULL);
+
+  batch = gcogen_operation_finish (result, error);
+  if (batch == NULL)
+    return NULL;
+  return gcogen_reader_new_for_elements (
+    gcogen_element_type_get (gcogen_generator_get_element_type (self)), batch->stock.elements,
+    batch->n_values);
 }

@@ -21,6 +21,27 @@ GcogenStatus gcogen_consumer_poll (GcogenOperation *operation);
 /* For a `poll` that has used some elements. Returns TRUE if it is to return FALSE now. */
 gboolean gcogen_consumer_must_give_way (GcogenOperation *operation);
 
+/* For a loop over the elements of @iter, whose last pull was ready: whether there is another before
+ * the time slice is over. A producer in its steady state is stepped for it, as by an inline pull. */
+G_ALWAYS_INLINE static inline gboolean
+gcogen_consumer_goes_on (GcogenIter *iter)
+{
+  gsize over = GCOGEN_READ_FLAG_ (gcogen_iter_get_flag_ (iter));
+  guint8 *run;
+
+  if (__builtin_expect (((guintptr) iter->cursor | over) < (guintptr) iter->limit, 1))
+    return TRUE;
+  if ((guintptr) iter->direct <= over)
+    return FALSE;
+
+  run = gcogen_iter_step_ (iter);
+  if (GCOGEN_USUALLY_ (run != NULL))
+    iter->cursor = run;
+  else
+    iter->direct = NULL;
+  return run != NULL;
+}
+
 /* Starts an iter for a blocking twin. Returns FALSE if @generator is not valid. */
 gboolean gcogen_consumer_init_blocking (GcogenIter *iter, GcogenGenerator *generator,
                                         GCancellable *cancellable);

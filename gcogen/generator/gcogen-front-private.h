@@ -35,7 +35,8 @@ typedef struct
   GcogenRun returned; /* owned; what a holder has taken and given back, which comes before @rest */
   gsize n_unlent;     /* at the end of @returned */
   GcogenRemote *remote;
-  GArray *values; /* what a blocking call has lent last */
+  gpointer lent; /* what a blocking call has lent last */
+  GDestroyNotify free_lent;
   gboolean has_started;
   gboolean is_busy;          /* inside a virtual */
   gboolean is_reading_ahead; /* elements may yet come back, so the end must not close it */

@@ -32,7 +32,8 @@ gcogen_front_clear (GcogenFront *self)
 {
   gcogen_census_note (self, GCOGEN_CENSUS_GONE, NULL);
   gcogen_front_clear_returned (self);
-  g_clear_pointer (&self->values, g_array_unref);
+  if (self->lent != NULL)
+    self->free_lent (self->lent);
   g_clear_pointer (&self->remote, gcogen_remote_free);
   g_clear_pointer (&self->waiter, gcogen_waiter_unref);
   g_clear_error (&self->error);

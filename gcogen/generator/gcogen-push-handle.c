@@ -244,8 +244,7 @@ push_converted (GcogenPushHandle *self, const GcogenElementType *type, const gui
 {
   g_autofree GValue *values = g_new (GValue, n_elements);
 
-  for (gsize i = 0; i < n_elements; i++)
-    gcogen_element_peek_value (type, elements + i * type->size, &values[i]);
+  gcogen_element_peek_values (type, elements, n_elements, values);
   return gcogen_push_handle_push_values (self, values, n_elements, error);
 }
 
@@ -265,8 +264,7 @@ gboolean
 gcogen_push_handle_push_packed (GcogenPushHandle *self, GType number_type, const guint8 *bytes,
                                 gsize length, GError **error)
 {
-  gboolean is_number = number_type >= G_TYPE_CHAR && number_type <= G_TYPE_DOUBLE;
-  const GcogenElementType *type = is_number ? gcogen_element_type_get (number_type) : NULL;
+  const GcogenElementType *type = gcogen_element_type_get_for_number (number_type);
 
   g_return_val_if_fail (type != NULL && length % type->size == 0, FALSE);
 

@@ -7,7 +7,7 @@
 #include <gcogen/generator/gcogen-consume.h>
 #include <gcogen/generator/gcogen-consumer-private.h>
 #include <gcogen/generator/gcogen-front-private.h>
-#include <gcogen/generator/gcogen-reader.h>
+#include <gcogen/generator/gcogen-reader-private.h>
 #include <gcogen/generator/gcogen-stock-private.h>
 #include <gcogen/scheduler/gcogen-blocking-private.h>
 #include <glib/gi18n-lib.h>
@@ -21,6 +21,10 @@
  * get the batch, advance past what you use, and release it as the loop ends.
  *
  * From a fill until the release it is the generator's one consumer. One thread at a time may use it.
+ *
+ * A chunk, an emission, a reply and a finished batch also give a reader, for its ways of showing
+ * elements. That one has a single batch and no generator, so it is neither filled nor closed, and
+ * a release frees the batch.
  */
 
 struct _GcogenReader
@@ -54,7 +58,7 @@ G_DEFINE_FINAL_TYPE (GcogenReader, gcogen_reader, G_TYPE_OBJECT)
 static gsize
 count_unused (GcogenReader *self)
 {
-  return self->stock.elements->len - self->stock.n_used;
+  return self->stock.length - self->stock.n_used;
 }
 
 static void
@@ -63,12 +67,11 @@ gcogen_reader_finalize (GObject *object)
   GcogenReader *self = GCOGEN_READER (object);
 
   if (self->generator != NULL)
-    {
-      gcogen_reader_release (self);
-      gcogen_stock_clear (&self->stock);
-      g_object_unref (self->generator);
-    }
-  g_array_unref (self->fds);
+    gcogen_reader_release (self);
+  if (self->stock.type != NULL)
+    gcogen_stock_clear (&self->stock);
+  g_clear_object (&self->generator);
+  g_clear_pointer (&self->fds, g_array_unref);
 
   G_OBJECT_CLASS (gcogen_reader_parent_class)->finalize (object);
 }
@@ -82,7 +85,12 @@ gcogen_reader_class_init (GcogenReaderClass *klass)
 static void
 gcogen_reader_init (GcogenReader *self)
 {
-  self->fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
+}
+
+static gboolean
+has_batch (GcogenReader *self)
+{
+  return GCOGEN_IS_READER (self) && self->stock.type != NULL;
 }
 
 static gboolean
@@ -117,32 +125,27 @@ gcogen_reader_new (GcogenGenerator *generator, guint max_elements)
   return self;
 }
 
-/* Takes what the iter has, and whatever more comes without waiting. */
+GcogenReader *
+gcogen_reader_new_for_elements (const GcogenElementType *type, gconstpointer elements,
+                                gsize n_elements)
+{
+  GcogenReader *self = g_object_new (GCOGEN_TYPE_READER, NULL);
+
+  gcogen_stock_init (&self->stock, type);
+  gcogen_stock_copy (&self->stock, elements, n_elements);
+  return self;
+}
+
 static void
 gather (GcogenReader *self, GcogenWaiter *waiter)
 {
-  GcogenIter *iter = &self->iter;
-  GcogenFront *front = iter->front;
-  const GArray *batch = self->stock.elements;
+  GcogenFront *front = self->iter.front;
 
   front->is_reading_ahead = TRUE;
-  do
-    {
-      gsize count = MIN (gcogen_iter_count (iter), self->reach - batch->len);
-
-      if (count == 0)
-        continue;
-      gcogen_stock_append (&self->stock, iter->cursor, count,
-                           (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
-      iter->cursor += count * iter->element_type->size;
-    }
-  while (batch->len < self->reach && (iter->run_flags & GCOGEN_RUN_FLUSHED) == 0
-         && !gcogen_waiter_need_preempt (waiter)
-         && gcogen_iter_poll (iter, waiter) == GCOGEN_STATUS_READY);
+  gcogen_stock_gather (&self->stock, &self->iter, waiter, self->reach);
   front->is_reading_ahead = FALSE;
 
-  gcogen_stock_seal (&self->stock);
-  if (batch->len == self->reach)
+  if (self->stock.length == self->reach)
     self->reach = MIN (2 * (gsize) self->reach, self->max_elements);
 }
 
@@ -186,8 +189,7 @@ begin (GcogenReader *self, GError **error)
 {
   if (self->operation != NULL || self->is_busy)
     {
-      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PENDING,
-                           _("The generator has another consumer, or is pulling from itself"));
+      gcogen_front_take_error (&(GcogenIter){ .problem = GCOGEN_PROBLEM_PENDING }, error);
       return FALSE;
     }
   if (self->iter.front == NULL)
@@ -310,6 +312,8 @@ gcogen_reader_query (GcogenReader *self, gsize *n_fds, int *timeout_ms)
   *timeout_ms = 0;
   g_return_val_if_fail (is_reader (self), NULL);
 
+  if (self->fds == NULL)
+    self->fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
   if (self->iter.waiter != NULL)
     *timeout_ms = gcogen_blocking_query (self->iter.waiter, self->fds);
   *n_fds = *timeout_ms != 0 ? self->fds->len : 0;
@@ -405,7 +409,8 @@ gcogen_reader_fill_finish (GcogenReader *self, GAsyncResult *result, GError **er
  * @self: a reader
  * @n_values: (out): where to put how many there are
  *
- * Shows the unused elements of the batch.
+ * Shows the unused elements of the batch. A string that is not UTF-8 is shown as a #GcogenView,
+ * because it would make a binding lose the whole array, or crash.
  *
  * Returns: (array length=n_values) (transfer none): the elements, until the next fill or the release
  */
@@ -413,9 +418,9 @@ const GValue *
 gcogen_reader_get_values (GcogenReader *self, gsize *n_values)
 {
   *n_values = 0;
-  g_return_val_if_fail (is_reader (self), NULL);
+  g_return_val_if_fail (has_batch (self), NULL);
 
-  return gcogen_stock_get_values (&self->stock, n_values);
+  return gcogen_stock_get_script_values (&self->stock, n_values);
 }
 
 /**
@@ -431,7 +436,7 @@ const guint8 *
 gcogen_reader_get_packed (GcogenReader *self, gsize *length)
 {
   *length = 0;
-  g_return_val_if_fail (is_reader (self) && self->stock.type->is_plain, NULL);
+  g_return_val_if_fail (has_batch (self) && self->stock.type->is_plain, NULL);
 
   *length = count_unused (self) * self->stock.type->size;
   return gcogen_stock_get_unused (&self->stock).elements;
@@ -452,9 +457,7 @@ const guint8 *
 gcogen_reader_get_joined (GcogenReader *self, guint8 terminator, gsize *length)
 {
   *length = 0;
-  g_return_val_if_fail (is_reader (self), NULL);
-  g_return_val_if_fail (
-    self->stock.type->gtype == G_TYPE_STRING || self->stock.type->gtype == GCOGEN_TYPE_VIEW, NULL);
+  g_return_val_if_fail (has_batch (self) && self->stock.text != NULL, NULL);
 
   return gcogen_stock_get_joined (&self->stock, terminator, length);
 }
@@ -465,13 +468,17 @@ gcogen_reader_get_joined (GcogenReader *self, guint8 terminator, gsize *length)
  * @n_used: how many of the unused elements; more counts as all
  *
  * Marks elements as used, so that they do not come again.
+ *
+ * Returns: how many it has marked
  */
-void
+gsize
 gcogen_reader_advance (GcogenReader *self, gsize n_used)
 {
-  g_return_if_fail (is_reader (self));
+  g_return_val_if_fail (has_batch (self), 0);
 
-  self->stock.n_used += MIN (n_used, count_unused (self));
+  n_used = MIN (n_used, count_unused (self));
+  self->stock.n_used += n_used;
+  return n_used;
 }
 
 /**
@@ -486,7 +493,10 @@ gcogen_reader_release (GcogenReader *self)
 {
   GcogenIter *iter;
 
-  g_return_if_fail (is_reader (self));
+  g_return_if_fail (has_batch (self));
+
+  if (self->generator == NULL)
+    gcogen_stock_empty (&self->stock);
 
   iter = &self->iter;
   self->release_when_idle = self->is_busy;

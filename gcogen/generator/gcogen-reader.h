@@ -39,7 +39,7 @@ GCOGEN_API
 const guint8 *gcogen_reader_get_joined (GcogenReader *self, guint8 terminator, gsize *length);
 
 GCOGEN_API
-void gcogen_reader_advance (GcogenReader *self, gsize n_used);
+gsize gcogen_reader_advance (GcogenReader *self, gsize n_used);
 
 GCOGEN_API
 void gcogen_reader_release (GcogenReader *self);

@@ -2,32 +2,45 @@
 
 #pragma once
 
-#include <gcogen/generator/gcogen-generator.h>
+#include <gcogen/generator/gcogen-iter.h>
 
-/* The batch that a reader has taken, and the forms in which a script gets what is unused of it. */
+/* A batch that a consumer has taken, and the forms in which it gets what is unused of that. */
 typedef struct
 {
   const GcogenElementType *type;
-  GArray *elements; /* owned; but strings lie end to end in @text */
+  guint8 *elements; /* owned; but the bytes of strings and views lie end to end in @text */
+  gsize length;
+  gsize capacity;
   gsize n_used;
   GString *text;
-  gboolean has_null_string;
-  GArray *values;
+  gboolean has_null_text;
+
+  /* Each is made on need. */
+  GValue *values;
+  gsize values_capacity;
+  GcogenView *views;
   GString *joined;
 } GcogenStock;
 
 void gcogen_stock_init (GcogenStock *self, const GcogenElementType *type);
 void gcogen_stock_clear (GcogenStock *self);
 
-/* Fill an empty stock with any number of the first, and then one of the second. If @owned, the elements
- * may be moved out. */
-void gcogen_stock_append (GcogenStock *self, gpointer elements, gsize n_elements, gboolean owned);
-void gcogen_stock_seal (GcogenStock *self);
+GcogenStock *gcogen_stock_new (const GcogenElementType *type);
+void gcogen_stock_free (GcogenStock *self);
+
+/* These fill an empty stock, on the thread's own stack. The first takes the elements that @iter has,
+ * and then whatever more comes without waiting; an error or the end stays for the next pull. */
+void gcogen_stock_gather (GcogenStock *self, GcogenIter *iter, GcogenWaiter *waiter,
+                          gsize max_elements);
+void gcogen_stock_copy (GcogenStock *self, gconstpointer elements, gsize n_elements);
 
 void gcogen_stock_empty (GcogenStock *self);
 
 GcogenRun gcogen_stock_get_unused (GcogenStock *self);
 
-/* As the reader's functions of these names. */
+/* Returns NULL if there are none. */
 const GValue *gcogen_stock_get_values (GcogenStock *self, gsize *n_values);
+
+/* As gcogen_reader_get_values() and gcogen_reader_get_joined(). */
+const GValue *gcogen_stock_get_script_values (GcogenStock *self, gsize *n_values);
 const guint8 *gcogen_stock_get_joined (GcogenStock *self, guint8 terminator, gsize *length);

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-element-value-private.h>
+#include <gcogen/generator/gcogen-reader-private.h>
 #include <gcogen/operators/gcogen-chunk-private.h>
 #include <glib/gi18n-lib.h>
 
@@ -158,12 +159,27 @@ gcogen_chunk_get_values (GcogenChunk *self, gsize *n_values)
     {
       GValue *values = g_new (GValue, MAX (1, self->length));
 
-      for (gsize i = 0; i < self->length; i++)
-        gcogen_element_peek_value (self->type, self->elements + i * self->type->size, &values[i]);
+      gcogen_element_peek_values (self->type, self->elements, self->length, values);
       if (!g_atomic_pointer_compare_and_exchange (&self->values, NULL, values))
         g_free (values);
     }
 
   *n_values = self->length;
   return g_atomic_pointer_get (&self->values);
+}
+
+/**
+ * gcogen_chunk_create_reader:
+ * @self: a chunk
+ *
+ * Copies the elements for a script, which gets them faster and more safely from a reader.
+ *
+ * Returns: (transfer full): a reader whose batch they are
+ */
+GcogenReader *
+gcogen_chunk_create_reader (GcogenChunk *self)
+{
+  g_return_val_if_fail (GCOGEN_IS_CHUNK (self), NULL);
+
+  return gcogen_reader_new_for_elements (self->type, self->elements, self->length);
 }

@@ -52,7 +52,9 @@ keep (Ending *self, gsize count)
 static void
 collect_step (Ending *self)
 {
-  keep (self, MIN (gcogen_iter_count (&self->iter), GCOGEN_OPERATOR_STEP));
+  do
+    keep (self, MIN (gcogen_iter_count (&self->iter), GCOGEN_OPERATOR_STEP));
+  while (self->error == NULL && gcogen_consumer_goes_on (&self->iter));
 }
 
 static void
@@ -65,8 +67,12 @@ first_step (Ending *self)
 static void
 count_step (Ending *self)
 {
-  self->count += (gint64) gcogen_iter_count (&self->iter);
-  self->iter.cursor = self->iter.limit;
+  do
+    {
+      self->count += (gint64) gcogen_iter_count (&self->iter);
+      self->iter.cursor = self->iter.limit;
+    }
+  while (gcogen_consumer_goes_on (&self->iter));
 }
 
 /* The function may close the generator, so this looks at the iter afresh for each element. */
@@ -82,13 +88,12 @@ fold_step (Ending *self)
       const guint8 *element = iter->cursor;
 
       iter->cursor += iter->element_type->size;
-      if (!gcogen_callback_join (&self->callback, self->totals, iter->element_type, element, next,
-                                 &self->error))
+      if (!gcogen_callback_join (&self->callback, self->totals, element, next, &self->error))
         return;
       gcogen_element_type_clear (type, self->totals, 1);
       gcogen_element_move (type, self->totals, next);
     }
-  while (iter->cursor < iter->limit && !GCOGEN_READ_FLAG_ (gcogen_iter_get_flag_ (iter)));
+  while (gcogen_consumer_goes_on (iter));
 }
 
 static void
@@ -103,7 +108,8 @@ static void
 prepare_fold (Ending *self, const GcogenElementType *type, const GValue *initial,
               GcogenPairFunc func, gpointer data, GDestroyNotify destroy)
 {
-  self->callback = (GcogenCallback){ G_CALLBACK (func), data, destroy, type, type };
+  self->callback =
+    (GcogenCallback){ G_CALLBACK (func), data, destroy, type, type, self->iter.element_type };
   self->kept = gcogen_chunk_new (type);
   self->totals = g_malloc0_n (2, type->size);
   gcogen_element_from_value (type, initial, self->totals, &self->error);

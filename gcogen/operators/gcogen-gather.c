@@ -33,9 +33,8 @@ fill_chunk (GcogenOperator *self, GcogenWaiter *waiter)
   Chunker *chunker = self->state;
   GcogenRun run;
   GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, &run);
-  gsize count = MIN (run.n_elements, GCOGEN_OPERATOR_STEP);
 
-  if (count == 0)
+  if (run.n_elements == 0)
     return status;
 
   if (chunker->chunk == NULL)
@@ -46,12 +45,17 @@ fill_chunk (GcogenOperator *self, GcogenWaiter *waiter)
         gcogen_deadline_set (&self->deadline, waiter, chunker->delay);
     }
 
-  count = MIN (count, chunker->room);
-  if (!gcogen_chunk_append (chunker->chunk, run.elements, count, gcogen_run_is_owned (&run),
-                            &self->error))
-    return GCOGEN_STATUS_ERROR;
-  gcogen_iter_advance (self->sources, count);
-  chunker->room -= count;
+  do
+    {
+      gsize count = MIN (chunker->room, MIN (run.n_elements, GCOGEN_OPERATOR_STEP));
+
+      if (!gcogen_chunk_append (chunker->chunk, run.elements, count, gcogen_run_is_owned (&run),
+                                &self->error))
+        return GCOGEN_STATUS_ERROR;
+      gcogen_iter_advance (self->sources, count);
+      chunker->room -= count;
+    }
+  while (chunker->room > 0 && !chunker->is_timed && gcogen_operator_read_on (self->sources, &run));
   return GCOGEN_STATUS_READY;
 }
 
@@ -166,10 +170,17 @@ buffer_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
       status = gcogen_operator_read (self, self->sources, waiter, &input);
       if (status != GCOGEN_STATUS_READY)
         break;
-      n_written = MIN (room, MIN (input.n_elements, GCOGEN_OPERATOR_STEP));
-      gcogen_element_type_keep (self->type, slots, input.elements, n_written,
-                                gcogen_run_is_owned (&input));
-      gcogen_operator_use (self->sources, &input, n_written);
+      do
+        {
+          gsize count = MIN (room - n_written, MIN (input.n_elements, GCOGEN_OPERATOR_STEP));
+
+          gcogen_element_type_keep (self->type, (guint8 *) slots + n_written * self->type->size,
+                                    input.elements, count, gcogen_run_is_owned (&input));
+          gcogen_operator_use (self->sources, &input, count);
+          n_written += count;
+        }
+      while (n_written < room && input.n_elements > 0
+             && gcogen_operator_read_on (self->sources, &input));
     }
   while ((input.flags & GCOGEN_RUN_FLUSHED) == 0 && !gcogen_waiter_need_preempt (waiter));
 

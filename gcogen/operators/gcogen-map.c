@@ -4,12 +4,11 @@
 
 #include "config.h"
 
+#include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/operators/gcogen-operator-private.h>
 
 typedef struct
 {
-  GcogenRawMapFunc func;
-  gpointer data;
   gsize n_ahead;
 } Map;
 
@@ -24,49 +23,28 @@ next_step (GcogenOperator *self, gsize n_available)
   return count;
 }
 
-/* Returns how many results it has put in the slots. */
-__attribute__ ((always_inline)) static inline gsize
-map_run (GcogenOperator *self, GcogenSlice *slice, const guint8 *elements, gsize count,
-         gsize element_size, gsize result_size)
+static gboolean
+convert (gconstpointer element, gpointer result, gpointer data, GError **error)
 {
-  const Map map = *(Map *) self->state;
-  guint8 *results = gcogen_operator_get_slots (self);
-  gsize done = 0;
+  const GcogenCallback *callback = data;
+  GValue value;
 
-  do
-    if (!GCOGEN_USUALLY_ (map.func (elements + done * element_size, results + done * result_size,
-                                    map.data, &self->error)
-                          != FALSE))
-      {
-        gcogen_callback_ensure_error (&self->error);
-        self->is_over = TRUE;
-        break;
-      }
-  while (gcogen_operator_goes_on (slice, ++done, count));
-  return done;
+  gcogen_element_peek_value (callback->argument_type, element, &value);
+  return gcogen_element_from_value (callback->result_type, &value, result, error);
 }
 
 static GcogenStatus
 map_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
 {
   GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, run);
-  GcogenSlice *slice = gcogen_waiter_get_slice (waiter);
-  gsize element_size = self->callback.argument_type->size;
-  gsize result_size = self->type->size;
   gsize count;
 
   if (run->n_elements == 0)
     return status;
 
-  /* With the sizes known, the loop fits in the registers. */
-  count = next_step (self, run->n_elements);
-  if (element_size == 4 && result_size == 4)
-    count = map_run (self, slice, run->elements, count, 4, 4);
-  else if (element_size == 8 && result_size == 8)
-    count = map_run (self, slice, run->elements, count, 8, 8);
-  else
-    count = map_run (self, slice, run->elements, count, element_size, result_size);
-
+  count =
+    gcogen_operator_call (self, waiter, run->elements, NULL, next_step (self, run->n_elements),
+                          gcogen_operator_get_slots (self));
   gcogen_operator_use (self->sources, run, count);
   return gcogen_operator_lend_slots (self, run, count);
 }
@@ -77,7 +55,8 @@ static const GcogenOperatorFuncs map_funcs = { sizeof (Map), map_pull, NULL };
  * gcogen_generator_map:
  * @self: a generator
  * @result_type: the type of the results; %G_TYPE_VALUE carries any value
- * @func: (scope notified) (closure user_data) (destroy destroy): replies with the result for an element
+ * @func: (scope notified) (closure user_data) (destroy destroy) (nullable): replies with the result
+ *   for an element; or %NULL, to only convert each to @result_type
  * @user_data: its data
  * @destroy: (nullable): frees @user_data
  *
@@ -93,30 +72,23 @@ gcogen_generator_map (GcogenGenerator *self, GType result_type, GcogenElementFun
   const GcogenElementType *type = gcogen_element_type_get (result_type);
   GcogenOperator *map;
 
-  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && type != NULL && func != NULL, NULL);
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && type != NULL, NULL);
 
   map = gcogen_operator_new (&map_funcs, type, self, 1);
   gcogen_operator_set_callback (map, type, G_CALLBACK (func), user_data, destroy);
-  *(Map *) map->state = (Map){ gcogen_callback_map, &map->callback };
+  if (func == NULL)
+    {
+      gcogen_callback_clear (&map->callback);
+      gcogen_operator_set_callback (map, type, G_CALLBACK (convert), &map->callback, NULL);
+      map->loop = gcogen_map_loop_;
+    }
   return (GcogenGenerator *) map;
 }
 
-/**
- * gcogen_generator_map_raw: (skip)
- * @self: a generator
- * @element_type: the type that @func reads
- * @result_type: the type that it writes
- * @func: makes the result for an element
- * @user_data: its data
- * @destroy: (nullable): frees @user_data
- *
- * The faster form of gcogen_generator_map(), for C.
- *
- * Returns: (transfer full): a generator of @result_type
- */
 GcogenGenerator *
-gcogen_generator_map_raw (GcogenGenerator *self, GType element_type, GType result_type,
-                          GcogenRawMapFunc func, gpointer user_data, GDestroyNotify destroy)
+gcogen_generator_map_in_ (GcogenGenerator *self, GType element_type, GType result_type,
+                          GcogenLoop_ loop, GCallback func, gpointer user_data,
+                          GDestroyNotify destroy)
 {
   const GcogenElementType *type = gcogen_element_type_get (result_type);
   GcogenOperator *map;
@@ -124,9 +96,9 @@ gcogen_generator_map_raw (GcogenGenerator *self, GType element_type, GType resul
   g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && type != NULL && func != NULL, NULL);
 
   map = gcogen_operator_new (&map_funcs, type, self, 1);
-  gcogen_operator_set_callback (map, NULL, NULL, user_data, destroy);
+  gcogen_operator_set_callback (map, type, func, user_data, destroy);
   gcogen_operator_check_type (map, map->sources, element_type);
-  *(Map *) map->state = (Map){ func, user_data };
+  map->loop = loop;
   return (GcogenGenerator *) map;
 }
 
@@ -137,8 +109,7 @@ zip_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
   GcogenRun other;
   GcogenStatus status = gcogen_operator_read (self, &sources[0], waiter, run);
   GcogenStatus other_status;
-  gsize count;
-  gsize done = 0;
+  gsize done;
 
   if (gcogen_status_is_final (status))
     return status;
@@ -155,14 +126,9 @@ zip_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
       return is_at_work ? GCOGEN_STATUS_READY : GCOGEN_STATUS_PENDING;
     }
 
-  count = next_step (self, MIN (run->n_elements, other.n_elements));
-  do
-    self->is_over = !gcogen_callback_join (
-      &self->callback, (guint8 *) run->elements + done * sources[0].element_type->size,
-      sources[1].element_type, (guint8 *) other.elements + done * sources[1].element_type->size,
-      gcogen_operator_get_slots (self) + done * self->type->size, &self->error);
-  while (!self->is_over && ++done < count && !gcogen_waiter_need_preempt (waiter));
-
+  done = gcogen_operator_call (self, waiter, run->elements, other.elements,
+                               next_step (self, MIN (run->n_elements, other.n_elements)),
+                               gcogen_operator_get_slots (self));
   gcogen_operator_use (&sources[0], run, done);
   gcogen_operator_use (&sources[1], &other, done);
   run->flags |= other.flags;
@@ -197,5 +163,6 @@ gcogen_generator_zip (GcogenGenerator *self, GcogenGenerator *other, GType resul
   zip = gcogen_operator_new (&funcs, type, self, 2);
   gcogen_iter_init (&zip->sources[1], other);
   gcogen_operator_set_callback (zip, type, G_CALLBACK (func), user_data, destroy);
+  zip->callback.second_type = zip->sources[1].element_type;
   return (GcogenGenerator *) zip;
 }

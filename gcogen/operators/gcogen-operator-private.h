@@ -4,6 +4,7 @@
 
 #include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/generator/gcogen-base-private.h>
+#include <gcogen/generator/gcogen-consumer-private.h>
 #include <gcogen/operators/gcogen-deadline-private.h>
 #include <gcogen/operators/gcogen-operators.h>
 #include <gcogen/operators/gcogen-reply-private.h>
@@ -38,6 +39,7 @@ struct _GcogenOperator
   gsize n_sources;
   GPtrArray *retired; /* sources that are still closing */
   GcogenCallback callback;
+  GcogenLoop_ loop; /* if the function is a raw one */
   GcogenDeadline deadline;
 
   guint8 *slots;
@@ -53,9 +55,14 @@ GcogenOperator *gcogen_operator_new (const GcogenOperatorFuncs *funcs,
                                      const GcogenElementType *type, GcogenGenerator *source,
                                      gsize n_sources);
 
-/* The function takes the first source's elements. A @result_type of NULL marks a raw one. */
+/* The function takes the first source's elements. */
 void gcogen_operator_set_callback (GcogenOperator *self, const GcogenElementType *result_type,
                                    GCallback func, gpointer data, GDestroyNotify destroy);
+
+/* Calls the function for @count elements, or pairs of them, until the time slice is over or it fails
+ * the operator. Returns how many results it has made. */
+gsize gcogen_operator_call (GcogenOperator *self, GcogenWaiter *waiter, gconstpointer elements,
+                            gconstpointer seconds, gsize count, gpointer results);
 
 /* Ends the operator after the run of this step. It takes @error, unless it has one already. */
 void gcogen_operator_fail (GcogenOperator *self, GError *error);
@@ -83,6 +90,17 @@ gcogen_operator_use (GcogenIter *source, GcogenRun *run, gsize count)
   gcogen_iter_advance (source, count);
 }
 
+/* For an operator that has copied what it has used of @run: makes @run the next elements, if they
+ * come with no whole pull, flush or end of the time slice between. */
+static inline gboolean
+gcogen_operator_read_on (GcogenIter *source, GcogenRun *run)
+{
+  if ((run->flags & GCOGEN_RUN_FLUSHED) != 0 || !gcogen_consumer_goes_on (source))
+    return FALSE;
+  *run = (GcogenRun){ source->cursor, gcogen_iter_count (source), source->run_flags };
+  return TRUE;
+}
+
 /* Makes @run the first @count slots, which the operator owns. It stays flushed if it was. */
 static inline GcogenStatus
 gcogen_operator_lend_slots (GcogenOperator *self, GcogenRun *run, gsize count)
@@ -90,14 +108,6 @@ gcogen_operator_lend_slots (GcogenOperator *self, GcogenRun *run, gsize count)
   self->n_owned = count;
   *run = (GcogenRun){ self->slots, count, run->flags | GCOGEN_RUN_OWNED };
   return GCOGEN_STATUS_READY;
-}
-
-/* Whether a loop over a run is to make another call. While the slice lasts, it is one branch. */
-static inline gboolean
-gcogen_operator_goes_on (GcogenSlice *slice, guintptr position, guintptr limit)
-{
-  return GCOGEN_USUALLY_ ((position | GCOGEN_READ_FLAG_ (&slice->over)) < limit)
-         || (position < limit && !gcogen_slice_is_over (slice));
 }
 
 static inline gboolean

@@ -118,6 +118,49 @@ gcogen_operator_set_callback (GcogenOperator *self, const GcogenElementType *res
     (GcogenCallback){ func, data, destroy, self->sources->element_type, result_type };
 }
 
+static gsize
+call_raw (GcogenOperator *self, GcogenSlice *slice, const guint8 *elements, gsize count,
+          guint8 *results)
+{
+  const GcogenCallback *callback = &self->callback;
+  GcogenCalls_ calls = {
+    .func = callback->func,
+    .data = callback->data,
+    .preempt = &slice->over,
+    .error = &self->error,
+    .element = elements,
+    .limit = elements + count * callback->argument_type->size,
+    .element_size = callback->argument_type->size,
+    .result_size = callback->result_type->size,
+  };
+  gsize done = 0;
+  gboolean ok;
+
+  do
+    {
+      ok = self->loop (&calls, results + done * calls.result_size);
+      done = gcogen_element_count (callback->argument_type, calls.element - elements);
+    }
+  while (ok && done < count && !gcogen_slice_is_over (slice));
+
+  if (!ok)
+    gcogen_callback_ensure_error (&self->error);
+  return done;
+}
+
+gsize
+gcogen_operator_call (GcogenOperator *self, GcogenWaiter *waiter, gconstpointer elements,
+                      gconstpointer seconds, gsize count, gpointer results)
+{
+  GcogenSlice *slice = gcogen_waiter_get_slice (waiter);
+
+  count = self->loop != NULL ? call_raw (self, slice, elements, count, results)
+                             : gcogen_callback_run (&self->callback, slice, elements, seconds,
+                                                    count, results, &self->error);
+  self->is_over = self->error != NULL;
+  return count;
+}
+
 void
 gcogen_operator_fail (GcogenOperator *self, GError *error)
 {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gcogen/buffer/gcogen-buffer.h>
+#include <gcogen/coroutine/gcogen-coroutine.h>
 #include <gcogen/generator/gcogen-generator.h>
 #include <gcogen/operators/gcogen-reply.h>
 
@@ -56,11 +57,6 @@ GcogenGenerator *gcogen_generator_map (GcogenGenerator *self, GType result_type,
                                        GDestroyNotify destroy);
 
 GCOGEN_API
-GcogenGenerator *gcogen_generator_map_raw (GcogenGenerator *self, GType element_type,
-                                           GType result_type, GcogenRawMapFunc func,
-                                           gpointer user_data, GDestroyNotify destroy);
-
-GCOGEN_API
 GcogenGenerator *gcogen_generator_parallel_map (GcogenGenerator *self, GType result_type,
                                                 GcogenScheduler *scheduler, guint max_jobs,
                                                 guint max_ahead, GcogenElementFunc func,
@@ -76,11 +72,6 @@ GcogenGenerator *gcogen_generator_parallel_map_raw (GcogenGenerator *self, GType
 GCOGEN_API
 GcogenGenerator *gcogen_generator_filter (GcogenGenerator *self, GcogenElementFunc func,
                                           gpointer user_data, GDestroyNotify destroy);
-
-GCOGEN_API
-GcogenGenerator *gcogen_generator_filter_raw (GcogenGenerator *self, GType element_type,
-                                              GcogenRawFilterFunc func, gpointer user_data,
-                                              GDestroyNotify destroy);
 
 GCOGEN_API
 GcogenGenerator *gcogen_generator_take (GcogenGenerator *self, guint64 count);
@@ -138,5 +129,141 @@ GCOGEN_API
 GcogenStatus gcogen_generator_next_timeout (GcogenGenerator *self, GTimeSpan timeout,
                                             const GValue **value, GCancellable *cancellable,
                                             GError **error);
+
+#ifndef __GI_SCANNER__
+#ifndef __GTK_DOC_IGNORE__
+
+/* The loop around a raw function is compiled into the caller's own program. From there the call is a
+ * near one, which a processor makes faster, or the function is inlined. */
+typedef struct
+{
+  GCallback func;
+  gpointer data;
+  const gsize *preempt;
+  GError **error;
+  const guint8 *element;
+  const guint8 *limit;
+  gsize element_size;
+  gsize result_size;
+} GcogenCalls_;
+
+/* Makes at least one call, and moves the element on. Returns FALSE if a call has failed. */
+typedef gboolean (*GcogenLoop_) (GcogenCalls_ *calls, guint8 *result);
+
+GCOGEN_API
+GcogenGenerator *gcogen_generator_map_in_ (GcogenGenerator *self, GType element_type,
+                                           GType result_type, GcogenLoop_ loop, GCallback func,
+                                           gpointer user_data, GDestroyNotify destroy);
+
+GCOGEN_API
+GcogenGenerator *gcogen_generator_filter_in_ (GcogenGenerator *self, GType element_type,
+                                              GcogenLoop_ loop, GCallback func, gpointer user_data,
+                                              GDestroyNotify destroy);
+
+#define GCOGEN_DEFINE_LOOP_(name, succeeds)                                                        \
+  static inline gboolean name (GcogenCalls_ *calls, guint8 *result)                                \
+  {                                                                                                \
+    const GcogenCalls_ c = *calls;                                                                 \
+    const guint8 *element = c.element;                                                             \
+    gboolean ok;                                                                                   \
+    while (                                                                                        \
+      GCOGEN_USUALLY_ (ok = (succeeds))                                                            \
+      && GCOGEN_USUALLY_ (((guintptr) (element += c.element_size) | GCOGEN_READ_FLAG_ (c.preempt)) \
+                          < (guintptr) c.limit))                                                   \
+      result += c.result_size;                                                                     \
+    calls->element = element;                                                                      \
+    return ok;                                                                                     \
+  }
+
+#define GCOGEN_DEFINE_MAP_LOOP_(name, func)                                                        \
+  GCOGEN_DEFINE_LOOP_ (name, (func) (element, result, c.data, c.error) != FALSE)
+#define GCOGEN_DEFINE_FILTER_LOOP_(name, func)                                                     \
+  GCOGEN_DEFINE_LOOP_ (                                                                            \
+    name, (*(gboolean *) (gpointer) result = (func) (element, c.data, c.error), *c.error == NULL))
+
+GCOGEN_DEFINE_MAP_LOOP_ (gcogen_map_loop_, (GcogenRawMapFunc) c.func)
+GCOGEN_DEFINE_FILTER_LOOP_ (gcogen_filter_loop_, (GcogenRawFilterFunc) c.func)
+
+#endif
+
+/**
+ * gcogen_generator_map_raw: (skip)
+ * @self: a generator
+ * @element_type: the type that @func reads
+ * @result_type: the type that it writes
+ * @func: makes the result for an element
+ * @user_data: its data
+ * @destroy: (nullable): frees @user_data
+ *
+ * The faster form of gcogen_generator_map(), for C.
+ *
+ * Returns: (transfer full): a generator of @result_type
+ */
+GCOGEN_INLINE_ GcogenGenerator *
+gcogen_generator_map_raw (GcogenGenerator *self, GType element_type, GType result_type,
+                          GcogenRawMapFunc func, gpointer user_data, GDestroyNotify destroy)
+{
+  return gcogen_generator_map_in_ (self, element_type, result_type, gcogen_map_loop_,
+                                   (GCallback) func, user_data, destroy);
+}
+
+/**
+ * gcogen_generator_filter_raw: (skip)
+ * @self: a generator
+ * @element_type: the type that @func reads
+ * @func: tells whether an element passes
+ * @user_data: its data
+ * @destroy: (nullable): frees @user_data
+ *
+ * The faster form of gcogen_generator_filter(), for C.
+ *
+ * Returns: (transfer full): a generator of the same type
+ */
+GCOGEN_INLINE_ GcogenGenerator *
+gcogen_generator_filter_raw (GcogenGenerator *self, GType element_type, GcogenRawFilterFunc func,
+                             gpointer user_data, GDestroyNotify destroy)
+{
+  return gcogen_generator_filter_in_ (self, element_type, gcogen_filter_loop_, (GCallback) func,
+                                      user_data, destroy);
+}
+
+/**
+ * GCOGEN_DEFINE_MAP:
+ * @name: the name of the static function to define
+ * @func: a #GcogenRawMapFunc, best defined above in the same file
+ * @element_type: the type that @func reads
+ * @result_type: the type that it writes
+ *
+ * Defines `GcogenGenerator *name (GcogenGenerator *source, gpointer user_data, GDestroyNotify destroy)`.
+ * It does what gcogen_generator_map_raw() does, in a loop of its own into which the compiler can
+ * inline @func. Use no semicolon.
+ */
+#define GCOGEN_DEFINE_MAP(name, func, element_type, result_type)                                   \
+  GCOGEN_DEFINE_MAP_LOOP_ (name##_loop_, func)                                                     \
+  static GcogenGenerator *name (GcogenGenerator *source, gpointer user_data,                       \
+                                GDestroyNotify destroy)                                            \
+  {                                                                                                \
+    return gcogen_generator_map_in_ (source, (element_type), (result_type), name##_loop_,          \
+                                     (GCallback) (func), user_data, destroy);                      \
+  }
+
+/**
+ * GCOGEN_DEFINE_FILTER:
+ * @name: the name of the static function to define
+ * @func: a #GcogenRawFilterFunc, best defined above in the same file
+ * @element_type: the type that @func reads
+ *
+ * Is to gcogen_generator_filter_raw() what GCOGEN_DEFINE_MAP() is to gcogen_generator_map_raw().
+ */
+#define GCOGEN_DEFINE_FILTER(name, func, element_type)                                             \
+  GCOGEN_DEFINE_FILTER_LOOP_ (name##_loop_, func)                                                  \
+  static GcogenGenerator *name (GcogenGenerator *source, gpointer user_data,                       \
+                                GDestroyNotify destroy)                                            \
+  {                                                                                                \
+    return gcogen_generator_filter_in_ (source, (element_type), name##_loop_, (GCallback) (func),  \
+                                        user_data, destroy);                                       \
+  }
+
+#endif
 
 G_END_DECLS

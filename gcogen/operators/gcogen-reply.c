@@ -4,6 +4,7 @@
 
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-pool-private.h>
+#include <gcogen/generator/gcogen-reader-private.h>
 #include <gcogen/operators/gcogen-reply-private.h>
 #include <glib/gi18n-lib.h>
 
@@ -19,15 +20,26 @@
  * A function that does neither fails the generator with %G_IO_ERROR_FAILED. So an exception in a
  * script is never taken for a result.
  *
+ * A call into a script costs far more than most functions do, so one call may answer for many
+ * elements: see gcogen_reply_read_ahead().
+ *
  * A reply belongs to the thread that calls the function, and takes no answer after the call.
  */
+
+/* Reading ahead costs a script about as much as three calls. */
+#define MIN_AHEAD 4
+#define FIRST_REACH 32
 
 struct _GcogenReply
 {
   int ref_count;
-  gboolean is_set;
+  GcogenCallback *callback;
   const GcogenElementType *type;
-  gpointer result; /* NULL after the call */
+  const guint8 *arguments[2];
+  gsize n_at_hand;
+  gsize n_ahead;   /* how many it has been shown, if it has read ahead */
+  guint8 *results; /* NULL after the call */
+  gsize n_results;
   GError *error;
 };
 
@@ -64,15 +76,38 @@ gcogen_reply_unref (GcogenReply *self)
 static gboolean
 is_inside_its_call (GcogenReply *self)
 {
-  return self != NULL && self->result != NULL;
+  return self != NULL && self->results != NULL;
 }
 
 static void
-drop_result (GcogenReply *self)
+drop_single_result (GcogenReply *self)
 {
-  if (self->is_set)
-    gcogen_element_type_clear (self->type, self->result, 1);
-  self->is_set = FALSE;
+  if (G_UNLIKELY (self->n_results > 0 && self->n_ahead == 0))
+    {
+      gcogen_element_type_clear (self->type, self->results, 1);
+      self->n_results = 0;
+    }
+}
+
+G_ALWAYS_INLINE static inline void
+answer (GcogenReply *self, const GValue *value)
+{
+  GType type = G_VALUE_TYPE (value);
+  guint8 *result;
+
+  g_return_if_fail (is_inside_its_call (self));
+  g_return_if_fail (self->n_ahead == 0 || self->n_results < self->n_ahead);
+
+  drop_single_result (self);
+  if (G_UNLIKELY (self->error != NULL))
+    return;
+
+  result = self->results + self->n_results * self->type->size;
+  if (type == self->type->gtype && type >= G_TYPE_BOOLEAN && type <= G_TYPE_DOUBLE)
+    gcogen_element_move (self->type, result, &value->data[0]);
+  else if (!gcogen_element_from_value (self->type, value, result, &self->error))
+    return;
+  self->n_results++;
 }
 
 /**
@@ -85,11 +120,9 @@ drop_result (GcogenReply *self)
 void
 gcogen_reply_set_value (GcogenReply *self, const GValue *value)
 {
-  g_return_if_fail (is_inside_its_call (self) && value != NULL);
+  g_return_if_fail (value != NULL);
 
-  drop_result (self);
-  if (self->error == NULL)
-    self->is_set = gcogen_element_from_value (self->type, value, self->result, &self->error);
+  answer (self, value);
 }
 
 /**
@@ -102,7 +135,7 @@ gcogen_reply_set_value (GcogenReply *self, const GValue *value)
 void
 gcogen_reply_set_boolean (GcogenReply *self, gboolean value)
 {
-  gcogen_reply_set_value (self, &(GValue){ G_TYPE_BOOLEAN, { { .v_int = value != FALSE } } });
+  answer (self, &(GValue){ G_TYPE_BOOLEAN, { { .v_int = value != FALSE } } });
 }
 
 /**
@@ -117,9 +150,9 @@ gcogen_reply_set_int64 (GcogenReply *self, gint64 value)
 {
   /* GLib's conversion costs several times as much as the rest of the call. */
   if (self != NULL && self->type->gtype == G_TYPE_INT && value >= G_MININT && value <= G_MAXINT)
-    gcogen_reply_set_value (self, &(GValue){ G_TYPE_INT, { { .v_int = (int) value } } });
+    answer (self, &(GValue){ G_TYPE_INT, { { .v_int = (int) value } } });
   else
-    gcogen_reply_set_value (self, &(GValue){ G_TYPE_INT64, { { .v_int64 = value } } });
+    answer (self, &(GValue){ G_TYPE_INT64, { { .v_int64 = value } } });
 }
 
 /**
@@ -164,6 +197,90 @@ gcogen_reply_set_object (GcogenReply *self, gpointer value)
 }
 
 /**
+ * gcogen_reply_read_ahead:
+ * @self: a reply that has no answer yet
+ * @argument: which argument of the function: 0, or 1 for the second of a pair
+ *
+ * Shows the element of this call and some that follow it, so that the call can answer for several.
+ * Only `map`, `filter`, `take_while` and `zip` offer that, and only elements that are already at hand.
+ *
+ * If this gives a reader, each result that is then set is for the next of its elements, and an error
+ * comes after those results. Answer for as many as you like, but stop after about a time slice, and
+ * after an answer that ends a `take_while`. The function is called again for the rest.
+ *
+ * Returns: (transfer full) (nullable): a reader whose batch is those elements; or %NULL if the call
+ *   is to answer for its own element alone
+ */
+GcogenReader *
+gcogen_reply_read_ahead (GcogenReply *self, guint argument)
+{
+  const GcogenCallback *callback;
+
+  g_return_val_if_fail (is_inside_its_call (self) && self->n_results == 0, NULL);
+  g_return_val_if_fail (argument < 2 && self->arguments[argument] != NULL, NULL);
+
+  callback = self->callback;
+  if (self->n_at_hand < MIN_AHEAD)
+    return NULL;
+  self->n_ahead = MIN (self->n_at_hand, callback->reach > 0 ? callback->reach : FIRST_REACH);
+  return gcogen_reader_new_for_elements (argument == 0 ? callback->argument_type
+                                                       : callback->second_type,
+                                         self->arguments[argument], self->n_ahead);
+}
+
+static void
+answer_all (GcogenReply *self, const GcogenElementType *type, const guint8 *elements, gsize count)
+{
+  g_return_if_fail (is_inside_its_call (self) && count <= self->n_ahead - self->n_results);
+
+  for (gsize i = 0; i < count; i++)
+    {
+      GValue value;
+
+      gcogen_element_peek_value (type, elements + i * type->size, &value);
+      if (type->gtype == G_TYPE_INT64)
+        gcogen_reply_set_int64 (self, value.data[0].v_int64);
+      else
+        gcogen_reply_set_value (self, &value);
+    }
+}
+
+/**
+ * gcogen_reply_set_packed:
+ * @self: a reply that has read ahead
+ * @number_type: a type of number, such as %G_TYPE_INT64 or %G_TYPE_BOOLEAN
+ * @bytes: (array length=length): such numbers, as they lie in a C array
+ * @length: how many bytes there are
+ *
+ * Answers for as many elements as there are numbers.
+ */
+void
+gcogen_reply_set_packed (GcogenReply *self, GType number_type, const guint8 *bytes, gsize length)
+{
+  const GcogenElementType *type = gcogen_element_type_get_for_number (number_type);
+
+  g_return_if_fail (type != NULL && length % type->size == 0);
+
+  answer_all (self, type, bytes, length / type->size);
+}
+
+/**
+ * gcogen_reply_set_strv:
+ * @self: a reply that has read ahead
+ * @strings: (array zero-terminated=1): the results, which are copied
+ *
+ * Answers for as many elements as there are strings.
+ */
+void
+gcogen_reply_set_strv (GcogenReply *self, const char *const *strings)
+{
+  g_return_if_fail (strings != NULL);
+
+  answer_all (self, gcogen_element_type_get (G_TYPE_STRING), (gconstpointer) strings,
+              g_strv_length ((char **) strings));
+}
+
+/**
  * gcogen_reply_fail:
  * @self: a reply
  * @error: the reason, which is copied
@@ -175,7 +292,7 @@ gcogen_reply_fail (GcogenReply *self, const GError *error)
 {
   g_return_if_fail (is_inside_its_call (self) && error != NULL);
 
-  drop_result (self);
+  drop_single_result (self);
   if (self->error == NULL)
     self->error = g_error_copy (error);
 }
@@ -189,61 +306,120 @@ gcogen_callback_ensure_error (GError **error)
 }
 
 static GcogenReply *
-begin_call (GcogenCallback *callback, gpointer result)
+reply_new (GcogenCallback *callback)
 {
   GcogenReply *self = gcogen_pool_alloc (sizeof *self);
 
-  *self = (GcogenReply){ .ref_count = 1, .type = callback->result_type, .result = result };
+  self->ref_count = 1;
+  self->callback = callback;
+  self->type = callback->result_type;
+  self->error = NULL;
   return self;
 }
 
-static gboolean
-end_call (GcogenReply *self, GError **error)
+/* Returns how many results there are. With none, the reply has an error. */
+G_ALWAYS_INLINE static inline gsize
+call (GcogenReply *self, const GcogenElementType *layout, const guint8 *first, const guint8 *second,
+      gsize n_at_hand, guint8 *results)
 {
-  gboolean is_set = self->is_set;
+  const GcogenCallback *callback = self->callback;
+  GValue values[2];
 
-  if (!is_set)
+  self->arguments[0] = first;
+  self->arguments[1] = second;
+  self->n_at_hand = n_at_hand;
+  self->n_ahead = self->n_results = 0;
+  self->results = results;
+
+  gcogen_element_peek_value (layout, first, &values[0]);
+  if (second == NULL)
+    ((GcogenElementFunc) callback->func) (&values[0], self, callback->data);
+  else
     {
-      gcogen_callback_ensure_error (&self->error);
-      g_propagate_error (error, g_steal_pointer (&self->error));
+      gcogen_element_peek_value (callback->second_type, second, &values[1]);
+      ((GcogenPairFunc) callback->func) (&values[0], &values[1], self, callback->data);
     }
-  self->result = NULL;
+
+  self->results = NULL;
+  if (G_UNLIKELY (self->n_results == 0))
+    gcogen_callback_ensure_error (&self->error);
+  return self->n_results;
+}
+
+static void
+reply_end (GcogenReply *self, GError **error)
+{
+  if (self->error != NULL)
+    g_propagate_error (error, g_steal_pointer (&self->error));
   gcogen_reply_unref (self);
+}
+
+gboolean
+gcogen_callback_join (GcogenCallback *self, gconstpointer first, gconstpointer second,
+                      gpointer result, GError **error)
+{
+  GcogenReply *reply = reply_new (self);
+  gboolean is_set = call (reply, self->argument_type, first, second, 1, result) > 0;
+
+  reply_end (reply, error);
   return is_set;
 }
 
 gboolean
 gcogen_callback_map (gconstpointer element, gpointer result, gpointer self, GError **error)
 {
-  GcogenCallback *callback = self;
-  GcogenReply *reply = begin_call (callback, result);
-  GValue value;
-
-  gcogen_element_peek_value (callback->argument_type, element, &value);
-  ((GcogenElementFunc) callback->func) (&value, reply, callback->data);
-  return end_call (reply, error);
+  return gcogen_callback_join (self, element, NULL, result, error);
 }
 
-gboolean
-gcogen_callback_test (gconstpointer element, gpointer self, GError **error)
+G_ALWAYS_INLINE static inline gsize
+run (GcogenCallback *self, const GcogenElementType *layout, GcogenSlice *slice,
+     const guint8 *elements, const guint8 *seconds, gsize count, guint8 *results, GError **error)
 {
-  gboolean passes = FALSE;
+  GcogenReply *reply = reply_new (self);
+  gsize done = 0;
 
-  return gcogen_callback_map (element, &passes, self, error) && passes;
+  for (;;)
+    {
+      gsize end = done
+                  + call (reply, layout, elements + done * layout->size,
+                          seconds != NULL ? seconds + done * self->second_type->size : NULL,
+                          count - done, results + done * self->result_type->size);
+
+      /* What a slow function leaves unanswered has been copied in vain. */
+      if (G_UNLIKELY (reply->n_ahead > 0))
+        self->reach = end - done < reply->n_ahead ? MAX (end - done, MIN_AHEAD)
+                                                  : MAX (self->reach, 2 * reply->n_ahead);
+
+      while (self->stops_at_false && done < end)
+        if (!((const gboolean *) results)[done++])
+          {
+            reply_end (reply, NULL);
+            return done;
+          }
+
+      done = end;
+      if (done == count || reply->error != NULL || gcogen_slice_is_over (slice))
+        break;
+
+      /* A script that keeps a reply must not answer a later call through it. */
+      if (G_UNLIKELY (g_atomic_int_get (&reply->ref_count) > 1))
+        {
+          gcogen_reply_unref (reply);
+          reply = reply_new (self);
+        }
+    }
+
+  reply_end (reply, error);
+  return done;
 }
 
-gboolean
-gcogen_callback_join (GcogenCallback *self, gconstpointer first,
-                      const GcogenElementType *second_type, gconstpointer second, gpointer result,
-                      GError **error)
+gsize
+gcogen_callback_run (GcogenCallback *self, GcogenSlice *slice, gconstpointer elements,
+                     gconstpointer seconds, gsize count, gpointer results, GError **error)
 {
-  GcogenReply *reply = begin_call (self, result);
-  GValue values[2];
-
-  gcogen_element_peek_value (self->argument_type, first, &values[0]);
-  gcogen_element_peek_value (second_type, second, &values[1]);
-  ((GcogenPairFunc) self->func) (&values[0], &values[1], reply, self->data);
-  return end_call (reply, error);
+  GCOGEN_WITH_LAYOUT (self->argument_type, layout,
+                      count = run (self, layout, slice, elements, seconds, count, results, error));
+  return count;
 }
 
 void

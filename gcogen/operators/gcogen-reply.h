@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/base/gcogen-element-type.h>
+#include <gcogen/generator/gcogen-reader.h>
 
 G_BEGIN_DECLS
 
@@ -63,6 +63,16 @@ void gcogen_reply_set_string (GcogenReply *self, const char *value);
 
 GCOGEN_API
 void gcogen_reply_set_object (GcogenReply *self, gpointer value);
+
+GCOGEN_API
+GcogenReader *gcogen_reply_read_ahead (GcogenReply *self, guint argument);
+
+GCOGEN_API
+void gcogen_reply_set_packed (GcogenReply *self, GType number_type, const guint8 *bytes,
+                              gsize length);
+
+GCOGEN_API
+void gcogen_reply_set_strv (GcogenReply *self, const char *const *strings);
 
 GCOGEN_API
 void gcogen_reply_fail (GcogenReply *self, const GError *error);

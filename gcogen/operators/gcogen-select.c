@@ -6,73 +6,65 @@
 
 #include <gcogen/operators/gcogen-operator-private.h>
 
-typedef struct
-{
-  GcogenRawFilterFunc func;
-  gpointer data;
-} Filter;
-
 /* Copies the bytes of each element that passes to the slots, without a branch on the answer. Returns
- * how many pass; @count becomes how many were tested. */
-__attribute__ ((always_inline)) static inline gsize
-sift (GcogenOperator *self, GcogenSlice *slice, guint8 *elements, gsize *count, gsize size,
+ * how many pass. */
+G_ALWAYS_INLINE static inline gsize
+sift (guint8 *slots, guint8 *elements, const gboolean *answers, gsize count, gsize size,
       gboolean moves)
 {
-  const Filter filter = *(Filter *) self->state;
-  guint8 *element = elements;
-  const guint8 *limit = elements + *count * size;
-  guint8 *slot = gcogen_operator_get_slots (self);
+  gsize n_passed = 0;
 
-  do
+#pragma GCC unroll 4
+  for (gsize i = 0; i < count; i++)
     {
-      gsize passes = filter.func (element, filter.data, &self->error) != FALSE;
-
-      if (!GCOGEN_USUALLY_ (self->error == NULL))
-        break;
-      memcpy (slot, element, size);
-      if (moves && passes)
-        memset (element, 0, size);
-      slot += passes * size;
-      element += size;
+      memcpy (slots + n_passed * size, elements + i * size, size);
+      if (moves && answers[i])
+        memset (elements + i * size, 0, size);
+      n_passed += answers[i] != FALSE;
     }
-  while (gcogen_operator_goes_on (slice, (guintptr) element, (guintptr) limit));
-
-  *count = (element - elements) / size;
-  return (slot - self->slots) / size;
+  return n_passed;
 }
 
 static GcogenStatus
 filter_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
 {
   GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, run);
-  GcogenSlice *slice = gcogen_waiter_get_slice (waiter);
   gboolean moves = gcogen_run_is_owned (run) && !self->type->is_plain;
+  gboolean answers[GCOGEN_OPERATOR_STEP];
   gsize count = MIN (run->n_elements, self->n_slots);
   gsize size = self->type->size;
-  gsize n_passed;
+  gsize n_passed = 0;
+  guint8 *slots;
 
   if (count == 0)
     return status;
 
-  if (size == 4 && !moves)
-    n_passed = sift (self, slice, run->elements, &count, 4, FALSE);
-  else if (size == 8)
-    n_passed = sift (self, slice, run->elements, &count, 8, moves);
-  else
-    n_passed = sift (self, slice, run->elements, &count, size, moves);
+  count = gcogen_operator_call (self, waiter, run->elements, NULL, count, answers);
   gcogen_operator_use (self->sources, run, count);
+  while (n_passed < count && answers[n_passed])
+    n_passed++;
+  if (n_passed == count)
+    return GCOGEN_STATUS_READY;
+
+  slots = gcogen_operator_get_slots (self);
+  if (size == 4 && !moves)
+    n_passed = sift (slots, run->elements, answers, count, 4, FALSE);
+  else if (size == 8)
+    n_passed = sift (slots, run->elements, answers, count, 8, moves);
+  else
+    n_passed = sift (slots, run->elements, answers, count, size, moves);
 
   /* What the source only lends stays valid, since it is not pulled again before we are. */
   self->n_owned = moves ? n_passed : 0;
-  run->elements = self->slots;
+  run->elements = slots;
   run->n_elements = n_passed;
   return GCOGEN_STATUS_READY;
 }
 
-static const GcogenOperatorFuncs filter_funcs = { sizeof (Filter), filter_pull, NULL };
+static const GcogenOperatorFuncs filter_funcs = { 0, filter_pull, NULL };
 
 static GcogenGenerator *
-new_with_test (const GcogenOperatorFuncs *funcs, GcogenGenerator *source, GcogenElementFunc func,
+new_with_test (const GcogenOperatorFuncs *funcs, GcogenGenerator *source, GCallback func,
                gpointer user_data, GDestroyNotify destroy)
 {
   GcogenOperator *self;
@@ -80,9 +72,9 @@ new_with_test (const GcogenOperatorFuncs *funcs, GcogenGenerator *source, Gcogen
   g_return_val_if_fail (GCOGEN_IS_GENERATOR (source) && func != NULL, NULL);
 
   self = gcogen_operator_new (funcs, NULL, source, 1);
-  gcogen_operator_set_callback (self, gcogen_element_type_get (G_TYPE_BOOLEAN), G_CALLBACK (func),
-                                user_data, destroy);
-  *(Filter *) self->state = (Filter){ gcogen_callback_test, &self->callback };
+  gcogen_operator_set_callback (self, gcogen_element_type_get (G_TYPE_BOOLEAN), func, user_data,
+                                destroy);
+  self->callback.stops_at_false = funcs != &filter_funcs;
   return (GcogenGenerator *) self;
 }
 
@@ -101,33 +93,20 @@ GcogenGenerator *
 gcogen_generator_filter (GcogenGenerator *self, GcogenElementFunc func, gpointer user_data,
                          GDestroyNotify destroy)
 {
-  return new_with_test (&filter_funcs, self, func, user_data, destroy);
+  return new_with_test (&filter_funcs, self, G_CALLBACK (func), user_data, destroy);
 }
 
-/**
- * gcogen_generator_filter_raw: (skip)
- * @self: a generator
- * @element_type: the type that @func reads
- * @func: tells whether an element passes
- * @user_data: its data
- * @destroy: (nullable): frees @user_data
- *
- * The faster form of gcogen_generator_filter(), for C.
- *
- * Returns: (transfer full): a generator of the same type
- */
 GcogenGenerator *
-gcogen_generator_filter_raw (GcogenGenerator *self, GType element_type, GcogenRawFilterFunc func,
-                             gpointer user_data, GDestroyNotify destroy)
+gcogen_generator_filter_in_ (GcogenGenerator *self, GType element_type, GcogenLoop_ loop,
+                             GCallback func, gpointer user_data, GDestroyNotify destroy)
 {
-  GcogenOperator *filter;
+  GcogenOperator *filter =
+    (GcogenOperator *) new_with_test (&filter_funcs, self, func, user_data, destroy);
 
-  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && func != NULL, NULL);
-
-  filter = gcogen_operator_new (&filter_funcs, NULL, self, 1);
-  gcogen_operator_set_callback (filter, NULL, NULL, user_data, destroy);
+  if (filter == NULL)
+    return NULL;
   gcogen_operator_check_type (filter, filter->sources, element_type);
-  *(Filter *) filter->state = (Filter){ func, user_data };
+  filter->loop = loop;
   return (GcogenGenerator *) filter;
 }
 
@@ -149,22 +128,18 @@ lend_last (GcogenOperator *self, GcogenRun *run)
 static GcogenStatus
 take_while_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
 {
-  const Filter *filter = self->state;
   GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, run);
   gsize count = MIN (run->n_elements, self->n_slots);
-  gsize done = 0;
-  gboolean passes;
+  gboolean answers[GCOGEN_OPERATOR_STEP];
+  gboolean is_refused;
 
   if (count == 0)
     return status;
 
-  do
-    passes =
-      filter->func ((guint8 *) run->elements + done * self->type->size, filter->data, &self->error);
-  while (passes && ++done < count && !gcogen_waiter_need_preempt (waiter));
-
-  gcogen_operator_use (self->sources, run, done);
-  return passes ? GCOGEN_STATUS_READY : lend_last (self, run);
+  count = gcogen_operator_call (self, waiter, run->elements, NULL, count, answers);
+  is_refused = count > 0 && !answers[count - 1];
+  gcogen_operator_use (self->sources, run, count - is_refused);
+  return is_refused || self->error != NULL ? lend_last (self, run) : GCOGEN_STATUS_READY;
 }
 
 /**
@@ -182,9 +157,9 @@ GcogenGenerator *
 gcogen_generator_take_while (GcogenGenerator *self, GcogenElementFunc func, gpointer user_data,
                              GDestroyNotify destroy)
 {
-  static const GcogenOperatorFuncs funcs = { sizeof (Filter), take_while_pull, NULL };
+  static const GcogenOperatorFuncs funcs = { 0, take_while_pull, NULL };
 
-  return new_with_test (&funcs, self, func, user_data, destroy);
+  return new_with_test (&funcs, self, G_CALLBACK (func), user_data, destroy);
 }
 
 static GcogenGenerator *

@@ -61,17 +61,19 @@ pack_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
   const GcogenElementType *type = self->callback.argument_type;
   GString *block = packer->block != NULL ? packer->block : (packer->block = g_string_new (NULL));
   GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, run);
-  gsize done = 0;
 
-  if (status == GCOGEN_STATUS_READY)
+  while (run->n_elements > 0)
     {
+      gsize done = 0;
+
       for (; done < MIN (run->n_elements, GCOGEN_OPERATOR_STEP) && block->len < BLOCK_BYTES; done++)
         {
           append_element (block, type->gtype, (guint8 *) run->elements + done * type->size);
           g_string_append (block, packer->terminator);
         }
       gcogen_operator_use (self->sources, run, done);
-      run->n_elements = 0;
+      if (block->len >= BLOCK_BYTES || !gcogen_operator_read_on (self->sources, run))
+        run->n_elements = 0;
     }
 
   if (block->len == 0

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/generator/gcogen-reader-private.h>
 #include <gcogen/sources/gcogen-batch-private.h>
 #include <gcogen/sources/gcogen-signal.h>
 #include <gcogen/sources/gcogen-source-private.h>
@@ -68,6 +69,21 @@ gcogen_emission_get_arguments (const GcogenEmission *self, guint *n_arguments)
 {
   *n_arguments = self->n_arguments;
   return self->arguments;
+}
+
+/**
+ * gcogen_emission_create_reader:
+ * @self: an emission
+ *
+ * Copies the arguments for a script, which gets them more safely from a reader.
+ *
+ * Returns: (transfer full): a reader whose batch they are
+ */
+GcogenReader *
+gcogen_emission_create_reader (const GcogenEmission *self)
+{
+  return gcogen_reader_new_for_elements (gcogen_element_type_get (G_TYPE_VALUE), self->arguments,
+                                         self->n_arguments);
 }
 
 static void

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/generator/gcogen-generator.h>
+#include <gcogen/generator/gcogen-reader.h>
 
 G_BEGIN_DECLS
 
@@ -36,6 +36,9 @@ GType gcogen_emission_get_type (void);
 
 GCOGEN_API
 const GValue *gcogen_emission_get_arguments (const GcogenEmission *self, guint *n_arguments);
+
+GCOGEN_API
+GcogenReader *gcogen_emission_create_reader (const GcogenEmission *self);
 
 GCOGEN_API
 GcogenGenerator *gcogen_from_signal (gpointer object, const char *detailed_signal,

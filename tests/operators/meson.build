@@ -3,6 +3,7 @@ tests += [
   'endings',
   'model',
   'parallel',
+  'read-ahead',
   'timed',
   'untimed',
 ]

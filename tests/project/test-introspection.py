@@ -20,6 +20,8 @@ TWINS = {
     "generator/gcogen-iter.h": "reader_fill",
     "generator/gcogen-yield.h": "push_handle_push_values",
     "generator_new*": "push_handle_create_generator",
+    "generator_map_in_": "generator_map",
+    "generator_filter_in_": "generator_filter",
     "generator_show_as": "generator_map",
     "push_handle_push": "push_handle_push_values",
     "push_handle_push_take": "push_handle_push_values",

@@ -12,6 +12,7 @@ import System from 'system';
 const ANY = GObject.type_from_name('GValue');
 const DONE = Object.freeze({done: true, value: undefined});
 const {READY} = Gcogen.Status;
+const {TYPE_BOOLEAN, TYPE_DOUBLE, TYPE_INT, TYPE_STRING} = GObject;
 
 // Longer than in C, as giving way costs a script some 50 microseconds.
 const SLICE_MS = 2;
@@ -46,6 +47,8 @@ const PACKED = new Map([
     ['gdouble', Float64Array],
 ]);
 
+const NEED_DECODING = [Gcogen.Chunk, Gcogen.Emission, Gcogen.View].map(type => type.$gtype);
+
 const same = value => value;
 const isObject = value => typeof value === 'object';
 const gtypeOf = type => type.$gtype || type;
@@ -54,7 +57,10 @@ function pack(value) {
     const kind = typeof value;
     const fits = kind === 'number' || kind === 'boolean' || value instanceof GObject.Object ||
         (kind === 'string' && !NOT_IN_C_STRINGS.test(value));
-    return fits ? value : Object.assign(new Box(), {value});
+    if (fits)
+        return value;
+    noteWrappers(1);
+    return Object.assign(new Box(), {value});
 }
 
 function unpack(value) {
@@ -72,7 +78,7 @@ function encoderFor(type) {
     switch (gtypeOf(type)) {
     case ANY:
         return pack;
-    case GObject.TYPE_STRING:
+    case TYPE_STRING:
         return checkString;
     case GLib.Bytes.$gtype:
         return value => value instanceof Uint8Array ? new GLib.Bytes(value) : value;
@@ -85,6 +91,10 @@ function decoderFor(type) {
     switch (gtypeOf(type)) {
     case ANY:
         return unpack;
+    case TYPE_STRING:
+        // A reader shows a string that is not UTF-8 as a view.
+        return text =>
+            text instanceof Gcogen.View ? new TextDecoder().decode(text.get_data()) : text;
     case Gcogen.View.$gtype:
         return view => view.get_data();
     case Gcogen.Emission.$gtype:
@@ -97,22 +107,63 @@ function decoderFor(type) {
 }
 
 function decodeAll(values, type) {
-    const decode = decoderFor(type);
+    if (!values.some(isObject))
+        return values;
 
-    if (values.some(isObject))
-        noteWrappers(values.length);
-    return decode === same ? values : values.map(decode);
+    noteWrappers(values.length);
+    return values.map(decoderFor(type));
 }
 
-function readBatch(reader, type) {
-    if (!PACKED.has(type.name))
-        return decodeAll(reader.get_values(), type);
+const LF = 10;
 
-    const numbers = new (PACKED.get(type.name))(reader.get_packed().buffer);
+function readNumbers(bytes, TypedArray) {
+    const numbers = new TypedArray(bytes.buffer);
     const batch = new Array(numbers.length);
     for (let i = 0; i < numbers.length; i++)
         batch[i] = Number(numbers[i]);
     return batch;
+}
+
+function splitLines(bytes) {
+    const lines = [];
+    for (let start = 0, end; (end = bytes.indexOf(LF, start)) >= 0; start = end + 1)
+        lines.push(bytes.slice(start, end));
+    return lines;
+}
+
+// Numbers and views cross in one block where they can.
+function readBatch(reader, type) {
+    if (PACKED.has(type.name))
+        return readNumbers(reader.get_packed(), PACKED.get(type.name));
+
+    const lines = type === Gcogen.View.$gtype ? splitLines(reader.get_joined(LF)) : [];
+    return lines.length > 0 ? lines : decodeAll(reader.get_values(), type);
+}
+
+// For a reader that was made for one batch.
+function readCopy(reader, type) {
+    const batch = readBatch(reader, type);
+    reader.release();
+    noteWrappers(1);
+    return batch;
+}
+
+// The GType of a value that can cross with others of its kind in one call, or null.
+function bulkTypeOf(value) {
+    switch (typeof value) {
+    case 'number':
+        return Object.is(value | 0, value) ? TYPE_INT : TYPE_DOUBLE;
+    case 'boolean':
+        return TYPE_BOOLEAN;
+    case 'string':
+        return TYPE_STRING;
+    default:
+        return null;
+    }
+}
+
+function toBytes(numbers, type) {
+    return new Uint8Array(new (type === TYPE_DOUBLE ? Float64Array : Int32Array)(numbers).buffer);
 }
 
 // Errors
@@ -249,11 +300,29 @@ class ElementIterator extends BatchIterator {
     }
 
     // GJS runs promise jobs until there are none, so the loop itself has to give way.
+    _hasNext() {
+        return this._index < this._batch.length && Date.now() < this._deadline &&
+            !(this._cancellable && this._cancellable.is_cancelled());
+    }
+
     next() {
-        if (this._index < this._batch.length && Date.now() < this._deadline &&
-            !this._pending && !(this._cancellable && this._cancellable.is_cancelled()))
+        if (!this._pending && this._hasNext())
             return Promise.resolve({done: false, value: this._batch[this._index++]});
         return super.next();
+    }
+
+    async _fold(func, initial) {
+        let total = initial;
+        try {
+            for (let step; !(step = await this._pull()).done;) {
+                total = func(total, step.value);
+                while (this._hasNext())
+                    total = func(total, this._batch[this._index++]);
+            }
+        } finally {
+            this._release();
+        }
+        return total;
     }
 
     _pull() {
@@ -358,8 +427,15 @@ class Producer {
     }
 
     _push(handle, values) {
+        const type = bulkTypeOf(values[0]);
+
         try {
-            handle.push_values(values);
+            if (type === null || !values.every(value => bulkTypeOf(value) === type))
+                handle.push_values(values);
+            else if (type === TYPE_STRING)
+                handle.push_strv(values);
+            else
+                handle.push_packed(type, toBytes(values, type));
         } catch (_error) {
             // None has gone in, but those before the bad one must.
             values.forEach(value => handle.push_value(value));
@@ -423,7 +499,11 @@ function fromIterable(source, {type = ANY, buffer = null} = {}) {
 function toGenerator(source, type) {
     if (!(source instanceof Gcogen.Generator))
         return fromIterable(source, {type});
-    return gtypeOf(type) === ANY && source.get_element_type() !== ANY ? source.map(same) : source;
+    if (gtypeOf(type) !== ANY || source.get_element_type() === ANY)
+        return source;
+    if (!NEED_DECODING.includes(source.get_element_type()))
+        return raw.map.call(source, ANY, null);
+    return source.map(same);
 }
 
 // Operators. C keeps the functions that these three make, so they too see no generator.
@@ -433,8 +513,46 @@ function checkFunction(func) {
         throw new TypeError(`${String(func)} is not a function`);
 }
 
-function replying(func, encode, ...types) {
+// Takes values of one type out of the array.
+function replyWithAll(reply, values, type) {
+    const taken = values.splice(0);
+
+    if (taken.length < 3)
+        taken.forEach(value => reply.set_value(value));
+    else if (type === TYPE_STRING)
+        reply.set_strv(taken);
+    else
+        reply.set_packed(type, toBytes(taken, type));
+}
+
+function answerMany(reply, answer, [firsts, seconds = []], stopsAtFalse) {
+    const deadline = Date.now() + SLICE_MS;
+    const values = [];
+    let type = null;
+
+    try {
+        for (let i = 0; i < firsts.length; i++) {
+            const value = answer(firsts[i], seconds[i]);
+            const ownType = bulkTypeOf(value);
+
+            if (ownType !== type)
+                replyWithAll(reply, values, type);
+            type = ownType;
+            if (type === null)
+                reply.set_value(value);
+            else
+                values.push(value);
+            if (Date.now() >= deadline || (stopsAtFalse && !value))
+                break;
+        }
+    } finally {
+        replyWithAll(reply, values, type);
+    }
+}
+
+function replying(func, encode, types, stopsAtFalse = false) {
     const [first, second] = types.map(decoderFor);
+    const answer = second ? (a, b) => encode(func(a, b)) : a => encode(func(a));
 
     checkFunction(func);
     return (...args) => {
@@ -442,8 +560,14 @@ function replying(func, encode, ...types) {
 
         noteWrappers(1);
         try {
-            const result = second ? func(first(args[0]), second(args[1])) : func(first(args[0]));
-            reply.set_value(encode(result));
+            const ahead = reply.read_ahead(0);
+            if (ahead === null) {
+                reply.set_value(answer(first(args[0]), second && second(args[1])));
+            } else {
+                const batches =
+                    types.map((type, i) => readCopy(i ? reply.read_ahead(i) : ahead, type));
+                answerMany(reply, answer, batches, stopsAtFalse);
+            }
         } catch (exception) {
             reply.fail(toGError(exception));
         }
@@ -454,14 +578,14 @@ const generatorEncoder = type => source => toGenerator(source, type);
 
 function testing(name) {
     return function (predicate) {
-        const func = replying(predicate, Boolean, this.get_element_type());
+        const func = replying(predicate, Boolean, [this.get_element_type()], name === 'take_while');
         return keepHere(raw[name].call(this, func));
     };
 }
 
 function mapping(name, makeEncoder) {
     return function (transform, type = ANY) {
-        const func = replying(transform, makeEncoder(type), this.get_element_type());
+        const func = replying(transform, makeEncoder(type), [this.get_element_type()]);
         return keepHere(raw[name].call(this, type, func));
     };
 }
@@ -520,12 +644,9 @@ const methods = {
             throw thrown[0];
     },
 
-    async fold_async(func, initial, cancellable = null) {
-        let total = initial;
-        await this.foreach_async(element => {
-            total = func(total, element);
-        }, cancellable);
-        return total;
+    fold_async(func, initial, cancellable = null) {
+        const options = {size: Gcogen.DEFAULT_BATCH_SIZE, cancellable, keepOpen: true};
+        return new ElementIterator(this, options)._fold(func, initial);
     },
 
     filter: testing('filter'),
@@ -539,7 +660,7 @@ const methods = {
     zip(source, join = pair, type = ANY) {
         const other = source instanceof Gcogen.Generator ? source : fromIterable(source);
         const func =
-            replying(join, encoderFor(type), this.get_element_type(), other.get_element_type());
+            replying(join, encoderFor(type), [this.get_element_type(), other.get_element_type()]);
         return keepHere(raw.zip.call(this, other, type, func));
     },
 

@@ -12,7 +12,7 @@ typedef struct
 {
   GcogenIter iter;
   const GcogenElementType *type;
-  GValue current;
+  gconstpointer current;
 } GcogenValaIterator;
 
 typedef struct
@@ -84,18 +84,16 @@ gcogen_vala_iterator_free (GcogenValaIterator *self)
 static inline gboolean
 gcogen_vala_iterator_next (GcogenValaIterator *self, GError **error)
 {
-  gconstpointer element =
-    gcogen_iter_next_ (&self->iter, self->type->gtype, self->type->size, error);
-
-  if (element != NULL)
-    gcogen_element_type_peek_value (self->type, element, &self->current);
-  return element != NULL;
+  self->current = gcogen_iter_next_ (&self->iter, self->type->gtype, self->type->size, error);
+  return self->current != NULL;
 }
 
 static inline gpointer
 gcogen_vala_iterator_get (GcogenValaIterator *self)
 {
-  return gcogen_vala_from_value (self->type->gtype, &self->current);
+  g_return_val_if_fail (self->current != NULL, NULL);
+
+  return gcogen_vala_from_element (self->type, self->current);
 }
 
 static inline gboolean

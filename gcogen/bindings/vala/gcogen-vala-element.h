@@ -7,13 +7,44 @@
 
 #include <gcogen/gcogen.h>
 
+/* It spares the numbers and strings a call. */
+#define GCOGEN_VALA_FUNDAMENTAL(type)                                                              \
+  (G_TYPE_IS_FUNDAMENTAL (type) ? (type) : G_TYPE_FUNDAMENTAL (type))
+
+static inline gpointer
+gcogen_vala_from_element (const GcogenElementType *type, gconstpointer element)
+{
+  switch (type->fundamental)
+    {
+    case G_TYPE_CHAR:
+      return GINT_TO_POINTER (*(const gint8 *) element);
+    case G_TYPE_UCHAR:
+      return GUINT_TO_POINTER (*(const guint8 *) element);
+    case G_TYPE_BOOLEAN:
+    case G_TYPE_INT:
+    case G_TYPE_ENUM:
+      return GINT_TO_POINTER (*(const int *) element);
+    case G_TYPE_UINT:
+    case G_TYPE_FLAGS:
+      return GUINT_TO_POINTER (*(const guint *) element);
+    case G_TYPE_INT64:
+    case G_TYPE_UINT64:
+    case G_TYPE_FLOAT:
+    case G_TYPE_DOUBLE:
+    case G_TYPE_NONE: /* a struct that lies inline */
+      return (gpointer) element;
+    default:
+      return *(const gpointer *) element;
+    }
+}
+
 static inline gpointer
 gcogen_vala_from_value (GType type, const GValue *value)
 {
   if (type == G_TYPE_VALUE)
     return (gpointer) value;
 
-  switch (G_TYPE_FUNDAMENTAL (type))
+  switch (GCOGEN_VALA_FUNDAMENTAL (type))
     {
     case G_TYPE_CHAR:
     case G_TYPE_BOOLEAN:
@@ -39,7 +70,7 @@ gcogen_vala_to_value (GType type, gconstpointer element)
 {
   GValue value = { type };
 
-  switch (type == G_TYPE_VALUE ? type : G_TYPE_FUNDAMENTAL (type))
+  switch (type == G_TYPE_VALUE ? type : GCOGEN_VALA_FUNDAMENTAL (type))
     {
     case G_TYPE_CHAR:
     case G_TYPE_UCHAR:

@@ -241,10 +241,11 @@ gcogen_vala_first_finish (GcogenGenerator *self, GAsyncResult *result, gconstpoi
 static inline gpointer
 gcogen_vala_chunk_get (GcogenChunk *self, int index)
 {
+  const GcogenElementType *type = gcogen_element_type_get (gcogen_chunk_get_element_type (self));
   gsize size;
-  const GValue *values = gcogen_chunk_get_values (self, &size);
+  const guint8 *elements = gcogen_chunk_get_elements (self, type->gtype, &size);
 
   g_return_val_if_fail (index >= 0 && (gsize) index < size, NULL);
 
-  return gcogen_vala_from_value (gcogen_chunk_get_element_type (self), &values[index]);
+  return gcogen_vala_from_element (type, elements + index * type->size);
 }

@@ -230,4 +230,35 @@ test('can_push_more can be overridden', () => {
     assertEqual(items.count(null), 99);
 });
 
+test('a function answers for many elements as for one', async () => {
+    const some = [
+        ...upTo(9), -0, 0.5, 2 ** 40, NaN, '', '\ufeffa', 'é', 'b', 'a\0b',
+        true, false, true, null, {},
+    ];
+    const results = upTo(600).map(i => some[i % some.length]);
+    const mapped = await drain(Gcogen.range(0, 600).map(i => results[i]));
+    assert(mapped.length === 600 && mapped.every((value, i) => Object.is(value, results[i])));
+
+    const texts = upTo(99).map(i => ['\ufeff', '', 'été 🙂'][i % 3]);
+    assertEqual(await drain(Gcogen.from_strv(texts).filter(() => true)), texts);
+    assertEqual(await drain(Gcogen.range(0, 99).zip(Gcogen.range(1, 999), (a, b) => a + b)),
+        upTo(99).map(i => 2 * i + 1));
+
+    const seen = [];
+    assertEqual(await drain(Gcogen.range(0, 999).take_while(i => seen.push(i) <= 40)), upTo(40));
+    assertEqual(seen, upTo(41));
+});
+
+test('a failure among many elements comes in its place', async () => {
+    const seen = [];
+    const failure = await failureOf(() => drain(Gcogen.range(0, 99).map(i => {
+        if (i === 40)
+            throw new RangeError('planned');
+        return i;
+    }), seen));
+
+    assert(failure instanceof RangeError);
+    assertEqual(seen, upTo(40));
+});
+
 run();

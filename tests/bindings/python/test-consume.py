@@ -127,12 +127,31 @@ class Loops(Case):
         self.assertEqual(list(Gcogen.from_strv(texts[:3]).show_as_views()), [b"", b"a\nb", b"c"])
 
     def test_strings_that_are_not_utf8_survive(self):
-        handle = Gcogen.PushHandle.new(str, None)
-        strings = (ctypes.c_char_p * 4)(b"a", b"b", b"\xff", None)
-        push = ctypes.CDLL("libgcogen-1.so").gcogen_push_handle_push_strv
-        self.assertTrue(push(ctypes.c_void_p(hash(handle)), strings, None))
-        handle.end()
-        self.assertEqual(list(handle.create_generator()), ["a", "b", "\udcff"])
+        def texts(with_null):
+            strings = (ctypes.c_char_p * 4)(b"a", b"b", b"\xff", None)
+            handle = Gcogen.PushHandle.new(str, None)
+            push = ctypes.CDLL("libgcogen-1.so").gcogen_push_handle_push
+            self.assertTrue(push(ctypes.c_void_p(hash(handle)), ctypes.c_size_t(hash(STRING)),
+                                 strings, ctypes.c_size_t(3 + with_null), None))
+            handle.end()
+            return handle.create_generator()
+
+        def finish(generator, name, *args):
+            results = []
+            getattr(generator, f"{name}_async")(*args, None, lambda _, done: results.append(done))
+            run_until(lambda: results)
+            return getattr(generator, f"{name}_finish")(results[0])
+
+        STRING = GObject.TYPE_STRING
+        for with_null in False, True:
+            expected = ["a", "b", "\udcff"] + [None] * with_null
+            self.assertEqual(list(texts(with_null)), expected)
+            self.assertEqual(texts(with_null).next_batch(0, None), expected)
+            self.assertEqual(finish(texts(with_null), "next_batch", 0), expected)
+            self.assertEqual(finish(texts(with_null), "collect"), expected)
+            self.assertEqual(list(texts(with_null).chunk(9)), [expected])
+        self.assertEqual(Gcogen.from_iterable(texts(False)).collect(), ["a", "b", b"\xff"])
+        self.assertEqual(finish(Gcogen.range(0), "collect"), [])
 
     def test_a_cancellable_ends_the_wait(self):
         cancellable = Gio.Cancellable()

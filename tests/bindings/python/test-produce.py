@@ -7,6 +7,7 @@ import itertools
 import operator
 import os
 import tempfile
+import time
 import threading
 import unittest
 from pathlib import Path
@@ -159,6 +160,49 @@ class Chains(Case):
         ]:
             self.assertEqual(list(generator), expected)
         self.assertCountEqual(numbers(2).merge([5], numbers(3, 5)), [0, 1, 3, 4, 5])
+
+    def test_functions_answer_for_many_elements_as_for_one(self):
+        results = [
+            *range(9), 2**70, *[0.5] * 5, *"abcde", "\0", "\udcff", *[True] * 4, None, (1,), [2],
+            {3: 4}, b"5", -2**63,
+        ] * 20
+        mapped = Gcogen.range(len(results)).map(results.__getitem__).collect()
+        self.assertEqual(list(map(repr, mapped)), list(map(repr, results)))
+        self.assertEqual(Gcogen.range(600).zip(Gcogen.range(5, 999)).collect(),
+                         list(zip(range(600), range(5, 999))))
+
+        def refill(number):
+            reused[:] = b"%d" % number
+            return reused
+
+        reused = bytearray()
+        self.assertEqual([one.get_data() for one in Gcogen.range(50).map(refill, bytes)],
+                         [b"%d" % number for number in range(50)])
+
+        seen = []
+        taken = Gcogen.range(999).take_while(lambda number: seen.append(number) or number < 40)
+        self.assertEqual((taken.collect(), seen), (list(range(40)), list(range(41))))
+
+    def test_a_failure_among_many_elements_comes_in_its_place(self):
+        for function, failure in ((lambda n: 1 // (40 - n), ZeroDivisionError),
+                                  (lambda n: n if n != 40 else next(iter(())), RuntimeError),
+                                  (lambda n: n if n != 40 else 2**40, GLib.Error)):
+            seen = []
+            with self.assertRaises(failure):
+                seen.extend(Gcogen.range(99).map(function, GObject.TYPE_INT))
+            self.assertEqual(len(seen), 40)
+
+    def test_a_slow_function_stops_after_a_time_slice(self):
+        def slow(number):
+            seen.append(number)
+            deadline = time.monotonic() + 0.002
+            while time.monotonic() < deadline:
+                pass
+            return True
+
+        seen = []
+        self.assertEqual(Gcogen.range(200).filter(slow).first(), 0)
+        self.assertLess(len(seen), 32)
 
     def test_endings(self):
         self.assertEqual(count(3).collect(), [0, 1, 2])

@@ -3,14 +3,15 @@
 
 import contextlib
 import functools
-from typing import Any, AsyncIterator, Callable, Iterable, Iterator, Optional
+from typing import Any, AsyncIterator, Iterable, Iterator, Optional
 
 from gi.module import get_introspection_module
 from gi.overrides import override
 from gi.repository import Gio, GLib, GObject
 
-from . import _calls, _errors, _loops
-from ._elements import ANY, keep, reply_with, to_gtype, to_value
+from . import _calls, _loops
+from ._elements import ANY, batch_getter, keep, to_gtype, to_value
+from ._functions import Function, answering, testing
 from ._sources import (
     Duration, Elements, blocks, byte_lines, from_iterable, from_signal, interval, lines, range,
     to_microseconds, walk,
@@ -24,7 +25,6 @@ __all__ = [
 _C = get_introspection_module("Gcogen")
 
 Cancellable = Optional[Gio.Cancellable]
-Function = Callable[..., Any]
 
 
 def _to_buffer(buffer: Any, capacity: int = 0) -> Any:
@@ -33,27 +33,6 @@ def _to_buffer(buffer: Any, capacity: int = 0) -> Any:
 
 def _to_scheduler(scheduler: Any) -> Any:
     return _C.Scheduler.new(scheduler) if isinstance(scheduler, str) else scheduler
-
-
-def _answering(function: Function, result_type: GObject.GType) -> Function:
-    """Makes the function of an operator, which answers through its last argument."""
-    if not callable(function):
-        raise TypeError(f"{function!r} is not callable")
-
-    def answer(*args: Any) -> None:
-        reply = args[-1]
-        try:
-            reply_with(reply, function(*map(keep, args[:-1])), result_type)
-        except BaseException as exception:
-            reply.fail(_errors.to_error(exception))
-
-    return answer
-
-
-def _testing(predicate: Function) -> Function:
-    if not callable(predicate):
-        raise TypeError(f"{predicate!r} is not callable")
-    return _answering(lambda element: bool(predicate(element)), GObject.TYPE_BOOLEAN)
 
 
 def _as_generator(elements: Elements, element_type: Optional[GObject.GType] = None) -> "Generator":
@@ -70,7 +49,7 @@ def _making(function: Function, element_type: GObject.GType) -> Function:
         made = function(element)
         return None if made is None else _as_generator(made, element_type)
 
-    return _answering(make, Generator.__gtype__)
+    return answering(make, Generator.__gtype__)
 
 
 def _combine(operator: Function, sources: Iterable[Elements]) -> "Generator":
@@ -116,8 +95,14 @@ async def _fold(generator: "Generator", function: Function, total: Any) -> Any:
     return total
 
 
+def _get_count(reader: Any) -> list[int]:
+    return [reader.advance(GLib.MAXSIZE)]
+
+
 async def _count(generator: "Generator") -> int:
-    return await _fold(generator, lambda total, element: total + 1, 0)
+    with _ending(generator, _C.DEFAULT_BATCH_SIZE) as cursor:
+        cursor.get_batch = _get_count
+        return sum([count async for count in cursor])
 
 
 async def _first(generator: "Generator") -> Any:
@@ -182,14 +167,14 @@ class Generator(_C.Generator):  # type: ignore[name-defined]
 
     def map(self, function: Function, element_type: Any = object) -> "Generator":
         gtype = to_gtype(element_type)
-        return self._apply(_C.Generator.map, gtype, _answering(function, gtype))
+        return self._apply(_C.Generator.map, gtype, answering(function, gtype, [self]))
 
     def parallel_map(self, function: Function, element_type: Any = object, *,
                      scheduler: Any = None, max_jobs: int = 0, max_ahead: int = 0) -> "Generator":
         """`scheduler` is a Gcogen.Scheduler or a plugin's name; by default, a thread pool."""
         gtype = to_gtype(element_type)
         return self._apply(_C.Generator.parallel_map, gtype, _to_scheduler(scheduler), max_jobs,
-                           max_ahead, _answering(function, gtype))
+                           max_ahead, answering(function, gtype))
 
     def run_on(self, scheduler: Any = "thread-pool", buffer: Any = None) -> "Generator":
         return self._apply(_C.Generator.run_on, _to_scheduler(scheduler), _to_buffer(buffer))
@@ -205,10 +190,10 @@ class Generator(_C.Generator):  # type: ignore[name-defined]
         return self._apply(_C.Generator.switch_to_latest, gtype, _making(function, gtype))
 
     def filter(self, predicate: Function) -> "Generator":
-        return self._apply(_C.Generator.filter, _testing(predicate))
+        return self._apply(_C.Generator.filter, testing(predicate, self))
 
     def take_while(self, predicate: Function) -> "Generator":
-        return self._apply(_C.Generator.take_while, _testing(predicate))
+        return self._apply(_C.Generator.take_while, testing(predicate, self, stops_at_false=True))
 
     def take(self, count: int) -> "Generator":
         return self._apply(_C.Generator.take, count)
@@ -225,8 +210,9 @@ class Generator(_C.Generator):  # type: ignore[name-defined]
     def zip(self, other: Elements, function: Function = lambda *pair: pair,
             element_type: Any = object) -> "Generator":
         gtype = to_gtype(element_type)
+        other = _as_generator(other)
         return self._apply(
-            _C.Generator.zip, _as_generator(other), gtype, _answering(function, gtype))
+            _C.Generator.zip, other, gtype, answering(function, gtype, [self, other]))
 
     def chunk(self, count: int) -> "Generator":
         """Gives lists of `count` elements."""
@@ -260,8 +246,9 @@ class Generator(_C.Generator):  # type: ignore[name-defined]
             return functools.reduce(function, elements, initial)
 
     def count(self, cancellable: Cancellable = None) -> int:
-        with _ending(self, _C.DEFAULT_BATCH_SIZE, cancellable) as elements:
-            return sum(1 for element in elements)
+        with _ending(self, _C.DEFAULT_BATCH_SIZE, cancellable) as cursor:
+            cursor.get_batch = _get_count
+            return sum(cursor)
 
     def first(self, cancellable: Cancellable = None) -> Any:
         """Returns None if there is no element."""
@@ -277,7 +264,7 @@ class Generator(_C.Generator):  # type: ignore[name-defined]
         if not gio_args:
             return _fold(self, function, initial)
         return self._apply(_C.Generator.fold_async, ANY, to_value(initial, ANY),
-                           _answering(function, ANY), (), *gio_args)
+                           answering(function, ANY), (), *gio_args)
 
     collect_async = _calls.awaitable("collect", _collect)
     count_async = _calls.awaitable("count", _count)
@@ -303,9 +290,17 @@ class Generator(_C.Generator):  # type: ignore[name-defined]
     def next_timeout(self, timeout: Duration, cancellable: Cancellable = None) -> Any:
         return _calls.safe(_C.Generator.next_timeout)(self, to_microseconds(timeout), cancellable)
 
+    # PyGObject 3.42 frees an array twice if a string in it is not UTF-8, so a reader shows these.
+
+    def next_batch(self, max_values: int = 0, cancellable: Cancellable = None) -> list[Any]:
+        return next(_loops.Batches(self, max_values or _C.DEFAULT_BATCH_SIZE, cancellable), [])
+
+    def next_batch_finish(self, result: Gio.AsyncResult) -> list[Any]:
+        reader = _calls.safe(_C.Generator.next_batch_finish_reader)(self, result)
+        return batch_getter(self.get_element_type())(reader)
+
     next = _calls.safe(_C.Generator.next)
     next_async = _calls.awaitable("next")
-    next_batch = _calls.safe(_C.Generator.next_batch)
     next_batch_async = _calls.awaitable("next_batch")
 
     collect_finish = _calls.safe(_C.Generator.collect_finish)
@@ -313,7 +308,6 @@ class Generator(_C.Generator):  # type: ignore[name-defined]
     first_finish = _calls.safe(_C.Generator.first_finish)
     fold_finish = _calls.safe(_C.Generator.fold_finish)
     next_finish = _calls.safe(_C.Generator.next_finish)
-    next_batch_finish = _calls.safe(_C.Generator.next_batch_finish)
     splice_finish = _calls.safe(_C.Generator.splice_finish)
 
 

@@ -15,8 +15,6 @@ Method = Callable[..., Any]
 
 
 def _keep_result(result: Any) -> Any:
-    if isinstance(result, list):
-        return list(map(keep, result))
     if isinstance(result, tuple) and type(result) is not tuple:  # named, for out arguments
         return type(result)(map(keep, result))
     return keep(result)
@@ -34,7 +32,6 @@ def safe(raw: Method) -> Method:
 def awaitable(name: str, coroutine: Optional[Callable[..., Awaitable[Any]]] = None) -> Method:
     """Wraps NAME_async. Given a callback it is GIO's call, and otherwise it is to be awaited."""
     start = getattr(_Generator, f"{name}_async")
-    finish = safe(getattr(_Generator, f"{name}_finish"))
     n_before = [each.get_name() for each in start.get_arguments()].index("cancellable")
 
     async def complete(self: Any, *args: Any) -> Any:
@@ -42,7 +39,7 @@ def awaitable(name: str, coroutine: Optional[Callable[..., Awaitable[Any]]] = No
             raise RuntimeError(
                 f"awaiting {name}_async() needs the event loop of gi.events; use `async for`")
         return await _waiting.complete(functools.partial(start, self, *args[:n_before]),
-                                       functools.partial(finish, self))
+                                       getattr(self, f"{name}_finish"))
 
     def method(self: Any, *args: Any, **kwargs: Any) -> Any:
         _loops.vacate(self)

@@ -3,6 +3,7 @@
 
 import array
 import contextlib
+import functools
 from typing import Any, Callable
 
 from gi.module import get_introspection_module
@@ -27,7 +28,18 @@ _PACKED = {
     GObject.TYPE_DOUBLE: "d",
 }
 
+# Python's own numbers, as they cross the other way.
+_PACKED_KINDS = {
+    bool: (GObject.TYPE_BOOLEAN, "i"),
+    int: (GObject.TYPE_INT64, "q"),
+    float: (GObject.TYPE_DOUBLE, "d"),
+}
 
+# Many elements of one of these kinds cross in one call.
+BULK_KINDS = {*_PACKED_KINDS, str}
+
+
+@functools.lru_cache(maxsize=None)
 def to_gtype(element_type: Any) -> GObject.GType:
     """Takes a GType, or a class such as `str` or `Gio.File`."""
     gtype = GObject.GType(_GTYPES.get(element_type, element_type))
@@ -36,7 +48,7 @@ def to_gtype(element_type: Any) -> GObject.GType:
     return gtype
 
 
-def _is_c_string(text: str) -> bool:
+def is_c_string(text: str) -> bool:
     try:
         return b"\0" not in text.encode()
     except UnicodeEncodeError:
@@ -51,34 +63,23 @@ def to_value(element: Any, element_type: GObject.GType) -> Any:
             return element
         if -2**63 <= element < 2**63:
             return GObject.Value(GObject.TYPE_INT64, element)
-    elif (kind is str and _is_c_string(element) or kind is float or kind is bool
+    elif (kind is str and is_c_string(element) or kind is float or kind is bool
           or isinstance(element, GObject.Object)):
         return element
     elif element is None:
         return GObject.Value(GObject.TYPE_OBJECT)
 
     if element_type == ANY:
+        if kind is tuple or kind is list or kind is dict:
+            return element
         is_boxed = isinstance(element, GObject.GBoxed) and not isinstance(element, GObject.Value)
         return element if is_boxed else GObject.Value(GObject.TYPE_PYOBJECT, element)
     if element_type == GObject.TYPE_STRING and isinstance(element, str):
-        if not _is_c_string(element):
+        if not is_c_string(element):
             raise ValueError(f"a C string cannot hold {element!r}")
     elif element_type == _GTYPES[bytes] and isinstance(element, (bytes, bytearray, memoryview)):
         element = GLib.Bytes.new(bytes(element))
     return GObject.Value(element_type, element)
-
-
-def reply_with(reply: Any, result: Any, result_type: GObject.GType) -> None:
-    """Answers through a Gcogen.Reply, by the cheapest call that fits."""
-    kind = type(result)
-    if kind is bool:
-        reply.set_boolean(result)
-    elif kind is int and -2**63 <= result < 2**63:
-        reply.set_int64(result)
-    elif kind is str and _is_c_string(result):
-        reply.set_string(result)
-    else:
-        reply.set_value(to_value(result, result_type))
 
 
 def keep(value: Any) -> Any:
@@ -88,36 +89,47 @@ def keep(value: Any) -> Any:
     return _KEEPERS.get(value.__gtype__, _copy_boxed)(value)
 
 
+def _keep_chunk(chunk: Any) -> list[Any]:
+    return batch_getter(chunk.get_element_type())(chunk.create_reader())
+
+
 _copy_boxed = GObject.GBoxed.copy
 _NOT_NATIVE = (GObject.GBoxed, _C.Chunk)
 _KEEPERS: dict[GObject.GType, Callable[[Any], Any]] = {
-    _C.Chunk.__gtype__: lambda chunk: list(map(keep, _C.Chunk.get_values(chunk))),
-    _C.Emission.__gtype__: lambda emission: tuple(map(keep, emission.get_arguments())),
+    _C.Chunk.__gtype__: _keep_chunk,
+    _C.Emission.__gtype__: lambda emission: tuple(_get_values(emission.create_reader())),
     _C.View.__gtype__: _C.View.get_data,
 }
 
 
 def _get_values(reader: Any) -> list[Any]:
-    return list(map(keep, reader.get_values()))
+    values = reader.get_values()
+    if any(issubclass(kind, _NOT_NATIVE) for kind in set(map(type, values))):
+        return list(map(keep, values))
+    return values
+
+
+def _decode(text: bytes) -> str:
+    """Bytes that are not UTF-8 survive as in Python's file names."""
+    return text.decode(errors="surrogateescape")
 
 
 def _get_strings(reader: Any) -> list[Any]:
-    # Bytes that are not UTF-8 survive as in Python's file names. In an array of GValues, they make
-    # PyGObject 3.42 free the array twice.
-    strings = reader.get_joined(0).decode(errors="surrogateescape").split("\0")
+    strings = _decode(reader.get_joined(0)).split("\0")
     strings.pop()
-    return strings or reader.get_values()
+    return strings or [_decode(one) if type(one) is bytes else one for one in _get_values(reader)]
 
 
 def _get_views(reader: Any) -> list[Any]:
     return reader.get_joined(ord("\n")).split(b"\n")[:-1] or _get_values(reader)
 
 
+@functools.lru_cache(maxsize=None)
 def batch_getter(element_type: GObject.GType) -> Callable[[Any], list[Any]]:
     """Chooses how to make a list of the unused elements of a Gcogen.Reader."""
     if element_type in _PACKED:
         code = _PACKED[element_type]
-        return lambda reader: memoryview(reader.get_packed()).cast(code).tolist()
+        return lambda reader: array.array(code, reader.get_packed()).tolist()
     if element_type == GObject.TYPE_STRING:
         return _get_strings
     if element_type == _C.View.__gtype__:
@@ -127,20 +139,26 @@ def batch_getter(element_type: GObject.GType) -> Callable[[Any], list[Any]]:
     return lambda reader: reader.get_values()
 
 
-def _push_at_once(handle: Any, elements: list[Any]) -> bool:
-    kinds = set(map(type, elements))
-    if kinds == {int}:
-        return handle.push_packed(GObject.TYPE_INT64, array.array("q", elements).tobytes())
-    if kinds == {float}:
-        return handle.push_packed(GObject.TYPE_DOUBLE, array.array("d", elements).tobytes())
-    return kinds == {str} and _is_c_string("".join(elements)) and handle.push_strv(elements)
+def send_at_once(elements: list[Any], kind: type, send_packed: Callable[..., Any],
+                 send_strv: Callable[..., Any]) -> bool:
+    """Sends elements that are all of one kind, unless they do not fit the form that it has."""
+    if kind is str and is_c_string("".join(elements)):
+        send_strv(elements)
+        return True
+    if kind in _PACKED_KINDS:
+        number_type, code = _PACKED_KINDS[kind]
+        with contextlib.suppress(OverflowError):
+            send_packed(number_type, array.array(code, elements).tobytes())
+            return True
+    return False
 
 
 def push_all(handle: Any, elements: list[Any], element_type: GObject.GType) -> None:
     """Pushes to a Gcogen.PushHandle. If an element does not fit, those before it have gone in."""
-    with contextlib.suppress(GLib.Error, OverflowError):
-        if _push_at_once(handle, elements):
-            return
+    if len(elements) > 1 and len(kinds := set(map(type, elements))) == 1:
+        with contextlib.suppress(GLib.Error):
+            if send_at_once(elements, kinds.pop(), handle.push_packed, handle.push_strv):
+                return
     # Not push_values(): PyGObject 3.58 leaks what an array of GValues holds.
     for element in elements:
         handle.push_value(to_value(element, element_type))

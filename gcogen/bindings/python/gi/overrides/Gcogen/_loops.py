@@ -80,9 +80,10 @@ class Cursor:
     def _end(self, status: Optional[int]) -> bool:
         try:
             if status == _waiting.Status.READY and not self.batch:
+                if not self.is_holder:
+                    _holders[hash(self.generator)] = self
                 self.is_holder = True
                 self.thread = threading.get_ident()
-                _holders[hash(self.generator)] = self
                 batch = self.get_batch(self.reader)
                 self.rest, self.batch = iter(batch), batch
         finally:
@@ -175,10 +176,11 @@ async def _give_elements(cursor: Cursor, owner: "weakref.ref[_AsyncLoop]") -> As
 class Batches:
     """The elements of a generator as lists, for `for` or `async for`."""
 
-    def __init__(self, generator: Any, max_size: int) -> None:
+    def __init__(self, generator: Any, max_size: int,
+                 cancellable: Optional[Gio.Cancellable] = None) -> None:
         if max_size < 1:
             raise ValueError(f"a batch holds at least one element, not {max_size}")
-        self._cursor = Cursor(generator, max_size)
+        self._cursor = Cursor(generator, max_size, cancellable)
 
     def __iter__(self) -> Iterator[list[Any]]:
         return self

@@ -51,6 +51,9 @@ def from_iterable(iterable: Elements, element_type: Any = object, *,
     if max_ahead < 1:
         raise ValueError(f"max_ahead is at least 1, not {max_ahead}")
     gtype = _elements.to_gtype(element_type)
+    if isinstance(iterable, _C.Generator) and gtype == _elements.ANY:
+        _loops.vacate(iterable)
+        return _C.Generator.map(iterable, gtype, None)
     if isinstance(iterable, _C.Generator):
         return iterable.map(lambda element: element, gtype)
     if isinstance(iterable, AsyncIterable) and not isinstance(iterable, Iterable):
