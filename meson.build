@@ -102,6 +102,7 @@ library_c_args = ['-DG_LOG_DOMAIN="Gcogen"'] + cc.get_supported_arguments(
   # Pairs of pointers would go through vector registers, which slows the loads that follow.
   '-fno-tree-slp-vectorize',
 )
+library_c_args += ['-include', meson.project_source_root() / 'gcogen/base/gcogen-hints-private.h']
 if not get_option('assertions')
   library_c_args += ['-DG_DISABLE_ASSERT', '-DG_DISABLE_CAST_CHECKS']
 endif

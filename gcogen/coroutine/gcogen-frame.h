@@ -79,7 +79,7 @@ G_BEGIN_DECLS
   do                                                                                               \
     {                                                                                              \
       __VA_ARGS__;                                                                                 \
-      if (G_LIKELY (!gcogen_frame_is_suspended_ (co)))                                             \
+      if (GCOGEN_USUALLY_ (!gcogen_frame_is_suspended_ (co)))                                      \
         break;                                                                                     \
       gcogen_leave_outlet_ (gcogen_outlet_);                                                       \
       (co)->point = (at);                                                                          \
@@ -116,7 +116,7 @@ gcogen_frame_enter_ (GcogenCoroutine *co)
 GCOGEN_INLINE_ gboolean
 gcogen_frame_is_suspended_ (GcogenCoroutine *co)
 {
-  if (G_LIKELY (co->awaiting == 0))
+  if (GCOGEN_USUALLY_ (co->awaiting == 0))
     return FALSE;
   if (co->awaiting == GCOGEN_AWAITING_SUSPENDED_)
     return TRUE;
@@ -130,7 +130,7 @@ gcogen_frame_call_ (GcogenCoroutine *co, gint32 point, GcogenBody body)
   gpointer state = gcogen_frame_push_ (
     co, point, body.kind == GCOGEN_KIND_FRAME_ ? body.func : NULL, body.size, body.clear);
 
-  if (G_LIKELY (state != NULL && body.kind == GCOGEN_KIND_FRAME_))
+  if (GCOGEN_USUALLY_ (state != NULL && body.kind == GCOGEN_KIND_FRAME_))
     __builtin_memcpy (state, body.data, body.size);
   return NULL;
 }
