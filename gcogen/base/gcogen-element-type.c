@@ -21,6 +21,10 @@
 #define OWNING(gtype)                                                                              \
   [(gtype) >> G_TYPE_FUNDAMENTAL_SHIFT] = { gtype, sizeof (gpointer), gtype, FALSE }
 
+/* One that only its subtypes may stand for has no GType here. */
+#define ABSTRACT(gtype, c_type, is_plain)                                                          \
+  [(gtype) >> G_TYPE_FUNDAMENTAL_SHIFT] = { G_TYPE_INVALID, sizeof (c_type), gtype, is_plain }
+
 static const GcogenElementType fundamentals[] = {
   PLAIN (G_TYPE_CHAR, gint8),
   PLAIN (G_TYPE_UCHAR, guint8),
@@ -31,13 +35,13 @@ static const GcogenElementType fundamentals[] = {
   PLAIN (G_TYPE_ULONG, gulong),
   PLAIN (G_TYPE_INT64, gint64),
   PLAIN (G_TYPE_UINT64, guint64),
-  PLAIN (G_TYPE_ENUM, int),
-  PLAIN (G_TYPE_FLAGS, guint),
+  ABSTRACT (G_TYPE_ENUM, int, TRUE),
+  ABSTRACT (G_TYPE_FLAGS, guint, TRUE),
   PLAIN (G_TYPE_FLOAT, float),
   PLAIN (G_TYPE_DOUBLE, double),
   PLAIN (G_TYPE_POINTER, gpointer),
   OWNING (G_TYPE_STRING),
-  OWNING (G_TYPE_BOXED),
+  ABSTRACT (G_TYPE_BOXED, gpointer, FALSE),
   OWNING (G_TYPE_PARAM),
   OWNING (G_TYPE_OBJECT),
   OWNING (G_TYPE_VARIANT),
@@ -100,6 +104,14 @@ derive (GType gtype)
   return type;
 }
 
+G_GNUC_NO_INLINE static const GcogenElementType *
+get_derived (GType gtype)
+{
+  const GcogenElementType *type = g_type_get_qdata (gtype, element_type_quark ());
+
+  return type != NULL ? type : derive (gtype);
+}
+
 /**
  * gcogen_element_type_get:
  * @gtype: a type
@@ -112,17 +124,10 @@ const GcogenElementType *
 gcogen_element_type_get (GType gtype)
 {
   gsize index = gtype >> G_TYPE_FUNDAMENTAL_SHIFT;
-  const GcogenElementType *type;
 
   if (G_LIKELY (index < G_N_ELEMENTS (fundamentals)))
-    {
-      gboolean abstract = gtype == G_TYPE_BOXED || gtype == G_TYPE_ENUM || gtype == G_TYPE_FLAGS;
-
-      return fundamentals[index].size == 0 || abstract ? NULL : &fundamentals[index];
-    }
-
-  type = g_type_get_qdata (gtype, element_type_quark ());
-  return type != NULL ? type : derive (gtype);
+    return fundamentals[index].gtype != G_TYPE_INVALID ? &fundamentals[index] : NULL;
+  return get_derived (gtype);
 }
 
 /**

@@ -174,6 +174,17 @@ gcogen_body_is_valid (const GcogenBody *body)
   return body->func != NULL && body->size <= GCOGEN_MAX_STATE_SIZE;
 }
 
+/* The caller has just stored the fields one by one, and a wider load would have to wait for that. */
+static inline gpointer
+gcogen_copy_state (guint8 *copy, const guint8 *state, gsize size)
+{
+  if (G_UNLIKELY (size > 32 || size % 4 != 0))
+    return memcpy (copy, state, size);
+  for (gsize i = 0; i < size; i += 4)
+    memcpy (copy + i, state + i, 4);
+  return copy;
+}
+
 /* Makes a zeroed block of @size that begins with a coroutine, with the body's state after it. The
  * block is freed with the last reference to the waiter, whose function is @on_wake. It is inline so
  * that the sizes are constants. */
@@ -196,7 +207,7 @@ gcogen_coro_new (gsize size, const GcogenBody *body, GcogenWaiterFunc on_wake)
   if (G_LIKELY (is_frame))
     {
       self->handle.step = (GcogenFrameFunc) body->func;
-      self->handle.state = memcpy (root, body->data, body->size);
+      self->handle.state = gcogen_copy_state (root, body->data, body->size);
       self->handle.suspend = gcogen_coro_refuse_suspend;
     }
   else
