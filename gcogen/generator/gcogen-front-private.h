@@ -9,6 +9,8 @@
 
 /* Generators inside one another's pull. A level takes a few hundred bytes of the thread's stack. */
 #define GCOGEN_MAX_NESTING 1000
+/* How many of them may be on the stack of a fiber that pulls. */
+#define GCOGEN_NESTING_ON_FIBER 8
 
 /* Why a pull failed, when it is not the generator that has. */
 typedef enum

@@ -198,7 +198,7 @@ pull_here (gpointer data, GcogenWaiter *waiter, GcogenRun *run)
 
   self->is_busy = TRUE;
   thread->nesting++;
-  if (self->engine != NULL && thread->nesting < 8)
+  if (self->engine != NULL && thread->nesting < GCOGEN_NESTING_ON_FIBER)
     call_pull (&pull);
   else
     gcogen_hop (call_pull, &pull);

@@ -21,10 +21,37 @@ open_shortcut (GcogenIter *iter, GcogenEngine *engine)
   iter->direct = &engine->producer.coro.handle;
 }
 
+typedef struct
+{
+  GcogenEngine *engine;
+  GcogenWaiter *waiter;
+  GcogenRun *run;
+  GcogenStatus status;
+} Pull;
+
+static void
+call_pull (gpointer data)
+{
+  Pull *pull = data;
+
+  pull->status = gcogen_engine_pull (pull->engine, pull->waiter, pull->run);
+}
+
+/* A long chain goes on the thread's own stack, as it does through a front. */
+static GcogenStatus
+pull_deep (GcogenEngine *engine, GcogenWaiter *waiter, GcogenRun *run)
+{
+  Pull pull = { engine, waiter, run };
+
+  gcogen_hop (call_pull, &pull);
+  return pull.status;
+}
+
 static GcogenStatus
 poll_engine (GcogenIter *iter, GcogenWaiter *waiter)
 {
   GcogenEngine *engine = iter->engine;
+  GcogenThread *thread = gcogen_thread_get ();
   GcogenRun run = { NULL };
   GcogenStatus status;
 
@@ -35,10 +62,18 @@ poll_engine (GcogenIter *iter, GcogenWaiter *waiter)
       iter->problem = GCOGEN_PROBLEM_PENDING;
       return GCOGEN_STATUS_ERROR;
     }
+  if (G_UNLIKELY (thread->nesting >= GCOGEN_MAX_NESTING))
+    {
+      iter->problem = GCOGEN_PROBLEM_TOO_DEEP;
+      return GCOGEN_STATUS_ERROR;
+    }
 
   iter->problem = GCOGEN_PROBLEM_NONE;
   iter->cursor = iter->limit = NULL;
-  status = gcogen_engine_pull (engine, waiter, &run);
+  status = G_LIKELY (++thread->nesting < GCOGEN_NESTING_ON_FIBER)
+             ? gcogen_engine_pull (engine, waiter, &run)
+             : pull_deep (engine, waiter, &run);
+  thread->nesting--;
   if (status == GCOGEN_STATUS_READY)
     gcogen_iter_set_run (iter, &run, iter->element_type);
   if (iter->limit != NULL)

@@ -206,11 +206,14 @@ fill_first (GcogenIter *iter, GType type, GError **error)
   guint8 *run;
 
   if (G_UNLIKELY (gcogen_slice_is_raised (slice) || thread->producer != NULL
+                  || thread->nesting + 1 >= GCOGEN_NESTING_ON_FIBER
                   || (coro != NULL && gcogen_coro_may_be_interrupted (coro))))
     return fill_by_waiting (iter, type, error);
 
   iter->preempt = &slice->over;
+  thread->nesting++;
   run = gcogen_engine_begin (engine, coro != NULL ? &coro->waiter : NULL, slice);
+  thread->nesting--;
   if (G_UNLIKELY (run == NULL))
     return fill_by_waiting (iter, type, error);
 

@@ -6,6 +6,7 @@ tests += [
   'close-waits',
   'delegation',
   'interrupt',
+  'limits',
   'model',
   'order',
   'pitfalls',
