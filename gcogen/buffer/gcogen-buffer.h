@@ -45,7 +45,7 @@ G_DECLARE_INTERFACE (GcogenBuffer, gcogen_buffer, GCOGEN, BUFFER, GObject)
  * is lent never moves and is never overwritten.
  *
  * If a window for writing spans the whole capacity and the elements own nothing, the library may fill
- * it, have it read and fill it again many times before it settles. A buffer that must see each element
+ * it, have it read and fill it again without ever settling. A buffer that must see each element
  * sets @can_push_more.
  *
  * The library calls a buffer from one thread at a time, so it needs no lock.

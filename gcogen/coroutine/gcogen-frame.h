@@ -33,7 +33,7 @@ G_BEGIN_DECLS
  * GCOGEN_RETURN:
  * @co: the coroutine
  *
- * Ends a frame early. Use it in place of `return`.
+ * Ends a frame early. Use it in place of `return`, after GCOGEN_BEGIN().
  */
 #define GCOGEN_RETURN(co) GCOGEN_FAIL (co, NULL)
 
@@ -42,7 +42,7 @@ G_BEGIN_DECLS
  * @co: the coroutine
  * @error: a #GError, which it takes
  *
- * Ends a frame with an error, along with the frames that called it.
+ * Ends a frame with an error, along with the frames that called it. Use it after GCOGEN_BEGIN().
  */
 #define GCOGEN_FAIL(co, error)                                                                     \
   return (gcogen_leave_outlet_ (gcogen_outlet_), gcogen_frame_return_ ((co), (error)))

@@ -15,6 +15,7 @@ tests += [
   'run-on',
   'shortage',
   'shutdown',
+  'short-runs',
   'stacks',
   'thread',
   'thread-close',
