@@ -74,6 +74,8 @@ def to_value(element: Any, element_type: GObject.GType) -> Any:
             return element
         is_boxed = isinstance(element, GObject.GBoxed) and not isinstance(element, GObject.Value)
         return element if is_boxed else GObject.Value(GObject.TYPE_PYOBJECT, element)
+    if isinstance(element, GObject.GBoxed) and element.__gtype__ == element_type:
+        return element
     if element_type == GObject.TYPE_STRING and isinstance(element, str):
         if not is_c_string(element):
             raise ValueError(f"a C string cannot hold {element!r}")
