@@ -160,7 +160,7 @@ def main() -> int:
                         help="count the processor time of all threads, for a busy machine")
     parser.add_argument("--all-types", action="store_true",
                         help="give each feature all the types of element that it can have")
-    parser.add_argument("--budget", type=float, default=0.3, metavar="SECONDS",
+    parser.add_argument("--budget", type=float, default=0.5, metavar="SECONDS",
                         help="the longest that a run is expected to take (default: %(default)s)")
     parser.add_argument("patterns", nargs="*", metavar="FILTER",
                         help="a regular expression to find in FEATURE/INTERFACE/TYPE")

@@ -244,6 +244,18 @@ run_batch (GcogenHopFunc func, Batch *batch)
     gcogen_hop (func, batch);
 }
 
+/* For long copies glibc uses an instruction that AMD's Zen 3 runs over ten times slower if the target
+ * lies just past the source within a page, as it does for neighbouring blocks of whole pages. */
+static void
+copy_bytes (guint8 *to, const guint8 *from, gsize length)
+{
+  gsize shift = ((guintptr) to - (guintptr) from) % 4096;
+  gsize piece = shift > 0 && shift < 32 ? 1024 : length;
+
+  for (gsize done = 0; done < length; done += piece)
+    memcpy (to + done, from + done, MIN (piece, length - done));
+}
+
 /**
  * gcogen_element_type_copy: (skip)
  * @self: an element type
@@ -261,7 +273,7 @@ gcogen_element_type_copy (const GcogenElementType *self, gpointer copies, gconst
     return;
 
   if (self->is_plain)
-    memcpy (copies, elements, n_elements * self->size);
+    copy_bytes (copies, elements, n_elements * self->size);
   else
     run_batch (copy_batch, &(Batch){ self, copies, elements, n_elements });
 }

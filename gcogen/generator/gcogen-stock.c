@@ -100,7 +100,7 @@ append (GcogenStock *self, guint8 *elements, gsize count, gboolean owned)
 
   slots = get_element (self, self->length);
   self->length += count;
-  if (count == 1 && type->is_plain)
+  if (count == 1 && type->is_plain && type->size <= sizeof (gint64))
     gcogen_element_move (type, slots, elements);
   else if (self->text == NULL)
     gcogen_element_type_keep (type, slots, elements, count, owned);

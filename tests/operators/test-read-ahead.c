@@ -206,6 +206,23 @@ test_batch_of_large_elements_is_short (void)
   g_assert_cmpint (((Page *) g_value_get_boxed (values))->bytes[4095], ==, 7);
 }
 
+static void
+test_copies_between_neighbouring_pages (void)
+{
+  g_autofree guint8 *memory = g_malloc0 (4 * sizeof (Page) + 64);
+
+  for (gsize i = 0; i < 2 * sizeof (Page); i++)
+    memory[i] = (guint8) (i % 251);
+  for (gsize shift = 0; shift < 64; shift += 16)
+    {
+      guint8 *copies = memory + 2 * sizeof (Page) + shift;
+
+      gcogen_element_type_copy (gcogen_element_type_get (G_TYPE_UCHAR), copies, memory, 8000);
+      g_assert_cmpmem (copies, 8000, memory, 8000);
+      g_assert_cmpint (copies[8000], ==, 0);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -215,5 +232,7 @@ main (int argc, char **argv)
   g_test_add_func ("/read-ahead/readers-show-any-string", test_readers_show_any_string);
   g_test_add_func ("/read-ahead/batch-of-large-elements-is-short",
                    test_batch_of_large_elements_is_short);
+  g_test_add_func ("/read-ahead/copies-between-neighbouring-pages",
+                   test_copies_between_neighbouring_pages);
   return g_test_run ();
 }

@@ -10,6 +10,7 @@ typedef struct
 {
   GcogenCoroutine *co;
   GType type;
+  gboolean is_object;
 } GcogenValaProducer;
 
 typedef void (*GcogenValaProducerFunc) (GcogenValaProducer *producer, gpointer target,
@@ -22,6 +23,10 @@ gcogen_vala_producer_yield (GcogenValaProducer *self, gconstpointer element)
 
   if (self->type == G_TYPE_INT)
     return gcogen_yield_int (self->co, GPOINTER_TO_INT (element));
+  if (self->type == G_TYPE_STRING)
+    return gcogen_yield_string (self->co, element);
+  if (self->is_object)
+    return gcogen_yield_object (self->co, (gpointer) element);
   value = gcogen_vala_to_value (self->type, element);
   return gcogen_yield_value (self->co, &value);
 }
@@ -37,7 +42,8 @@ static inline gboolean
 gcogen_vala_produce (GcogenCoroutine *co, gpointer data, GError **error)
 {
   const GcogenValaLambda *lambda = data;
-  GcogenValaProducer producer = { co, lambda->result_type };
+  GcogenValaProducer producer = { co, lambda->result_type,
+                                  g_type_is_a (lambda->result_type, G_TYPE_OBJECT) };
   GError *failure = NULL;
 
   ((GcogenValaProducerFunc) lambda->func) (&producer, lambda->target, &failure);
