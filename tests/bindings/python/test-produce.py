@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Producers and callbacks in Python, chains, and the sources."""
 
+import ctypes
 import datetime
 import gc
 import itertools
 import operator
 import os
 import tempfile
-import time
 import threading
+import time
 import unittest
 from pathlib import Path
 
@@ -31,6 +32,17 @@ class Producers(Case):
                 got = list(generator)
                 self.assertEqual([(type(x), x) for x in got], [(type(x), x) for x in elements])
         self.assertTrue(all(map(operator.is_, Gcogen.from_iterable(same), same)))
+
+    def test_c_sees_a_whole_number_as_one_type_however_it_is_batched(self):
+        elements = [*range(9), "a", *range(9)]
+        pull = ctypes.CDLL("libgcogen-1.so").gcogen_generator_next
+        for generator in (Gcogen.from_iterable(elements),
+                          Gcogen.range(len(elements)).map(elements.__getitem__)):
+            for element in elements:
+                value = ctypes.POINTER(ctypes.c_size_t)()
+                pull(ctypes.c_void_p(hash(generator)), ctypes.byref(value), None, None)
+                expected = GObject.TYPE_STRING if element == "a" else GObject.TYPE_INT64
+                self.assertEqual(value[0], hash(expected))
 
     def test_typed_elements(self):
         for element_type, gtype, elements in [

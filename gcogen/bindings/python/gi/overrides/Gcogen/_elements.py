@@ -157,10 +157,13 @@ def send_at_once(elements: list[Any], kind: type, send_packed: Callable[..., Any
 
 def push_all(handle: Any, elements: list[Any], element_type: GObject.GType) -> None:
     """Pushes to a Gcogen.PushHandle. If an element does not fit, those before it have gone in."""
-    if len(elements) > 1 and len(kinds := set(map(type, elements))) == 1:
+    senders = handle.push_packed, handle.push_strv
+    if len(kinds := set(map(type, elements))) == 1:
         with contextlib.suppress(GLib.Error):
-            if send_at_once(elements, kinds.pop(), handle.push_packed, handle.push_strv):
+            if send_at_once(elements, kinds.pop(), *senders):
                 return
     # Not push_values(): PyGObject 3.58 leaks what an array of GValues holds.
     for element in elements:
-        handle.push_value(to_value(element, element_type))
+        # PyGObject would make a small number a gint, where its neighbours in a batch are gint64.
+        if type(element) is not int or not send_at_once([element], int, *senders):
+            handle.push_value(to_value(element, element_type))
