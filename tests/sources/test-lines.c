@@ -65,6 +65,8 @@ test_large_file (PullMode mode)
       g_assert_true (g_string_equal (lines, expected));
     }
   g_assert_false (g_input_stream_is_closed (G_INPUT_STREAM (stream)));
+  /* The thread of GIO's last read may still hold a reference. */
+  g_assert_true (g_input_stream_close (G_INPUT_STREAM (stream), NULL, NULL));
 }
 
 static void
