@@ -4,6 +4,7 @@
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
+#include <gcogen/scheduler/gcogen-blocking-private.h>
 #include <glib/gi18n-lib.h>
 
 /**
@@ -149,10 +150,14 @@ static void
 wait_in_place (gpointer data)
 {
   GcogenCoro *self = data;
-  GMainContext *context = gcogen_waiter_get_context (&self->waiter);
+  GError *error = NULL;
 
   while (!self->is_woken)
-    g_main_context_iteration (context, TRUE);
+    if (!gcogen_blocking_iterate_in_place (&self->waiter, &error))
+      {
+        gcogen_coro_set_error (self, error);
+        gcogen_coro_cancel (self);
+      }
   self->is_woken = FALSE;
 }
 
@@ -435,7 +440,8 @@ gcogen_coroutine_check (GcogenCoroutine *co, GError **error)
  * so may an earlier operation: look again at what you wait for.
  *
  * A fiber that is inside a hop, or inside a main loop of its own, cannot be suspended. It waits by
- * iterating its scheduler's context.
+ * iterating its scheduler's context. That serves only a #GcogenMainScheduler and a blocking pull: on a
+ * strand, for one, the fiber is cancelled, and fails with %G_IO_ERROR_WOULD_RECURSE.
  *
  * Returns: %TRUE after the wake. In a frame it returns %FALSE at once: return from your await, with
  *   no error, and GCOGEN_AWAIT() will call it again after the wake.

@@ -34,6 +34,10 @@ void gcogen_blocking_renew (GcogenSlice *slice, GcogenWaiter *waiter);
  * to come is left to the thread-default context and to later blocking calls on this thread. */
 void gcogen_blocking_leave_behind (GcogenWaiter *waiter);
 
+/* For work that cannot return to its scheduler, and waits for @waiter all the same: iterates the context
+ * once. Returns FALSE if the waiter cannot run meanwhile; it has then waited only briefly. */
+gboolean gcogen_blocking_iterate_in_place (GcogenWaiter *waiter, GError **error);
+
 /* Wakes @waiter when @cancellable (nullable) is cancelled. The result is for
  * g_clear_signal_handler(). */
 gulong gcogen_waiter_watch (GcogenWaiter *waiter, GCancellable *cancellable);

@@ -7,6 +7,7 @@
 #include <gcogen/scheduler/gcogen-cleanup-private.h>
 #include <gcogen/scheduler/gcogen-context-source-private.h>
 #include <gcogen/scheduler/gcogen-private-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-tenancy-private.h>
 #include <glib/gi18n-lib.h>
 
 typedef struct
@@ -177,6 +178,32 @@ void
 gcogen_blocking_leave_behind (GcogenWaiter *waiter)
 {
   gcogen_hop (leave_behind, waiter);
+}
+
+gboolean
+gcogen_blocking_iterate_in_place (GcogenWaiter *waiter, GError **error)
+{
+  GMainContext *context = gcogen_waiter_get_context (waiter);
+  GcogenScheduler *scheduler = waiter->scheduler;
+  gboolean has_ended = gcogen_tenancy_has_ended (gcogen_tenancy_get (scheduler));
+
+  if (waiter->is_orphaned
+      || (!has_ended
+          && (GCOGEN_IS_MAIN_SCHEDULER (scheduler) || gcogen_scheduler_is_private (scheduler))))
+    {
+      g_main_context_iteration (context, TRUE);
+      return TRUE;
+    }
+
+  if (context == NULL || !g_main_context_iteration (context, FALSE))
+    g_usleep (GCOGEN_POLLING_INTERVAL);
+  if (has_ended)
+    gcogen_scheduler_get_refusal (scheduler, error);
+  else
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_WOULD_RECURSE,
+                 _("On a %s, a fiber cannot wait inside a hop or a main loop of its own"),
+                    G_OBJECT_TYPE_NAME (scheduler));
+  return FALSE;
 }
 
 static void

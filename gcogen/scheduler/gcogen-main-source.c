@@ -183,7 +183,11 @@ owner_get_context (GcogenScheduler *scheduler)
 static void
 owner_shutdown (GcogenScheduler *scheduler)
 {
-  gcogen_run_queue_shutdown (&get_source (scheduler)->queue);
+  g_autoptr (GSource) source = g_source_ref (&get_source (scheduler)->source);
+
+  gcogen_run_queue_shutdown (&((GcogenMainSource *) source)->queue);
+  /* Work that is running may be waiting in a loop of its own for what has been dropped. */
+  wake ((GcogenMainSource *) source);
 }
 
 void

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/scheduler/gcogen-run-queue-private.h>
+#include <gcogen/scheduler/gcogen-tenancy-private.h>
 
 typedef struct
 {
@@ -161,6 +162,9 @@ gcogen_run_queue_shutdown (GcogenRunQueue *self)
       gcogen_work_queue_append (&dropped, &self->queue);
     }
   gcogen_inbox_take (&self->inbox, &dropped, TRUE);
+  /* The runner's own queues are dropped only after its slice, which must be able to tell. */
+  if (self->runner != NULL && self->scheduler != NULL)
+    gcogen_tenancy_end (gcogen_tenancy_get (self->scheduler));
   gcogen_timer_queue_clear (&self->timers, &dropped);
   g_mutex_unlock (&self->lock);
 

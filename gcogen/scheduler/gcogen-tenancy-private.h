@@ -15,6 +15,10 @@ GcogenTenancy *gcogen_tenancy_get (GcogenScheduler *scheduler);
 gboolean gcogen_tenancy_enter (GcogenTenancy *self);
 void gcogen_tenancy_leave (GcogenTenancy *self);
 
-/* Lets no more tenants in. Returns FALSE if one is inside; @retry is then called, as dropped, once
- * there is none. */
-gboolean gcogen_tenancy_end (GcogenTenancy *self, GcogenWork *retry);
+/* Lets no more tenants in. */
+void gcogen_tenancy_end (GcogenTenancy *self);
+gboolean gcogen_tenancy_has_ended (GcogenTenancy *self);
+
+/* Ends it too. Returns FALSE if a tenant is inside; @retry is then called, as dropped, once there is
+ * none. */
+gboolean gcogen_tenancy_take_over (GcogenTenancy *self, GcogenWork *retry);

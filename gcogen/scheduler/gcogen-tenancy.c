@@ -63,10 +63,23 @@ gcogen_tenancy_leave (GcogenTenancy *self)
     call_retries (self);
 }
 
-gboolean
-gcogen_tenancy_end (GcogenTenancy *self, GcogenWork *retry)
+void
+gcogen_tenancy_end (GcogenTenancy *self)
 {
-  if (__atomic_or_fetch (&self->state, ENDED, __ATOMIC_SEQ_CST) == ENDED)
+  __atomic_fetch_or (&self->state, ENDED, __ATOMIC_SEQ_CST);
+}
+
+gboolean
+gcogen_tenancy_has_ended (GcogenTenancy *self)
+{
+  return (g_atomic_int_get (&self->state) & ENDED) != 0;
+}
+
+gboolean
+gcogen_tenancy_take_over (GcogenTenancy *self, GcogenWork *retry)
+{
+  gcogen_tenancy_end (self);
+  if (g_atomic_int_get (&self->state) == ENDED)
     return TRUE;
 
   gcogen_inbox_push (&self->retries, retry);

@@ -54,7 +54,7 @@ orphan (GcogenWaiter *self)
 {
   g_autoptr (GcogenScheduler) scheduler = g_object_ref (self->scheduler);
 
-  if (!gcogen_tenancy_end (gcogen_tenancy_get (scheduler), &self->work))
+  if (!gcogen_tenancy_take_over (gcogen_tenancy_get (scheduler), &self->work))
     return;
   self->work.func = run_orphan;
   gcogen_cleanup_post (&self->work);

@@ -4,6 +4,7 @@ tests += [
   'census',
   'close',
   'close-waits',
+  'corners',
   'delegation',
   'interrupt',
   'limits',
