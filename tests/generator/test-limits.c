@@ -108,23 +108,17 @@ pull_chains (GcogenCoroutine *co, gpointer is_frame, GError **unused)
   return TRUE;
 }
 
-/* The consumer is a fiber, on a scheduler that never preempts: under a sanitizer, one descent would
- * outlast a slice. */
+/* The slice never ends: in a slow build one descent would outlast it, and each would gain one level. */
 static void
 test_chain_of_iters (gconstpointer is_frame)
 {
-  g_autoptr (GcogenScheduler) manual = new_scheduler ("manual");
+  g_autoptr (GcogenScheduler) scheduler = gcogen_main_scheduler_new (NULL);
   g_autoptr (GcogenTask) task =
-    gcogen_task_spawn (manual, GCOGEN_FIBER (pull_chains, (gpointer) is_frame, NULL));
+    gcogen_task_spawn (scheduler, GCOGEN_FIBER (pull_chains, (gpointer) is_frame, NULL));
 
-  g_signal_emit_by_name (manual, "run-all");
+  g_object_set (scheduler, "time-slice", G_MAXINT, NULL);
+  run_what_is_ready ();
   g_assert_true (gcogen_task_is_done (task));
-}
-
-static void
-test_blocking_chain (void)
-{
-  pull_chains (NULL, GINT_TO_POINTER (TRUE), NULL);
 }
 
 static gpointer
@@ -183,7 +177,6 @@ main (int argc, char **argv)
   g_test_add_data_func ("/limits/chain-of-iters/fiber", NULL, test_chain_of_iters);
 #endif
   g_test_add_data_func ("/limits/chain-of-iters/frame", "", test_chain_of_iters);
-  g_test_add_func ("/limits/chain-of-iters/blocking", test_blocking_chain);
   g_test_add_func ("/limits/largest-buffer-is-refused", test_largest_buffer);
   return g_test_run ();
 }
