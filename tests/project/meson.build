@@ -6,6 +6,9 @@ endif
 if build_gir
   checks += 'introspection'
 endif
+if build_catalogues
+  checks += 'catalogues'
+endif
 
 # The manual shows every optional part, so its samples can only be checked in a build with all.
 complete = build_examples
@@ -67,14 +70,6 @@ if build_shared
     suite: ['project', 'c', 'elf'],
     env: check_env,
     depends: gcogen_shared,
-  )
-endif
-
-if build_catalogues
-  # A translation whose format differs from its original's would crash the program that shows it.
-  test('catalogue', find_program('msgfmt'),
-    args: ['--check', '--output-file=/dev/null', files('../../po/de.po')],
-    suite: 'project',
   )
 endif
 
