@@ -139,9 +139,14 @@ let_go (GcogenIter *iter)
 gboolean
 gcogen_front_close_from (GcogenIter *iter, GcogenWaiter *waiter)
 {
-  if (iter->is_claimed)
-    gcogen_front_claim (iter, gcogen_thread_get ());
-  return gcogen_front_close (iter->front, waiter, TRUE);
+  GcogenFront *self = iter->front;
+
+  /* A claim would be refused on the producer's own thread. */
+  g_mutex_lock (&self->lock);
+  if (self->holder == iter)
+    self->holder_thread = gcogen_thread_get ();
+  g_mutex_unlock (&self->lock);
+  return gcogen_front_close (self, waiter, TRUE);
 }
 
 void

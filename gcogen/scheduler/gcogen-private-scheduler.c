@@ -25,6 +25,7 @@ struct _GcogenPrivateScheduler
   GcogenSourceOwner owner; /* the source's context is ours */
   gboolean has_thread;
   GSource *driver;
+  GWeakRef private_host;
   GcogenScheduler *host; /* this and the next are only compared */
   Visit *last_visit;
 };
@@ -94,6 +95,7 @@ gcogen_private_scheduler_finalize (GObject *object)
   GMainContext *context = self->owner.source->context;
 
   clear_driver (self);
+  g_weak_ref_clear (&self->private_host);
   g_source_destroy (&self->owner.source->source);
   g_source_unref (&self->owner.source->source);
   if (context != NULL)
@@ -274,6 +276,23 @@ run_visit (GcogenWork *work, gboolean dropped)
     gcogen_private_scheduler_set_host ((GcogenScheduler *) self, self->host);
 }
 
+static gboolean
+is_run_by (GcogenPrivateScheduler *self, GcogenPrivateScheduler *other)
+{
+  g_autoptr (GcogenPrivateScheduler) host = g_weak_ref_get (&self->private_host);
+
+  return host != NULL && (host == other || is_run_by (host, other));
+}
+
+static void
+leave_host (GcogenPrivateScheduler *self)
+{
+  clear_driver (self);
+  self->host = NULL;
+  self->last_visit = NULL;
+  g_weak_ref_set (&self->private_host, NULL);
+}
+
 void
 gcogen_private_scheduler_set_host (GcogenScheduler *scheduler, GcogenScheduler *host)
 {
@@ -288,9 +307,16 @@ gcogen_private_scheduler_set_host (GcogenScheduler *scheduler, GcogenScheduler *
           && peek_context (scheduler) == gcogen_scheduler_get_context (host)))
     return;
 
-  clear_driver (self);
+  leave_host (self);
   self->host = host;
-  self->last_visit = NULL;
+  if (is_ours (host))
+    {
+      /* An earlier pull may have had it the other way round. */
+      if (is_run_by ((GcogenPrivateScheduler *) host, self))
+        leave_host ((GcogenPrivateScheduler *) host);
+      g_weak_ref_set (&self->private_host, host);
+    }
+
   are_open = gcogen_private_scheduler_open (scheduler, NULL)
              && (!is_ours (host) || gcogen_private_scheduler_open (host, NULL));
 

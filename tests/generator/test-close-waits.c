@@ -134,6 +134,43 @@ test_left_behind_on_a_thread (void)
   stage_leave (stage);
 }
 
+/* The fiber's private context first runs the delegate's, and later the other way round. */
+static void
+test_private_contexts_swap (void)
+{
+  const PlayKind kind = { "fiber", .inner = &push };
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  PlayLog log = { .hook = (GDestroyNotify) g_cancellable_cancel, .hook_data = cancellable };
+  g_autoptr (GcogenGenerator) generator = play_new (&kind, G_TYPE_INT, "a d(x a) a y1", &log);
+  const GValue *value;
+
+  g_assert_cmpint (gcogen_generator_next (generator, &value, cancellable, NULL), ==,
+                   GCOGEN_STATUS_ERROR);
+  g_assert_cmpint (play_next (generator, NULL), ==, 0);
+}
+
+static void
+close_when_told (gpointer queue)
+{
+  gcogen_generator_start_close (g_async_queue_pop (queue));
+}
+
+/* After blocking pulls the fiber has no thread of its own, so it unwinds on the one that it waits for. */
+static void
+test_by_an_inner_thread (void)
+{
+  const PlayKind kind = { "fiber", .inner = &thread };
+  g_autoptr (GAsyncQueue) queue = g_async_queue_new ();
+  PlayLog log = { .hook = close_when_told, .hook_data = queue };
+  g_autoptr (GcogenGenerator) generator = play_new (&kind, G_TYPE_INT, "i(y1 f x p)", &log);
+  Stage *stage = stage_enter (FALSE, 0, 0);
+
+  g_assert_cmpint (play_next (generator, NULL), ==, 0);
+  g_async_queue_push (queue, generator);
+  STAGE_WAIT_UNTIL (stage, g_atomic_int_get (&log.n_cleanups) == 2);
+  stage_leave (stage);
+}
+
 static gpointer
 pull_first (gpointer generator)
 {
@@ -214,6 +251,8 @@ main (int argc, char **argv)
   g_test_add_func ("/close/left-behind-by-a-blocking-one-goes-on",
                    test_left_behind_by_a_blocking_close);
   g_test_add_func ("/close/left-behind-on-a-thread-goes-on", test_left_behind_on_a_thread);
+  g_test_add_func ("/close/may-come-from-an-inner-thread", test_by_an_inner_thread);
+  g_test_add_func ("/blocking/private-contexts-may-swap-roles", test_private_contexts_swap);
   g_test_add_func ("/close/reaches-an-inner-producer-from-another-thread",
                    test_inner_producer_after_a_move);
   g_test_add_func ("/close/may-end-before-the-unref-that-began-it",
