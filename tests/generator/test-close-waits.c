@@ -138,15 +138,17 @@ test_left_behind_on_a_thread (void)
 static void
 test_private_contexts_swap (void)
 {
-  const PlayKind kind = { "fiber", .inner = &push };
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  PlayLog log = { .hook = (GDestroyNotify) g_cancellable_cancel, .hook_data = cancellable };
-  g_autoptr (GcogenGenerator) generator = play_new (&kind, G_TYPE_INT, "a d(x a) a y1", &log);
-  const GValue *value;
+  const PlayKind kind = { "fiber", "ring", 4, .inner = &push };
+  PlayLog log = { 0 };
+  g_autoptr (GcogenGenerator) generator = play_new (&kind, G_TYPE_INT, "a y4 d(a y1) w0 y1", &log);
+  g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
+  gsize n_values;
+  int number;
 
-  g_assert_cmpint (gcogen_generator_next (generator, &value, cancellable, NULL), ==,
-                   GCOGEN_STATUS_ERROR);
-  g_assert_cmpint (play_next (generator, NULL), ==, 0);
+  g_assert_nonnull (gcogen_generator_next_batch (generator, 20, &n_values, NULL, NULL));
+  gcogen_iter_init (&iter, generator);
+  for (int i = (int) n_values; i < 6; i++)
+    g_assert_true (gcogen_iter_next_int (&iter, &number, NULL) && number == i);
 }
 
 static void
