@@ -1,33 +1,33 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A circular buffer of fixed capacity. It allocates once, for its first generator. */
+/* A circular buffer of fixed capacity. It allocates only when the type of the elements changes. */
 
 #include <glib/gi18n.h>
 #include <plugins/common/gcogen-circle.h>
 
-#define DEFAULT_CAPACITY 1024
-
-G_DECLARE_FINAL_TYPE (GcogenRing, gcogen_ring, GCOGEN, RING, GObject)
+G_DECLARE_FINAL_TYPE (GcogenRing, gcogen_ring, GCOGEN, RING, GcogenFixedBuffer)
 
 struct _GcogenRing
 {
-  GObject parent_instance;
+  GcogenFixedBuffer storage;
 
   Circle circle;
-  guint capacity;
 };
 
+static GcogenBufferInterface *parent_iface;
 static void buffer_iface_init (GcogenBufferInterface *iface);
 
-G_DEFINE_FINAL_TYPE_WITH_CODE (GcogenRing, gcogen_ring, G_TYPE_OBJECT,
+G_DEFINE_FINAL_TYPE_WITH_CODE (GcogenRing, gcogen_ring, GCOGEN_TYPE_FIXED_BUFFER,
                                G_IMPLEMENT_INTERFACE (GCOGEN_TYPE_BUFFER, buffer_iface_init))
 
 static gboolean
 ring_prepare (GcogenBuffer *buffer, const GcogenElementType *type, GError **error)
 {
   GcogenRing *self = GCOGEN_RING (buffer);
+  gboolean ok = parent_iface->prepare (buffer, type, error);
 
-  return circle_prepare (&self->circle, type, self->capacity, error);
+  self->circle = (Circle){ self->storage.slots, type->size, self->storage.capacity };
+  return ok;
 }
 
 static gsize
@@ -57,6 +57,7 @@ ring_lend_read (GcogenBuffer *buffer, gsize n_written, gsize n_read, gpointer *e
 static void
 buffer_iface_init (GcogenBufferInterface *iface)
 {
+  parent_iface = g_type_interface_peek_parent (iface);
   iface->prepare = ring_prepare;
   iface->get_size = ring_get_size;
   iface->lend_write = ring_lend_write;
@@ -64,36 +65,8 @@ buffer_iface_init (GcogenBufferInterface *iface)
 }
 
 static void
-gcogen_ring_finalize (GObject *object)
-{
-  g_free (GCOGEN_RING (object)->circle.slots);
-
-  G_OBJECT_CLASS (gcogen_ring_parent_class)->finalize (object);
-}
-
-static void
-gcogen_ring_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  g_value_set_uint (value, GCOGEN_RING (object)->capacity);
-}
-
-static void
-gcogen_ring_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  guint capacity = g_value_get_uint (value);
-
-  GCOGEN_RING (object)->capacity = capacity != 0 ? capacity : DEFAULT_CAPACITY;
-}
-
-static void
 gcogen_ring_class_init (GcogenRingClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-
-  object_class->finalize = gcogen_ring_finalize;
-  object_class->get_property = gcogen_ring_get_property;
-  object_class->set_property = gcogen_ring_set_property;
-  g_object_class_override_property (object_class, 1, "capacity");
 }
 
 static void
