@@ -51,10 +51,12 @@ budget_prepare (GcogenBuffer *buffer, const GcogenElementType *type, GError **er
   GcogenBudget *self = GCOGEN_BUDGET (buffer);
 
   self->type = type;
+  if (!circle_prepare (&self->circle, type, self->capacity, error))
+    return FALSE;
   if (self->sizes == NULL)
     self->sizes =
       gcogen_buffer_allocate (gcogen_element_type_get (G_TYPE_UINT64), self->capacity, error);
-  return self->sizes != NULL && circle_prepare (&self->circle, type, self->capacity, error);
+  return self->sizes != NULL;
 }
 
 static gsize
