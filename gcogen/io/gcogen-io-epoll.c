@@ -6,6 +6,7 @@
 #include "config.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <gcogen/io/gcogen-io-builtin-private.h>
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@ typedef struct
 {
   GList *requests;
   guint32 events; /* what the kernel watches for; 0 if it does not know the descriptor */
+  guint32 serial; /* tells the kernel's entry from earlier ones with the same number */
 } Watch;
 
 struct _GcogenIoEpoll
@@ -46,7 +48,8 @@ static int
 set_events (GcogenIoEpoll *self, int fd, guint32 events)
 {
   Watch *watch = get_watch (self, fd);
-  struct epoll_event event = { .events = events, .data.fd = fd };
+  struct epoll_event event = { .events = events,
+                               .data.u64 = (guint64) watch->serial << 32 | (guint32) fd };
   int change = watch->events == 0 ? EPOLL_CTL_ADD : EPOLL_CTL_MOD;
 
   if (events == watch->events)
@@ -55,6 +58,7 @@ set_events (GcogenIoEpoll *self, int fd, guint32 events)
     epoll_ctl (self->fd, EPOLL_CTL_DEL, fd, &event);
   else if (epoll_ctl (self->fd, change, fd, &event) != 0)
     return errno;
+  watch->serial += events == 0;
   watch->events = events;
   return 0;
 }
@@ -120,6 +124,21 @@ epoll_forget (GcogenIoBackend *backend, int fd)
   set_events ((GcogenIoEpoll *) backend, fd, 0);
 }
 
+/* The kernel keeps the entry of a descriptor that was closed through its GSocket for as long as a
+ * duplicate is open, and nothing can remove it then. So the set is replaced, under the same number. */
+static void
+start_afresh (GcogenIoEpoll *self)
+{
+  int fresh = epoll_create1 (EPOLL_CLOEXEC);
+
+  if (fresh < 0)
+    return;
+  if (dup3 (fresh, self->fd, O_CLOEXEC) >= 0)
+    for (guint fd = 0; fd < self->watches->len; fd++)
+      epoll_forget ((GcogenIoBackend *) self, (int) fd);
+  close (fresh);
+}
+
 static void
 epoll_collect (GcogenIoBackend *backend)
 {
@@ -129,10 +148,15 @@ epoll_collect (GcogenIoBackend *backend)
 
   for (int i = 0; i < count; i++)
     {
-      int fd = ready[i].data.fd;
+      int fd = (int) (guint32) ready[i].data.u64;
       guint32 watched = get_watch (self, fd)->events;
       guint32 events = (ready[i].events & (EPOLLERR | EPOLLHUP)) != 0 ? watched : ready[i].events;
 
+      if (G_UNLIKELY (ready[i].data.u64 >> 32 != get_watch (self, fd)->serial))
+        {
+          start_afresh (self);
+          return;
+        }
       set_events (self, fd, watched & ~report (backend, fd, events));
     }
 }

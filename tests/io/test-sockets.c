@@ -66,6 +66,30 @@ test_closed_through_socket (void)
   g_assert_true (byte == 'y');
 }
 
+/* The kernel goes on reporting it, and the main loop must not spin on that. */
+static void
+test_closed_with_a_duplicate (void)
+{
+  g_auto (Pair) old = pair_new (PAIR_UNIX);
+  g_auto (Pair) pair = pair_new (PAIR_UNIX);
+  GSocket *socket = gcogen_io_get_socket (old.reader);
+  g_autoptr (GSocket) duplicate = g_socket_new_from_fd (dup (g_socket_get_fd (socket)), NULL);
+  char byte;
+  Op *old_read = start_waiting (OP (await_read, old.reader, &byte, 1));
+  Op *read = start_waiting (OP (await_read, pair.reader, &byte, 1));
+
+  put (old.writer, "x");
+  succeed (old_read);
+  g_socket_close (socket, NULL);
+  put (old.writer, "unread");
+  settle ();
+
+  put (pair.writer, "y");
+  succeed (read);
+  g_assert_true (byte == 'y');
+  g_assert_cmpint (g_socket_get_available_bytes (duplicate), ==, 6);
+}
+
 static void
 test_refused (void)
 {
@@ -219,6 +243,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   add_io_test ("/io/socket/is-a-connected-gsocket", test_gives_sockets);
   add_io_test ("/io/socket/may-be-closed-through-gsocket", test_closed_through_socket);
+  add_io_test ("/io/socket/closed-with-a-duplicate-open", test_closed_with_a_duplicate);
   add_io_test ("/io/socket/refusals-are-errors", test_refused);
   add_io_test ("/io/socket/connect-waits-for-a-full-backlog", test_full_backlog);
   add_io_test ("/io/socket/one-descriptor-carries-many", test_many_connections);
