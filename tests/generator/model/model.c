@@ -120,7 +120,7 @@ pull_to_the_end (Driver *self)
   for (int n_pulls = 0;; n_pulls++)
     {
       wait_for_pull (self);
-      if (n_pulls == 8 && g_atomic_int_get (&self->scene.needs_a_loop))
+      if (n_pulls >= 8 && g_atomic_int_get (&self->scene.needs_a_loop))
         self->blocking_share = 0;
       if (is_silent (self) || g_atomic_int_get (&reference->is_over)
           || g_atomic_int_get (&reference->is_closed) || !pull (self))
