@@ -13,7 +13,7 @@ import survey_driver
 from programs import BenchError, NotBuiltError, Programs, Row, read_table
 
 MIN_ROUNDS = 5
-MAX_ROUNDS = 7
+MAX_ROUNDS = 8
 # Rounds past the least number are begun only this early in a case.
 EXTRA_ROUNDS_SECONDS = 5
 TABLE_ROW = "{:<18} {:>10} {:>10} {:>8} {:>6} {:<6} {}"
@@ -23,6 +23,7 @@ TABLE_ROW = "{:<18} {:>10} {:>10} {:>8} {:>6} {:<6} {}"
 class Side:
     """One side of a case, with the checksum that its workload calls for."""
 
+    placements: list[str]
     words: list[str]
     checksum: int
     fixture: str
@@ -33,12 +34,13 @@ class Side:
         programs.require(program)
         facts = programs.run(["describe-workload", workload, *size])
         n, checksum, fixture = facts.rstrip("\n").split("\t")
-        return cls([program, name, n], int(checksum), fixture)
+        return cls(programs.list_placements(program), [name, n], int(checksum), fixture)
 
-    def measure(self, programs: Programs) -> float:
+    def measure(self, programs: Programs, turn: int) -> float:
         """Return the nanoseconds an element of one process."""
-        output = programs.run(self.words, self.fixture)
-        label = " ".join(self.words)
+        words = [self.placements[turn % len(self.placements)], *self.words]
+        output = programs.run(words, self.fixture)
+        label = " ".join(words)
         try:
             first, second = output.split()
             nanoseconds, checksum = float(first), int(second)
@@ -63,10 +65,11 @@ def measure_case(programs: Programs, case: Row) -> tuple[float, float]:
     peer_times: list[float] = []
     deadline = time.monotonic() + EXTRA_ROUNDS_SECONDS
     for done in range(MAX_ROUNDS):
-        if done >= MIN_ROUNDS and time.monotonic() > deadline:
+        is_even = done % len(ours.placements) == 0 and done % len(peer.placements) == 0
+        if done >= MIN_ROUNDS and is_even and time.monotonic() > deadline:
             break
-        our_times.append(ours.measure(programs))
-        peer_times.append(peer.measure(programs))
+        our_times.append(ours.measure(programs, done))
+        peer_times.append(peer.measure(programs, done))
     return statistics.median(our_times), statistics.median(peer_times)
 
 

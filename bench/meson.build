@@ -5,6 +5,15 @@ bench_options = ['optimization=2', 'b_lto=false']
 bench_programs = {}
 bench_environment = {}
 
+# A loop of a nanosecond gains or loses a third by where it lies in a cache line. So the programs
+# of such cases are built with their functions at each place that the usual alignment allows.
+bench_placements = {}
+foreach suffix, offset : {'': 0, '-at-16': 16, '-at-32': 32, '-at-48': 48}
+  bench_placements += {suffix: cc.get_supported_arguments(
+    '-falign-functions=64', '-fpatchable-function-entry=@0@,@0@'.format(offset),
+  )}
+endforeach
+
 subdir('harness')
 subdir('peers')
 subdir('core')

@@ -37,6 +37,10 @@ class Programs:
         if name not in self._commands:
             raise NotBuiltError(f"this build has no program '{name}'")
 
+    def list_placements(self, name: str) -> list[str]:
+        """Name the builds of a program that differ only in where its functions lie."""
+        return [other for other in self._commands if other.split("-at-")[0] == name]
+
     def start(self, words: list[str]) -> "subprocess.Popen[str]":
         """Start a program, with pipes to and from it."""
         self.require(words[0])

@@ -22,13 +22,15 @@ peers = {
 }
 
 foreach name, peer : peers
-  program = executable(
-    name,
-    peer['sources'],
-    # NDEBUG turns off Boost's assertions; short debug information saves compile time.
-    cpp_args: ['-DNDEBUG', '-g1', '-Wno-missing-field-initializers'],
-    dependencies: [bench_dep, peer.get('dependencies', [])],
-    override_options: bench_options + ['cpp_std=c++20'],
-  )
-  bench_programs += {name: [program.full_path()]}
+  foreach suffix, placement : name in ['baseline', 'coroutine2'] ? bench_placements : {'': []}
+    program = executable(
+      name + suffix,
+      peer['sources'],
+      # NDEBUG turns off Boost's assertions; short debug information saves compile time.
+      cpp_args: ['-DNDEBUG', '-g1', '-Wno-missing-field-initializers', placement],
+      dependencies: [bench_dep, peer.get('dependencies', [])],
+      override_options: bench_options + ['cpp_std=c++20'],
+    )
+    bench_programs += {name + suffix: [program.full_path()]}
+  endforeach
 endforeach
