@@ -25,6 +25,7 @@ struct _GcogenPrivateScheduler
   GcogenSourceOwner owner; /* the source's context is ours */
   gboolean has_thread;
   GSource *driver;
+  GMainContext *host_context; /* a reference, if the driver is on a private one */
   GWeakRef private_host;
   GcogenScheduler *host; /* this and the next are only compared */
   Visit *last_visit;
@@ -78,6 +79,7 @@ clear_driver (GcogenPrivateScheduler *self)
 {
   if (self->driver != NULL)
     gcogen_context_source_detach (g_steal_pointer (&self->driver));
+  g_clear_pointer (&self->host_context, g_main_context_unref);
 }
 
 static void
@@ -299,7 +301,8 @@ gcogen_private_scheduler_set_host (GcogenScheduler *scheduler, GcogenScheduler *
   GcogenPrivateScheduler *self = (GcogenPrivateScheduler *) scheduler;
   gboolean are_open;
 
-  if (self->host == host && self->driver != NULL && !gcogen_context_source_is_lost (self->driver))
+  if (self->host == host && self->driver != NULL && !gcogen_context_source_is_lost (self->driver)
+      && (self->host_context == NULL || self->host_context == gcogen_scheduler_get_context (host)))
     return;
 
   if (host == scheduler
@@ -320,6 +323,10 @@ gcogen_private_scheduler_set_host (GcogenScheduler *scheduler, GcogenScheduler *
   are_open = gcogen_private_scheduler_open (scheduler, NULL)
              && (!is_ours (host) || gcogen_private_scheduler_open (host, NULL));
 
+  /* A private host may end on another thread at any time, and GLib cannot free a context while one of
+   * its sources is being destroyed. */
+  if (are_open && is_ours (host))
+    self->host_context = g_main_context_ref (peek_context (host));
   if (are_open && gcogen_scheduler_get_context (host) != NULL)
     self->driver =
       gcogen_context_source_attach (peek_context (scheduler), gcogen_scheduler_get_context (host));
