@@ -4,6 +4,7 @@
 
 #include "config.h"
 
+#include <gcogen/base/gcogen-quark-private.h>
 #include <gcogen/generator/gcogen-base-private.h>
 #include <gcogen/generator/gcogen-push-handle-private.h>
 #include <gcogen/scheduler/gcogen-private-scheduler-private.h>
@@ -30,15 +31,26 @@ G_DEFINE_FINAL_TYPE (GcogenPushGenerator, gcogen_push_generator, GCOGEN_TYPE_BAS
  * the generators of a thread share a spare one, until one of them has to wait on it. */
 static GPrivate spare_scheduler = G_PRIVATE_INIT (g_object_unref);
 
+static GQuark spent_quark (void);
+GCOGEN_DEFINE_QUARK ("gcogen-spent-spare", spent)
+
+/* That wait may be on another thread, which cannot reach the lender's GPrivate. */
+static gboolean
+is_spare (GcogenScheduler *scheduler)
+{
+  return scheduler != NULL && g_object_get_qdata ((GObject *) scheduler, spent_quark ()) == NULL;
+}
+
 static GcogenScheduler *
 get_private_scheduler (GcogenPushGenerator *self)
 {
   if (self->private_scheduler != NULL
-      && (self->lender == NULL || self->lender == gcogen_thread_get ()))
+      && (self->lender == NULL
+          || (self->lender == gcogen_thread_get () && is_spare (self->private_scheduler))))
     return self->private_scheduler;
 
-  if (g_private_get (&spare_scheduler) == NULL)
-    g_private_set (&spare_scheduler, gcogen_private_scheduler_new ());
+  if (!is_spare (g_private_get (&spare_scheduler)))
+    g_private_replace (&spare_scheduler, gcogen_private_scheduler_new ());
   self->lender = gcogen_thread_get ();
   g_set_object (&self->private_scheduler, g_private_get (&spare_scheduler));
   return self->private_scheduler;
@@ -66,6 +78,9 @@ enter (GcogenPushGenerator *self, GcogenWaiter *waiter, gboolean is_blocking)
 static void
 follow (GcogenPushGenerator *self, GcogenWaiter *waiter)
 {
+  if (self->lender != NULL)
+    g_object_set_qdata ((GObject *) self->private_scheduler, spent_quark (),
+                        GINT_TO_POINTER (TRUE));
   if (self->lender != NULL && g_private_get (&spare_scheduler) == self->private_scheduler)
     g_private_replace (&spare_scheduler, NULL);
   self->lender = NULL;

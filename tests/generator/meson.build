@@ -12,6 +12,7 @@ tests += [
   'order',
   'pitfalls',
   'push',
+  'push-contexts',
   'reader',
   'run-on',
   'shortage',
