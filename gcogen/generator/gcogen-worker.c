@@ -18,6 +18,9 @@ struct _GcogenWorker
 
   GMutex lock;
   gboolean has_returned; /* so it can no longer be interrupted */
+  gboolean is_parked;
+  guint n_cancelling; /* other threads that are running the handlers of its cancellable */
+  GCond cancelled;
 };
 
 static void
@@ -57,14 +60,33 @@ make_room (GcogenWorker *self, gboolean flush)
   gcogen_producer_drop_offer (producer);
 }
 
+/* GLib 2.74 leaks the source of a cancellable if one thread frees it while another is cancelling. So a
+ * parked producer does its own cancelling, and lets another's end before it runs its sources. That
+ * wait has a bound, because a handler may in turn be waiting for the producer. */
+static void
+set_parked (GcogenWorker *self, gboolean is_parked)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  gint64 deadline = self->n_cancelling > 0 ? g_get_monotonic_time () + G_TIME_SPAN_SECOND : 0;
+
+  while (self->n_cancelling > 0 && g_cond_wait_until (&self->cancelled, &self->lock, deadline))
+    ;
+  self->is_parked = is_parked;
+}
+
 static void
 park (GcogenWorker *self)
 {
   GcogenCoro *coro = &self->producer.coro;
 
+  set_parked (self, TRUE);
   gcogen_channel_turn (self->channel, TRUE);
   while (!coro->is_woken)
     iterate (self);
+  set_parked (self, FALSE);
+
+  /* An interruption may have come after the wake. */
+  gcogen_coro_note_wake (coro);
   coro->is_woken = FALSE;
 }
 
@@ -217,6 +239,7 @@ gcogen_worker_new (const GcogenElementType *type, GcogenChannel *channel, const 
   GcogenWorker *self = gcogen_coro_new (sizeof *self, body, on_wake);
 
   g_mutex_init (&self->lock);
+  g_cond_init (&self->cancelled);
   self->channel = channel;
   self->producer.type = type;
   self->producer.coro.handle.state = self;
@@ -261,11 +284,24 @@ gcogen_worker_discard (GcogenWorker *self)
 void
 gcogen_worker_interrupt (GcogenWorker *self)
 {
+  GcogenCoro *coro = &self->producer.coro;
   g_autoptr (GCancellable) cancellable = NULL;
 
   g_mutex_lock (&self->lock);
-  if (!self->has_returned)
-    cancellable = gcogen_coro_interrupt (&self->producer.coro);
+  if (self->is_parked)
+    gcogen_coro_request_cancel (coro);
+  else if (!self->has_returned)
+    cancellable = gcogen_coro_interrupt (coro);
+  self->n_cancelling += cancellable != NULL;
   g_mutex_unlock (&self->lock);
+  if (cancellable == NULL)
+    return;
+
+  gcogen_waiter_hold (&coro->waiter);
   g_cancellable_cancel (cancellable);
+  g_mutex_lock (&self->lock);
+  self->n_cancelling--;
+  g_cond_signal (&self->cancelled);
+  g_mutex_unlock (&self->lock);
+  gcogen_worker_unref (self);
 }
