@@ -15,6 +15,9 @@ typedef struct
   gboolean is_lost;
 } ContextSource;
 
+/* Another thread may detach a source that its host is preparing, and a destroyed one takes no polls. */
+static GMutex detach_lock;
+
 static gboolean
 are_same_fds (const GArray *a, const GArray *b)
 {
@@ -32,8 +35,13 @@ static void
 update_polls (ContextSource *self)
 {
   GArray *old = self->polled;
+  g_autoptr (GMutexLocker) locker = NULL;
 
   if (are_same_fds (self->polled, self->wanted))
+    return;
+
+  locker = g_mutex_locker_new (&detach_lock);
+  if (g_source_is_destroyed (&self->source))
     return;
 
   self->polled = self->wanted;
@@ -146,7 +154,9 @@ gcogen_context_source_is_lost (GSource *source)
 void
 gcogen_context_source_detach (GSource *source)
 {
+  g_mutex_lock (&detach_lock);
   if (!gcogen_context_source_is_lost (source))
     g_source_destroy (source);
+  g_mutex_unlock (&detach_lock);
   g_source_unref (source);
 }
