@@ -16,7 +16,7 @@ static_tests += [
 
 if 'echo-server' in example_programs
   test('echo-server', python,
-    args: [files('test-echo-server.py'), example_programs['echo-server']],
+    args: [files('test-echo-server.py'), example_programs['echo-server'], get_option('b_sanitize')],
     suite: ['io', 'c'],
     env: test_env,
     depends: plugin_modules,

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The echo-server example, as its clients on loopback see it."""
 
+import contextlib
 import os
 import random
 import resource
@@ -12,6 +13,7 @@ import threading
 import unittest
 
 PROGRAM = sys.argv.pop(1)
+SANITIZERS = sys.argv.pop(1)
 
 
 class EchoServer(unittest.TestCase):
@@ -34,6 +36,11 @@ class EchoServer(unittest.TestCase):
 
     def stop(self):
         self.server.terminate()
+        # ThreadSanitizer can lose a signal that comes while a fiber is running.
+        for _ in range(5 if "thread" in SANITIZERS else 0):
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.server.wait(timeout=2)
+            self.server.terminate()
         errors = self.server.communicate(timeout=30)[1]
         self.assertEqual(self.server.returncode, 0, errors)
         return errors
