@@ -9,4 +9,5 @@ tests += [
 ]
 
 static_tests += [
+  'private',
 ]
