@@ -49,6 +49,7 @@ typedef struct
   gboolean must_fail; /* the generator was closed before this pull began */
   gboolean is_starting;
   GThread *thread;
+  GcogenCoroutine *co;
   GcogenIter iter;
   GcogenWaiter *waiter;
   gulong cancel_id;
@@ -110,13 +111,19 @@ see_elements (Consumer *self, gconstpointer elements, gsize n_elements)
          specimen_to_int (self->type->gtype, (const guint8 *) elements + i * self->type->size));
 }
 
+static gboolean
+is_task_cancelled (Consumer *self)
+{
+  return self->co != NULL && !gcogen_coroutine_check (self->co, NULL);
+}
+
 /* Takes @error (nullable). */
 static void
 see_no_element (Consumer *self, GError *error)
 {
   reference_trace ("  %s", error != NULL ? error->message : "end");
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    g_assert_true (g_cancellable_is_cancelled (self->cancellable));
+    g_assert_true (g_cancellable_is_cancelled (self->cancellable) || is_task_cancelled (self));
   else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CLOSED))
     g_assert_true (g_atomic_int_get (&self->reference->may_be_closed));
   else if (self->must_fail)
@@ -187,9 +194,10 @@ see_pull (Consumer *self, gconstpointer elements, gsize n_elements, GError *erro
   if (elements == NULL)
     {
       see_no_element (self, error);
-      if (is_cancelled)
+      if (is_cancelled && self->cancellable != NULL)
         g_cancellable_reset (self->cancellable);
-      return is_cancelled && !g_atomic_int_get (&self->scene->is_ending);
+      return is_cancelled && !is_task_cancelled (self)
+             && !g_atomic_int_get (&self->scene->is_ending);
     }
 
   g_assert_no_error (error);
@@ -259,6 +267,7 @@ consume_in_line (GcogenCoroutine *co, gpointer data, GError **unused)
   gboolean ok;
 
   self->thread = g_thread_self ();
+  self->co = co;
   switch (self->form)
     {
     case FORM_NEXT:
@@ -291,6 +300,7 @@ consume_in_frame (GcogenCoroutine *co, gpointer state)
 
   GCOGEN_BEGIN (co);
   self->thread = g_thread_self ();
+  self->co = co;
   open_iter (self);
   do
     {
@@ -449,8 +459,9 @@ consumer_start (Scene *scene, Dice *dice, GcogenGenerator *generator, StageVenue
   if (self->place == PLACE_CALLBACK)
     stage_run (scene->stage, venue, start_call, self);
   else if (self->place == PLACE_FIBER)
-    gcogen_task_unref (gcogen_task_spawn (scheduler, GCOGEN_FIBER (consume_in_line, self, finish)));
+    scene_set_task (scene,
+                    gcogen_task_spawn (scheduler, GCOGEN_FIBER (consume_in_line, self, finish)));
   else
-    gcogen_task_unref (
-      gcogen_task_spawn (scheduler, GCOGEN_FRAME (consume_in_frame, &self, finish_frame)));
+    scene_set_task (
+      scene, gcogen_task_spawn (scheduler, GCOGEN_FRAME (consume_in_frame, &self, finish_frame)));
 }

@@ -95,6 +95,8 @@ act (Driver *self)
     }
   else if (choice < 57)
     wait_for_pull (self);
+  else if (choice < 59)
+    scene_cancel_task (&self->scene);
   else if (choice < 62)
     {
       reference_trace ("cancel");
@@ -160,11 +162,12 @@ make_generator (Driver *self)
     }
 
   g_weak_ref_set (&scene->weak, scene->generator);
-  reference->log.hook = close_from_producer;
-  reference->log.hook_data = scene;
+  if (dice_roll (self->dice, 2))
+    reference->log.hook = close_from_producer;
 }
 
-/* The cleanups are read first, because no producer makes another after its own. */
+/* The cleanups are read first, because no producer makes another after its own. An iter has made none
+ * if its task was cancelled before it ran. */
 static gboolean
 is_all_over (Scene *scene)
 {
@@ -172,7 +175,8 @@ is_all_over (Scene *scene)
   int n_cleanups = g_atomic_int_get (&log->n_cleanups);
 
   return g_atomic_int_get (&scene->n_pulls) == 0 && g_atomic_int_get (&scene->n_closes) == 0
-         && n_cleanups >= g_atomic_int_get (&log->n_made) && g_atomic_int_get (&log->is_cleaned_up)
+         && n_cleanups >= g_atomic_int_get (&log->n_made)
+         && (g_atomic_int_get (&log->is_cleaned_up) || g_atomic_int_get (&log->n_made) == 0)
          && specimen_count_live () == 0;
 }
 
@@ -187,6 +191,7 @@ end (Driver *self)
     g_cancellable_cancel (self->cancellable);
   scene_end (scene, SCENE_UNREF);
   STAGE_WAIT_UNTIL (scene->stage, is_all_over (scene));
+  scene_set_task (scene, NULL);
   stage_leave (scene->stage);
 
   g_assert_cmpint (g_atomic_int_get (&log->n_cleanups), ==, g_atomic_int_get (&log->n_made));
@@ -239,7 +244,9 @@ model_run (Dice *dice)
   driver.venue = dice_roll (dice, driver.n_venues);
   driver.mixes_venues = dice_roll (dice, 3) == 1;
   driver.blocking_share = DICE_PICK (dice, blocking_shares);
-  reference_init (&driver.scene.reference, dice, may_use_threads, has_generator);
+  reference_init (&driver.scene.reference, dice, may_use_threads);
+  driver.scene.reference.log.hook = scene_cancel_task;
+  driver.scene.reference.log.hook_data = &driver.scene;
   if (!kind->is_thread && !kind->is_push && !driver.scene.reference.drops
       && dice_roll (dice, 3) == 1)
     kind->reused = buffer = play_buffer_new (kind);

@@ -104,14 +104,14 @@ roll_kind (Reference *self, Dice *dice, int depth, gboolean may_use_threads)
 }
 
 void
-reference_init (Reference *self, Dice *dice, gboolean may_use_threads, gboolean has_generator)
+reference_init (Reference *self, Dice *dice, gboolean may_use_threads)
 {
   char commands[] = "yyyyyyyyttttttssssggggvvvfffwqqqaaddddiicchepxrr";
   int deepest;
 
   if (!may_use_threads)
     g_strdelimit (commands, "r", 'y');
-  if (!has_generator || dice_roll (dice, 2) == 0)
+  if (dice_roll (dice, 2) == 0)
     g_strdelimit (commands, "x", 'e');
 
   *self = (Reference){ specimen_get_type (dice_roll (dice, SPECIMEN_N_TYPES)), .is_local = TRUE };

@@ -29,8 +29,8 @@ typedef struct
   gboolean is_closed;
 } Reference;
 
-/* Only with @may_use_threads does the producer start any, or close itself only if @has_generator. */
-void reference_init (Reference *self, Dice *dice, gboolean may_use_threads, gboolean has_generator);
+/* Only with @may_use_threads does the producer start any. */
+void reference_init (Reference *self, Dice *dice, gboolean may_use_threads);
 void reference_clear (Reference *self);
 
 /* Rolls a buffer for @kind, and allows for it. */

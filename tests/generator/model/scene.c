@@ -8,6 +8,23 @@ scene_check_cleanup (Scene *self)
   g_assert_true (g_atomic_int_get (&self->reference.log.is_cleaned_up));
 }
 
+void
+scene_set_task (Scene *self, GcogenTask *task)
+{
+  task = g_atomic_pointer_exchange (&self->task, task);
+  g_clear_pointer (&task, gcogen_task_unref);
+}
+
+void
+scene_cancel_task (gpointer scene)
+{
+  g_autoptr (GcogenTask) task = g_atomic_pointer_exchange (&((Scene *) scene)->task, NULL);
+
+  reference_trace ("cancel the task");
+  if (task != NULL)
+    gcogen_task_cancel (task);
+}
+
 static void
 on_closed (GObject *source, GAsyncResult *result, gpointer data)
 {

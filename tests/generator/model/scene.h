@@ -12,6 +12,7 @@ typedef struct
   Stage *stage;
   GcogenGenerator *generator; /* the driver's reference, which anybody may take */
   GWeakRef weak;
+  GcogenTask *task;        /* of the last consumer that is one, which anybody may take */
   gboolean needs_a_loop;   /* a blocking call may find that it has to wait for its own thread */
   gboolean must_not_block; /* a close could wait for this thread through another, and not know */
   gboolean is_ending;
@@ -30,6 +31,10 @@ typedef enum
 
 /* Does nothing once the last reference has gone. */
 void scene_end (Scene *self, SceneEnding how);
+
+/* Takes @task (nullable). */
+void scene_set_task (Scene *self, GcogenTask *task);
+void scene_cancel_task (gpointer scene);
 
 /* After a close that has been waited for. */
 void scene_check_cleanup (Scene *self);
