@@ -6,20 +6,23 @@
 #include <gcogen/base/gcogen-leaks-private.h>
 
 #ifndef GCOGEN_SWITCH_UCONTEXT
-G_STATIC_ASSERT (G_STRUCT_OFFSET (GcogenFiber, sp) == GCOGEN_FIBER_SP);
-G_STATIC_ASSERT (G_STRUCT_OFFSET (GcogenFiber, caller_sp) == GCOGEN_FIBER_CALLER_SP);
-G_STATIC_ASSERT (G_STRUCT_OFFSET (GcogenFiber, caller) == GCOGEN_FIBER_CALLER);
-G_STATIC_ASSERT (G_STRUCT_OFFSET (GcogenFiber, thread) == GCOGEN_FIBER_THREAD);
+#define FROM_OWNER(field) (G_STRUCT_OFFSET (GcogenFiber, field) + GCOGEN_FIBER_START)
+G_STATIC_ASSERT (sizeof (GcogenFiber) == -GCOGEN_FIBER_START);
+G_STATIC_ASSERT (FROM_OWNER (sp) == GCOGEN_FIBER_SP);
+G_STATIC_ASSERT (FROM_OWNER (caller) == GCOGEN_FIBER_CALLER);
+G_STATIC_ASSERT (FROM_OWNER (thread) == GCOGEN_FIBER_THREAD);
 G_STATIC_ASSERT (G_STRUCT_OFFSET (GcogenThread, fiber) == 0);
 #endif
 
 static void
-start (GcogenFiber *fiber)
+start (gpointer owner)
 {
+  GcogenFiber *fiber = gcogen_fiber_from_owner (owner);
+
 #if GCOGEN_ASAN
   __sanitizer_finish_switch_fiber (NULL, &fiber->caller_bottom, &fiber->caller_size);
 #endif
-  fiber->entry (fiber->data);
+  fiber->entry (owner);
   g_assert_not_reached ();
 }
 
@@ -31,28 +34,27 @@ get_headroom (void)
   const GcogenFiber *starter = gcogen_thread_get ()->fiber;
   const gsize headroom = 1536;
 
-  return starter != NULL && (guintptr) starter + headroom > (guintptr) starter->stack ? headroom
-                                                                                      : 0;
+  return starter != NULL && starter->top + headroom > (guint8 *) starter->stack ? headroom : 0;
 }
 
-GcogenFiber *
-gcogen_fiber_new (gsize stack_size, GcogenFiberEntry entry, gpointer data, GError **error)
+gboolean
+gcogen_fiber_init (GcogenFiber *fiber, gsize stack_size, GcogenFiberEntry entry, GError **error)
 {
   GcogenStack *stack = gcogen_stack_acquire (stack_size, error);
-  GcogenFiber *fiber;
+  guint8 *top;
 
   if (stack == NULL)
-    return NULL;
+    return FALSE;
 
-  fiber = (GcogenFiber *) (((guintptr) stack - get_headroom () - sizeof *fiber) & ~(guintptr) 63);
-  (void) VALGRIND_MAKE_MEM_UNDEFINED ((guint8 *) fiber - 8192, 8192 + sizeof *fiber);
+  top = (guint8 *) (((guintptr) stack - get_headroom ()) & ~(guintptr) 63);
+  (void) VALGRIND_MAKE_MEM_UNDEFINED (top - 8192, 8192);
   *fiber =
-    (GcogenFiber){ .thread = gcogen_thread_get (), .stack = stack, .entry = entry, .data = data };
+    (GcogenFiber){ .stack = stack, .top = top, .entry = entry, .thread = gcogen_thread_get () };
 #if GCOGEN_TSAN
   fiber->tsan_fiber = __tsan_create_fiber (0);
 #endif
-  gcogen_switch_init (fiber, start);
-  return fiber;
+  gcogen_switch_init (gcogen_fiber_get_owner (fiber), top, start);
+  return TRUE;
 }
 
 #if GCOGEN_ASAN
@@ -72,9 +74,9 @@ free_fake_stack (GcogenFiber *fiber)
 #endif
 
 void
-gcogen_fiber_free (GcogenFiber *fiber)
+gcogen_fiber_clear (GcogenFiber *fiber)
 {
-  g_assert (fiber->caller_sp == NULL);
+  g_assert (!gcogen_fiber_is_running (fiber));
 
 #if GCOGEN_ASAN
   free_fake_stack (fiber);
@@ -88,26 +90,26 @@ gcogen_fiber_free (GcogenFiber *fiber)
 #if GCOGEN_ASAN
 
 gconstpointer
-gcogen_fiber_resume (gconstpointer value, gpointer data)
+gcogen_fiber_resume (gpointer owner, gconstpointer value)
 {
-  GcogenFiber *fiber = data;
+  GcogenFiber *fiber = gcogen_fiber_from_owner (owner);
   gpointer fake_stack;
 
   gcogen_leaks_begin_run (fiber);
   __sanitizer_start_switch_fiber (&fake_stack, fiber->stack->bottom, fiber->stack->size);
-  value = gcogen_switch_resume (value, fiber);
+  value = gcogen_switch_resume (owner, value);
   __sanitizer_finish_switch_fiber (fake_stack, NULL, NULL);
   gcogen_leaks_end_run (fiber);
   return value;
 }
 
 gconstpointer
-gcogen_fiber_suspend (gconstpointer value, gpointer data)
+gcogen_fiber_suspend (gpointer owner, gconstpointer value)
 {
-  GcogenFiber *fiber = data;
+  GcogenFiber *fiber = gcogen_fiber_from_owner (owner);
 
   __sanitizer_start_switch_fiber (&fiber->fake_stack, fiber->caller_bottom, fiber->caller_size);
-  value = gcogen_switch_suspend (value, fiber);
+  value = gcogen_switch_suspend (owner, value);
   __sanitizer_finish_switch_fiber (fiber->fake_stack, &fiber->caller_bottom, &fiber->caller_size);
   return value;
 }
@@ -115,22 +117,22 @@ gcogen_fiber_suspend (gconstpointer value, gpointer data)
 #elif GCOGEN_TSAN
 
 gconstpointer
-gcogen_fiber_resume (gconstpointer value, gpointer data)
+gcogen_fiber_resume (gpointer owner, gconstpointer value)
 {
-  GcogenFiber *fiber = data;
+  GcogenFiber *fiber = gcogen_fiber_from_owner (owner);
 
   fiber->tsan_caller = __tsan_get_current_fiber ();
   __tsan_switch_to_fiber (fiber->tsan_fiber, 0);
-  return gcogen_switch_resume (value, fiber);
+  return gcogen_switch_resume (owner, value);
 }
 
 gconstpointer
-gcogen_fiber_suspend (gconstpointer value, gpointer data)
+gcogen_fiber_suspend (gpointer owner, gconstpointer value)
 {
-  GcogenFiber *fiber = data;
+  GcogenFiber *fiber = gcogen_fiber_from_owner (owner);
 
   __tsan_switch_to_fiber (fiber->tsan_caller, 0);
-  return gcogen_switch_suspend (value, fiber);
+  return gcogen_switch_suspend (owner, value);
 }
 
 #endif

@@ -42,7 +42,7 @@ call_below (GcogenFiber *outermost, GcogenHopFunc func, gpointer data)
   gpointer fake_stack;
 
   __sanitizer_start_switch_fiber (&fake_stack, outermost->caller_bottom, outermost->caller_size);
-  gcogen_switch_call (&hop, run_announced, outermost);
+  gcogen_switch_call (&hop, run_announced, outermost->sp);
   __sanitizer_finish_switch_fiber (fake_stack, NULL, NULL);
 }
 
@@ -51,7 +51,7 @@ call_below (GcogenFiber *outermost, GcogenHopFunc func, gpointer data)
 static void
 call_below (GcogenFiber *outermost, GcogenHopFunc func, gpointer data)
 {
-  gcogen_switch_call (data, func, outermost);
+  gcogen_switch_call (data, func, outermost->sp);
 }
 
 #endif

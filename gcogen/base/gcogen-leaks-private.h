@@ -13,7 +13,7 @@
 void gcogen_leaks_begin_run (GcogenFiber *fiber);
 void gcogen_leaks_end_run (GcogenFiber *fiber);
 
-/* For a fiber that is being freed. */
+/* For a fiber that is being cleared. */
 void gcogen_leaks_forget (GcogenFiber *fiber);
 
 #endif

@@ -36,7 +36,7 @@ void
 gcogen_leaks_forget (GcogenFiber *fiber)
 {
   if (fiber->n_copied > 0)
-    gcogen_pool_free (g_steal_pointer (fiber->stack_copy), fiber->n_copied * sizeof (gpointer));
+    gcogen_pool_free (g_steal_pointer (&fiber->stack_copy), fiber->n_copied * sizeof (gpointer));
 }
 
 /* A suspended stack points to its own coroutine, so as a root it would hide a generator that has
@@ -45,23 +45,22 @@ __attribute__ ((no_sanitize_address)) static void
 copy_stack (GcogenFiber *fiber)
 {
   gpointer const volatile *words = fiber->sp;
-  gsize n_words = (gpointer *) fiber - (gpointer *) fiber->sp;
+  gsize n_words = (gpointer *) fiber->top - (gpointer *) fiber->sp;
 
   if (n_words > fiber->n_copied)
     {
       gcogen_leaks_forget (fiber);
-      *fiber->stack_copy = gcogen_pool_alloc (n_words * sizeof (gpointer));
+      fiber->stack_copy = gcogen_pool_alloc (n_words * sizeof (gpointer));
       fiber->n_copied = n_words;
     }
   for (gsize i = 0; i < fiber->n_copied; i++)
-    ((gpointer *) *fiber->stack_copy)[i] = i < n_words ? words[i] : NULL;
+    fiber->stack_copy[i] = i < n_words ? words[i] : NULL;
 }
 
 void
 gcogen_leaks_end_run (GcogenFiber *fiber)
 {
-  if (fiber->stack_copy != NULL)
-    copy_stack (fiber);
+  copy_stack (fiber);
   __lsan_unregister_root_region (fiber->stack->bottom, fiber->stack->size);
   __lsan_unregister_root_region (own_bottom, own_size);
 }

@@ -60,9 +60,16 @@
   each_pair save_pair
 .endm
 
-/* The value is in x0 already. */
+.macro swap_stacks
+  mov x9, sp
+  ldur x10, [x0, #GCOGEN_FIBER_SP]
+  stur x9, [x0, #GCOGEN_FIBER_SP]
+  mov sp, x10
+.endm
+
 .macro restore_registers_and_leave
   each_pair restore_pair
+  mov x0, x1
   add sp, sp, #SAVED_SIZE
   .cfi_adjust_cfa_offset -SAVED_SIZE
   ret
@@ -72,38 +79,32 @@
 
 function gcogen_switch_resume
   save_registers
-  mov x9, sp
-  ldr x10, [x1, #GCOGEN_FIBER_SP]
-  ldr x11, [x1, #GCOGEN_FIBER_THREAD]
-  str x9, [x1, #GCOGEN_FIBER_CALLER_SP]
-  mov sp, x10
+  swap_stacks
+  ldur x11, [x0, #GCOGEN_FIBER_THREAD]
   ldr x12, [x11]
-  str x12, [x1, #GCOGEN_FIBER_CALLER]
-  str x1, [x11]
+  stur x12, [x0, #GCOGEN_FIBER_CALLER]
+  sub x12, x0, #-GCOGEN_FIBER_START
+  str x12, [x11]
   restore_registers_and_leave
 end_function gcogen_switch_resume
 
 function gcogen_switch_suspend
   save_registers
-  mov x9, sp
-  ldr x10, [x1, #GCOGEN_FIBER_CALLER_SP]
-  ldr x11, [x1, #GCOGEN_FIBER_THREAD]
-  ldr x12, [x1, #GCOGEN_FIBER_CALLER]
-  str x9, [x1, #GCOGEN_FIBER_SP]
-  mov sp, x10
+  swap_stacks
+  ldur x11, [x0, #GCOGEN_FIBER_THREAD]
+  ldur x12, [x0, #GCOGEN_FIBER_CALLER]
   str x12, [x11]
-  str xzr, [x1, #GCOGEN_FIBER_CALLER_SP]
   restore_registers_and_leave
 end_function gcogen_switch_suspend
 
-/* Lays out what save_registers would have: the start function in x19, and zero in x29. */
+/* Lays out what save_registers would have: the start function in x19, the owner in x20, and zero in
+ * x29. */
 function gcogen_switch_init
-  and x9, x0, #-16
-  sub x9, x9, #SAVED_SIZE
+  sub x9, x1, #SAVED_SIZE
   adr x10, .Lbegin
-  str x1, [x9, #SAVED_X19]
+  stp x2, x0, [x9, #SAVED_X19]
   stp xzr, x10, [x9, #SAVED_X29]
-  str x9, [x0, #GCOGEN_FIBER_SP]
+  stur x9, [x0, #GCOGEN_FIBER_SP]
   ret
 end_function gcogen_switch_init
 
@@ -113,7 +114,7 @@ function gcogen_switch_begin
   .cfi_undefined x30
   nop
 .Lbegin:
-  mov x0, x1
+  mov x0, x20
   blr x19
   brk #0
 end_function gcogen_switch_begin
@@ -127,8 +128,7 @@ function gcogen_switch_call
   .cfi_rel_offset x30, 8
   mov x29, sp
   .cfi_def_cfa_register x29
-  ldr x9, [x2, #GCOGEN_FIBER_CALLER_SP]
-  mov sp, x9
+  mov sp, x2
   blr x1
   mov sp, x29
   ldp x29, x30, [sp], #16

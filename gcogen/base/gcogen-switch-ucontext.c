@@ -14,7 +14,7 @@
 /* makecontext() only needs to know where a stack begins. */
 #define CALL_SIZE 1024
 
-/* Each side keeps its own on its stack, and the fiber's two stack pointers point to them. */
+/* Each side keeps its own on its stack, and the fiber's stack pointer points to the one that waits. */
 typedef struct
 {
   ucontext_t registers;
@@ -69,50 +69,52 @@ swap (ucontext_t *from, const ucontext_t *to)
 
 /* ASan must not move the Context to the heap: a hop finds the thread's stack by its address. */
 __attribute__ ((no_sanitize_address, noinline)) static gconstpointer
-transfer (gpointer *save_to, Context *target, gconstpointer value)
+transfer (GcogenFiber *fiber, gconstpointer value)
 {
+  Context *target = fiber->sp;
   Context here;
 
-  *save_to = &here;
+  fiber->sp = &here;
   target->value = value;
   swap (&here.registers, &target->registers);
   return here.value; /* NOLINT(clang-analyzer-core.*): the other side has set it, and moved on */
 }
 
 void
-gcogen_switch_init (GcogenFiber *fiber, void (*start) (GcogenFiber *fiber))
+gcogen_switch_init (gpointer owner, guint8 *top, GcogenFiberEntry start)
 {
-  Start *first = (Start *) (((guintptr) fiber - sizeof (Start)) & ~(guintptr) 63);
+  GcogenFiber *fiber = gcogen_fiber_from_owner (owner);
+  Start *first = (Start *) (((guintptr) top - sizeof (Start)) & ~(guintptr) 63);
   guint8 *bottom = fiber->stack->bottom;
 
-  first->call = (Call){ (GcogenFiberEntry) start, fiber };
+  first->call = (Call){ start, owner };
   make_context (&first->context.registers, bottom, (guint8 *) first - bottom, NULL, &first->call);
   fiber->sp = &first->context;
 }
 
 gconstpointer
-gcogen_switch_resume (gconstpointer value, gpointer data)
+gcogen_switch_resume (gpointer owner, gconstpointer value)
 {
-  GcogenFiber *fiber = data;
+  GcogenFiber *fiber = gcogen_fiber_from_owner (owner);
 
   fiber->caller = fiber->thread->fiber;
   fiber->thread->fiber = fiber;
-  return transfer (&fiber->caller_sp, fiber->sp, value);
+  return transfer (fiber, value);
 }
 
 gconstpointer
-gcogen_switch_suspend (gconstpointer value, gpointer data)
+gcogen_switch_suspend (gpointer owner, gconstpointer value)
 {
-  GcogenFiber *fiber = data;
+  GcogenFiber *fiber = gcogen_fiber_from_owner (owner);
 
   fiber->thread->fiber = fiber->caller;
-  return transfer (&fiber->sp, g_steal_pointer (&fiber->caller_sp), value);
+  return transfer (fiber, value);
 }
 
 void
-gcogen_switch_call (gpointer data, GcogenFiberEntry func, GcogenFiber *fiber)
+gcogen_switch_call (gpointer data, GcogenFiberEntry func, gpointer sp)
 {
-  guint8 *bottom = (guint8 *) fiber->caller_sp - CALL_MARGIN - CALL_SIZE;
+  guint8 *bottom = (guint8 *) sp - CALL_MARGIN - CALL_SIZE;
   Call call = { func, data };
   ucontext_t here;
   ucontext_t there;

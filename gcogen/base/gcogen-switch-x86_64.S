@@ -31,13 +31,19 @@
   .endr
 .endm
 
+.macro swap_stacks
+  movq %rsp, %rax
+  movq GCOGEN_FIBER_SP(%rdi), %rsp
+  movq %rax, GCOGEN_FIBER_SP(%rdi)
+.endm
+
 .macro restore_registers_and_leave
   .irp register, r15, r14, r13, r12, rbx, rbp
     popq %\register
     .cfi_adjust_cfa_offset -8
     .cfi_restore %\register
   .endr
-  movq %rdi, %rax
+  movq %rsi, %rax
   popq %rcx
   .cfi_adjust_cfa_offset -8
   .cfi_register %rip, %rcx
@@ -48,36 +54,32 @@
 
 function gcogen_switch_resume
   save_registers
-  movq GCOGEN_FIBER_THREAD(%rsi), %rcx
-  movq %rsp, GCOGEN_FIBER_CALLER_SP(%rsi)
-  movq GCOGEN_FIBER_SP(%rsi), %rsp
+  swap_stacks
+  movq GCOGEN_FIBER_THREAD(%rdi), %rcx
   movq (%rcx), %rdx
-  movq %rdx, GCOGEN_FIBER_CALLER(%rsi)
-  movq %rsi, (%rcx)
+  movq %rdx, GCOGEN_FIBER_CALLER(%rdi)
+  leaq GCOGEN_FIBER_START(%rdi), %rdx
+  movq %rdx, (%rcx)
   restore_registers_and_leave
 end_function gcogen_switch_resume
 
 function gcogen_switch_suspend
   save_registers
-  movq %rsp, GCOGEN_FIBER_SP(%rsi)
-  movq GCOGEN_FIBER_CALLER_SP(%rsi), %rsp
-  movq GCOGEN_FIBER_THREAD(%rsi), %rcx
-  movq GCOGEN_FIBER_CALLER(%rsi), %rdx
+  swap_stacks
+  movq GCOGEN_FIBER_THREAD(%rdi), %rcx
+  movq GCOGEN_FIBER_CALLER(%rdi), %rdx
   movq %rdx, (%rcx)
-  movq $0, GCOGEN_FIBER_CALLER_SP(%rsi)
   restore_registers_and_leave
 end_function gcogen_switch_suspend
 
 /* Lays out what save_registers would have: the start function in rbx, and zero in rbp. */
 function gcogen_switch_init
-  movq %rdi, %rax
-  andq $-16, %rax
-  subq $72, %rax
-  movq %rsi, 32(%rax)
-  movq $0, 40(%rax)
+  subq $72, %rsi
+  movq %rdx, 32(%rsi)
+  movq $0, 40(%rsi)
   leaq .Lbegin(%rip), %rcx
-  movq %rcx, 48(%rax)
-  movq %rax, GCOGEN_FIBER_SP(%rdi)
+  movq %rcx, 48(%rsi)
+  movq %rsi, GCOGEN_FIBER_SP(%rdi)
   ret
 end_function gcogen_switch_init
 
@@ -87,7 +89,6 @@ function gcogen_switch_begin
   .cfi_undefined %rip
   nop
 .Lbegin:
-  movq %rsi, %rdi
   call *%rbx
   ud2
 end_function gcogen_switch_begin
@@ -100,7 +101,7 @@ function gcogen_switch_call
   .cfi_rel_offset %rbp, 0
   movq %rsp, %rbp
   .cfi_def_cfa_register %rbp
-  movq GCOGEN_FIBER_CALLER_SP(%rdx), %rsp
+  movq %rdx, %rsp
   subq $8, %rsp
   call *%rsi
   addq $8, %rsp

@@ -87,7 +87,6 @@ typedef struct
   GcogenFiberFunc func;
   gpointer user_data;
   gsize stack_size;
-  gpointer stack_copy;
 } GcogenFiberRoot;
 
 /* This lies before the state of a frame that another has called, and says where to return. */
@@ -112,7 +111,7 @@ gcogen_coro_from_waiter (GcogenWaiter *waiter)
 static inline GcogenCoro *
 gcogen_coro_get_current (GcogenThread *thread)
 {
-  return thread->fiber != NULL ? thread->fiber->data : NULL;
+  return thread->fiber != NULL ? gcogen_fiber_get_owner (thread->fiber) : NULL;
 }
 
 static inline gpointer
@@ -140,7 +139,7 @@ gcogen_coro_is_running (const GcogenCoro *self)
   const GcogenFiber *fiber = self->handle.state;
 
   if (self->kind == GCOGEN_KIND_FIBER_)
-    return fiber != NULL && fiber->caller_sp != NULL;
+    return fiber != NULL && gcogen_fiber_is_running (fiber);
   return self->handle.point == GCOGEN_POINT_RUNNING_;
 }
 
@@ -166,7 +165,7 @@ gcogen_coro_may_be_interrupted (GcogenCoro *self)
          || (self->extra != NULL && self->extra->deadline != NULL);
 }
 
-gconstpointer gcogen_coro_refuse_suspend (GcogenStep step, gpointer state);
+gconstpointer gcogen_coro_refuse_suspend (gpointer co, GcogenStep step);
 
 static inline gboolean
 gcogen_body_is_valid (const GcogenBody *body)
@@ -185,20 +184,22 @@ gcogen_copy_state (guint8 *copy, const guint8 *state, gsize size)
   return copy;
 }
 
-/* Makes a zeroed block of @size that begins with a coroutine, with the body's state after it. The
- * block is freed with the last reference to the waiter, whose function is @on_wake. It is inline so
- * that the sizes are constants. */
+/* Makes @size zeroed bytes that begin with a coroutine, with the body's state after them and any fiber
+ * before. The block is freed with the last reference to the waiter, whose function is @on_wake. It is
+ * inline so that the sizes are constants. */
 static inline gpointer
 gcogen_coro_new (gsize size, const GcogenBody *body, GcogenWaiterFunc on_wake)
 {
   gboolean is_frame = G_LIKELY (body->kind == GCOGEN_KIND_FRAME_);
+  gsize lead = is_frame ? 0 : sizeof (GcogenFiber);
   gsize offset = (size + 15) & ~(gsize) 15;
-  gsize block_size = offset + (is_frame ? body->size : sizeof (GcogenFiberRoot));
-  GcogenCoro *self = gcogen_pool_alloc (block_size);
+  gsize block_size = lead + offset + (is_frame ? body->size : sizeof (GcogenFiberRoot));
+  guint8 *block = gcogen_pool_alloc (block_size);
+  GcogenCoro *self = (gpointer) (block + lead);
   gpointer root = (guint8 *) self + offset;
 
   gcogen_zero (self, offset);
-  gcogen_waiter_init (&self->waiter, self, block_size, on_wake);
+  gcogen_waiter_init (&self->waiter, block, block_size, on_wake);
   self->name = body->name;
   self->clear = body->clear;
   self->root_offset = offset;

@@ -74,35 +74,34 @@ enter_fiber (gpointer data)
   GcogenCoro *self = data;
 
   gcogen_coro_run_body (self);
-  gcogen_fiber_suspend (NULL, self->handle.state);
+  gcogen_fiber_suspend (self, NULL);
 }
 
 static GcogenStep
 resume_fiber (GcogenCoro *self, gboolean go_on)
 {
   GcogenCoroutine *co = &self->handle;
-  GcogenFiber *fiber = co->state;
+  GcogenFiber *fiber = gcogen_fiber_from_owner (self);
   GError *error = NULL;
 
-  if (fiber == NULL)
+  if (co->state == NULL)
     {
-      GcogenFiberRoot *root = gcogen_coro_get_root (self);
+      const GcogenFiberRoot *root = gcogen_coro_get_root (self);
 
-      co->state = fiber = gcogen_fiber_new (root->stack_size, enter_fiber, self, &error);
+      if (!gcogen_fiber_init (fiber, root->stack_size, enter_fiber, &error))
+        {
+          gcogen_coro_set_error (self, error);
+          self->status = GCOGEN_CORO_RETURNED;
+          return NULL;
+        }
+      /* An inline step passes the state, which thus tells the fiber to go on. */
+      co->state = fiber;
       co->step = (GcogenFrameFunc) gcogen_fiber_resume;
       co->suspend = gcogen_fiber_suspend;
-      if (fiber != NULL)
-        fiber->stack_copy = &root->stack_copy;
-    }
-  if (fiber == NULL)
-    {
-      gcogen_coro_set_error (self, error);
-      self->status = GCOGEN_CORO_RETURNED;
-      return NULL;
     }
 
   fiber->thread = gcogen_thread_get ();
-  return gcogen_fiber_resume (go_on ? co : NULL, fiber);
+  return gcogen_fiber_resume (self, go_on ? fiber : NULL);
 }
 
 GcogenStep
@@ -130,7 +129,7 @@ gcogen_coro_end_after_plain_return (GcogenCoro *self)
 }
 
 gconstpointer
-gcogen_coro_refuse_suspend (GcogenStep step, gpointer state)
+gcogen_coro_refuse_suspend (gpointer co, GcogenStep step)
 {
   g_critical ("A frame has no stack to suspend: yield with the GCOGEN_YIELD macros");
   return NULL;
@@ -183,7 +182,7 @@ gcogen_coro_suspend (GcogenCoro *self, GcogenCoroStatus status)
     }
 
   self->status = status;
-  co->suspend (NULL, co->state);
+  co->suspend (co, NULL);
   return TRUE;
 }
 
@@ -335,7 +334,7 @@ gcogen_coro_clean_up (GcogenCoro *self)
   else
     data = ((GcogenFiberRoot *) data)->user_data;
   if (self->kind == GCOGEN_KIND_FIBER_ && co->state != NULL)
-    gcogen_fiber_free (g_steal_pointer (&co->state));
+    gcogen_fiber_clear (g_steal_pointer (&co->state));
 
   if (self->clear != NULL)
     gcogen_hop (self->clear, data);

@@ -58,7 +58,7 @@ struct _GcogenCoroutine
   GType inline_key; /* the type that an inline yield may give, and how; or 0 */
   GcogenFrameFunc step;
   gpointer state;
-  gconstpointer (*suspend) (GcogenStep step, gpointer state);
+  gconstpointer (*suspend) (gpointer co, GcogenStep step);
   gint32 point;
   guint16 element_size;
   guint8 is_plain;

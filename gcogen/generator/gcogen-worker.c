@@ -124,9 +124,9 @@ delegate (GcogenWorker *self)
 }
 
 static gconstpointer
-suspend (GcogenStep step, gpointer state)
+suspend (gpointer co, GcogenStep step)
 {
-  GcogenWorker *self = state;
+  GcogenWorker *self = co;
   GcogenProducer *producer = &self->producer;
   GcogenCoro *coro = &producer->coro;
   gboolean is_yield = coro->status == GCOGEN_CORO_READY || coro->status == GCOGEN_CORO_YIELDED;
@@ -242,7 +242,6 @@ gcogen_worker_new (const GcogenElementType *type, GcogenChannel *channel, const 
   g_cond_init (&self->cancelled);
   self->channel = channel;
   self->producer.type = type;
-  self->producer.coro.handle.state = self;
   self->producer.coro.handle.suspend = suspend;
   gcogen_producer_set_buffered (&self->producer, TRUE);
   return self;

@@ -200,7 +200,7 @@ GCOGEN_INLINE_ gboolean
 gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
 {
   if (offer.outcome != GCOGEN_OFFER_GO_ON_
-      && (offer.outcome != GCOGEN_OFFER_SUSPEND_ || co->suspend (offer.step, co->state) == NULL))
+      && (offer.outcome != GCOGEN_OFFER_SUSPEND_ || co->suspend (co, offer.step) == NULL))
     return FALSE;
 
   /* The flag is aligned, so this never holds. Seeing these fields read on every path, gcc keeps them

@@ -5,27 +5,55 @@
 #include <gcogen/base/gcogen-fiber-private.h>
 #include <gcogen/gcogen.h>
 
-static GcogenFiber *
-fiber_new (GcogenFiberEntry entry, gpointer data)
+typedef struct
 {
-  g_autoptr (GError) error = NULL;
-  GcogenFiber *fiber = gcogen_fiber_new (0, entry, data, &error);
+  GcogenFiber fiber;
+  GcogenFiberEntry func;
+  gpointer data;
+} Owned;
 
-  g_assert_no_error (error);
-  return fiber;
+static void
+enter (gpointer owner)
+{
+  const Owned *self = (Owned *) gcogen_fiber_from_owner (owner);
+
+  self->func (self->data);
+}
+
+static GcogenFiber *
+fiber_new (GcogenFiberEntry func, gpointer data)
+{
+  Owned *self = g_aligned_alloc (1, sizeof *self, G_ALIGNOF (Owned));
+
+  self->func = func;
+  self->data = data;
+  g_assert_true (gcogen_fiber_init (&self->fiber, 0, enter, NULL));
+  return &self->fiber;
+}
+
+static void
+fiber_free (GcogenFiber *fiber)
+{
+  gcogen_fiber_clear (fiber);
+  g_aligned_free (fiber);
 }
 
 static gsize
 resume (GcogenFiber *fiber, gsize value)
 {
-  return GPOINTER_TO_SIZE (gcogen_fiber_resume (GSIZE_TO_POINTER (value), fiber));
+  g_assert_false (gcogen_fiber_is_running (fiber));
+  return GPOINTER_TO_SIZE (
+    gcogen_fiber_resume (gcogen_fiber_get_owner (fiber), GSIZE_TO_POINTER (value)));
 }
 
 static gsize
 suspend (gsize value)
 {
+  GcogenFiber *fiber = gcogen_thread_get ()->fiber;
+
+  g_assert_true (gcogen_fiber_is_running (fiber));
   return GPOINTER_TO_SIZE (
-    gcogen_fiber_suspend (GSIZE_TO_POINTER (value), gcogen_thread_get ()->fiber));
+    gcogen_fiber_suspend (gcogen_fiber_get_owner (fiber), GSIZE_TO_POINTER (value)));
 }
 
 /* Printing a double needs an aligned stack. */
@@ -49,8 +77,8 @@ test_values_pass (void)
     for (gsize f = 0; f < 2; f++)
       g_assert_cmpuint (resume (fibers[f], i * (f + 1)), ==, i * (i + 1) / 2 * (f + 1));
   g_assert_null (gcogen_thread_get ()->fiber);
-  gcogen_fiber_free (fibers[0]);
-  gcogen_fiber_free (fibers[1]);
+  fiber_free (fibers[0]);
+  fiber_free (fibers[1]);
 }
 
 static void
@@ -66,7 +94,7 @@ test_stacks_are_reused (void)
       g_assert_true (fiber->stack == first);
       resume (fiber, 0);
       g_assert_cmpuint (resume (fiber, i), ==, i);
-      gcogen_fiber_free (fiber);
+      fiber_free (fiber);
     }
 }
 
@@ -130,7 +158,7 @@ nest_fiber (Nest *nest)
     return;
   fiber = fiber_new (run_nested, nest);
   g_assert_cmpuint (resume (fiber, 0), ==, 1);
-  gcogen_fiber_free (fiber);
+  fiber_free (fiber);
 }
 
 static void
@@ -164,7 +192,7 @@ test_clearing_hops (void)
   GcogenFiber *fiber = fiber_new (clear_bytes, &was_on_own_stack);
 
   resume (fiber, 0);
-  gcogen_fiber_free (fiber);
+  fiber_free (fiber);
   g_assert_true (was_on_own_stack);
 }
 

@@ -207,7 +207,7 @@ measure_as_itself (GcogenBuffer *buffer, const GValue *element, gpointer user_da
 }
 
 static void
-fill_measured (gpointer fiber)
+fill_measured (gpointer owner)
 {
   g_autoptr (GcogenBuffer) budget = budget_new (0, 100);
 
@@ -215,16 +215,17 @@ fill_measured (gpointer fiber)
   g_assert_cmpuint (count_taken (budget, G_TYPE_UINT64, &(guint64){ 30 }), ==, 4);
   g_assert_cmpuint (count_taken (budget, G_TYPE_UINT64, &(guint64){ G_MAXUINT64 }), ==, 1);
   g_clear_object (&budget);
-  gcogen_fiber_suspend (fiber, *(GcogenFiber **) fiber);
+  gcogen_fiber_suspend (owner, owner);
 }
 
 static void
 test_budget_measure_signal (void)
 {
-  GcogenFiber *fiber = gcogen_fiber_new (0, fill_measured, &fiber, NULL);
+  GcogenFiber fiber;
 
-  g_assert_true (gcogen_fiber_resume (NULL, fiber) == &fiber);
-  gcogen_fiber_free (fiber);
+  g_assert_true (gcogen_fiber_init (&fiber, 0, fill_measured, NULL));
+  g_assert_nonnull (gcogen_fiber_resume (gcogen_fiber_get_owner (&fiber), NULL));
+  gcogen_fiber_clear (&fiber);
 }
 
 static void
