@@ -41,11 +41,7 @@ gcogen_engine_free (GcogenEngine *self)
   gcogen_census_note (self, GCOGEN_CENSUS_GONE, NULL);
   if (G_UNLIKELY (self->producer.coro.error != NULL))
     g_error_free (self->producer.coro.error);
-  __atomic_store_n (&self->producer.coro.waiter.func, NULL, __ATOMIC_RELAXED);
-  if (self->producer.coro.waiter.scheduler != NULL)
-    gcogen_waiter_retire (&self->producer.coro.waiter);
-  else
-    gcogen_waiter_release (&self->producer.coro.waiter);
+  gcogen_waiter_retire (&self->producer.coro.waiter);
 }
 
 static gboolean

@@ -146,9 +146,11 @@ void
 gcogen_waiter_retire (GcogenWaiter *self)
 {
   __atomic_store_n (&self->func, NULL, __ATOMIC_RELAXED);
-  if (self->scheduler != NULL && gcogen_scheduler_is_private (self->scheduler))
+  /* A queued wake has a reference of its own, and so has whoever may yet send one. */
+  if (G_UNLIKELY (g_atomic_int_get (&self->ref_count) > 1)
+      && gcogen_scheduler_is_private (self->scheduler))
     withdraw_wake (self);
-  gcogen_waiter_unref (self);
+  gcogen_waiter_release (self);
 }
 
 /**
