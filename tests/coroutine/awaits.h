@@ -4,6 +4,8 @@
 
 #pragma once
 
+#include "support/waits.h"
+
 #include <gcogen/gcogen.h>
 
 typedef struct _Script Script;
@@ -105,12 +107,6 @@ wait_until_done (Fixture *f, GcogenTask *task)
 
   while (!gcogen_task_is_done (task))
     g_signal_emit_by_name (f->manual, "wait", &has_run);
-}
-
-static inline void
-keep_result (GObject *source, GAsyncResult *result, gpointer slot)
-{
-  *(GAsyncResult **) slot = g_object_ref (result);
 }
 
 /* Joins from the main context, and expects @code; or success if that is 0. Returns the result. */

@@ -13,14 +13,14 @@ test_second_pull_is_refused (const PlayKind *kind)
   g_autoptr (GError) error = NULL;
   const GValue *value;
 
-  gcogen_generator_next_async (generator, NULL, play_keep_result, &first);
+  gcogen_generator_next_async (generator, NULL, keep_result, &first);
   g_assert_cmpint (play_next (generator, &error), ==, -1);
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_PENDING);
   g_clear_error (&error);
   g_assert_cmpint (play_next_async (generator, NULL, &error), ==, -1);
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_PENDING);
 
-  play_wait_for (&first);
+  wait_for_result (&first);
   gcogen_generator_next_finish (generator, first, &value, NULL);
   g_assert_cmpint (g_value_get_int (value), ==, 0);
   g_assert_cmpint (play_next_async (generator, NULL, NULL), ==, 1);
@@ -152,14 +152,14 @@ assert_loop_turns_beside (GcogenGenerator *generator)
   int n_turns = 0;
   guint redraw = g_timeout_add_full (120, 1, count_turn, &n_turns, NULL);
 
-  gcogen_generator_foreach_async (generator, keep_going, NULL, NULL, cancellable, play_keep_result,
+  gcogen_generator_foreach_async (generator, keep_going, NULL, NULL, cancellable, keep_result,
                                   &result);
   while (n_turns < 5)
     g_main_context_iteration (NULL, TRUE);
   g_source_remove (redraw);
 
   g_cancellable_cancel (cancellable);
-  play_wait_for (&result);
+  wait_for_result (&result);
   gcogen_generator_foreach_finish (generator, result, &error);
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }

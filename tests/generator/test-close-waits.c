@@ -20,10 +20,10 @@ test_pull_that_has_not_begun (const PlayKind *kind)
   g_autoptr (GError) error = NULL;
   const GValue *value;
 
-  gcogen_generator_next_async (generator, NULL, play_keep_result, &result);
+  gcogen_generator_next_async (generator, NULL, keep_result, &result);
   g_assert_true (gcogen_generator_close (generator, NULL, NULL));
   g_assert_cmpint (log.n_cleanups, ==, 1);
-  play_wait_for (&result);
+  wait_for_result (&result);
   gcogen_generator_next_finish (generator, result, &value, &error);
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CLOSED);
 }
@@ -82,7 +82,7 @@ test_unanswered_demand (void)
   assert_close_would_block (generator);
   while (log.n_cleanups == 0)
     g_main_context_iteration (context, TRUE);
-  play_run_until_idle ();
+  run_what_is_ready ();
   g_main_context_pop_thread_default (context);
 }
 
@@ -111,7 +111,7 @@ test_left_behind_by_a_blocking_close (void)
   g_assert_cmpint (play_next (generator, NULL), ==, 0);
   g_assert_true (gcogen_generator_close (generator, NULL, NULL));
   g_object_unref (generator);
-  play_run_until_idle ();
+  run_what_is_ready ();
   g_assert_cmpint (log.n_cleanups, ==, 2);
 }
 
@@ -209,7 +209,7 @@ typedef struct
 static void
 count_references (GObject *generator, GParamSpec *pspec, Thaw *thaw)
 {
-  play_run_until_idle ();
+  run_what_is_ready ();
   thaw->n_references = generator->ref_count;
 }
 

@@ -66,7 +66,7 @@ test_awaiting_producer_ends_later (const PlayKind *kind)
       g_object_unref (generator);
       while (log.n_cleanups == 0)
         g_main_context_iteration (NULL, TRUE);
-      play_run_until_idle ();
+      run_what_is_ready ();
       g_assert_cmpint (log.n_cleanups, ==, 1);
     }
 }
@@ -102,16 +102,16 @@ test_with_a_pull_pending (const PlayKind *kind)
       g_autoptr (GError) error = NULL;
       const GValue *value;
 
-      gcogen_generator_next_async (generator, NULL, play_keep_result, &pulled);
+      gcogen_generator_next_async (generator, NULL, keep_result, &pulled);
       if (has_run)
-        play_run_until_idle ();
-      gcogen_generator_close_async (generator, NULL, play_keep_result, &closed);
+        run_what_is_ready ();
+      gcogen_generator_close_async (generator, NULL, keep_result, &closed);
       g_assert_true (pulled == NULL && closed == NULL);
 
-      play_wait_for (&closed);
+      wait_for_result (&closed);
       g_assert_cmpint (log.n_cleanups, ==, 1);
-      play_wait_for (&pulled);
-      play_run_until_idle ();
+      wait_for_result (&pulled);
+      run_what_is_ready ();
       g_assert_true (gcogen_generator_close_finish (generator, closed, NULL));
       g_assert_cmpint (gcogen_generator_next_finish (generator, pulled, &value, &error), ==,
                        GCOGEN_STATUS_ERROR);
@@ -157,13 +157,6 @@ test_under_a_wrapper (const PlayKind *kind)
   g_assert_cmpint (log.n_cleanups, ==, 1);
 }
 
-static gpointer
-unref_on_thread (gpointer generator)
-{
-  g_object_unref (generator);
-  return NULL;
-}
-
 static void
 test_from_another_thread (const PlayKind *kind)
 {
@@ -171,9 +164,9 @@ test_from_another_thread (const PlayKind *kind)
   GcogenGenerator *generator = play_new (kind, G_TYPE_STRING, "t100", &log);
 
   g_assert_cmpint (play_next_async (generator, NULL, NULL), ==, 0);
-  g_thread_join (g_thread_new (NULL, unref_on_thread, generator));
+  unref_on_thread (generator);
   g_assert_cmpint (log.n_cleanups, ==, 0);
-  play_run_until_idle ();
+  run_what_is_ready ();
   g_assert_cmpint (log.n_cleanups, ==, 1);
   g_assert_true (log.cleanup_thread == g_thread_self ());
 }
@@ -193,11 +186,11 @@ test_cancel_loses_nothing (const PlayKind *kind)
       g_autoptr (GError) error = NULL;
       const GValue *value;
 
-      gcogen_generator_next_async (generator, cancellable, play_keep_result, &result);
+      gcogen_generator_next_async (generator, cancellable, keep_result, &result);
       for (int turns = g_rand_int_range (random, 0, 3); turns > 0 && result == NULL; turns--)
         g_main_context_iteration (NULL, TRUE);
       g_cancellable_cancel (cancellable);
-      play_wait_for (&result);
+      wait_for_result (&result);
 
       if (gcogen_generator_next_finish (generator, result, &value, &error) == GCOGEN_STATUS_READY)
         g_assert_cmpint (play_value_to_int (value), ==, n_seen++);
@@ -305,11 +298,11 @@ test_silent_pipe (void)
   generator =
     gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (read_pipe, stream, g_object_unref));
 
-  gcogen_generator_next_async (generator, NULL, play_keep_result, &pulled);
-  play_run_until_idle ();
-  gcogen_generator_close_async (generator, NULL, play_keep_result, &closed);
-  play_wait_for (&closed);
-  play_wait_for (&pulled);
+  gcogen_generator_next_async (generator, NULL, keep_result, &pulled);
+  run_what_is_ready ();
+  gcogen_generator_close_async (generator, NULL, keep_result, &closed);
+  wait_for_result (&closed);
+  wait_for_result (&pulled);
   g_assert_null (stream);
   close (fds[1]);
 }
@@ -350,10 +343,10 @@ test_stops_a_helper (void)
 
       g_assert_cmpint (
         is_blocking ? play_next (generator, NULL) : play_next_async (generator, NULL, NULL), ==, 0);
-      play_run_until_idle ();
+      run_what_is_ready ();
       g_object_unref (generator);
       if (!is_blocking)
-        play_run_until_idle ();
+        run_what_is_ready ();
       g_assert_true (g_str_has_suffix (log->str, "cleanup "));
       g_assert_true (g_str_equal (log->str, "helper cleanup ")
                      || g_str_equal (log->str, "cleanup "));
@@ -455,10 +448,10 @@ test_inside_a_cancel_handler (const PlayKind *kind)
   GcogenGenerator *generator = play_new (kind, G_TYPE_INT, "p", &log);
 
   g_cancellable_connect (cancellable, G_CALLBACK (drop_generator), &generator, NULL);
-  gcogen_generator_next_async (generator, cancellable, play_keep_result, &result);
-  play_run_until_idle ();
+  gcogen_generator_next_async (generator, cancellable, keep_result, &result);
+  run_what_is_ready ();
   g_cancellable_cancel (cancellable);
-  play_wait_for (&result);
+  wait_for_result (&result);
   g_clear_object (&result);
   g_assert_cmpint (log.n_cleanups, ==, 1);
 }

@@ -78,9 +78,8 @@ assert_gives (GcogenGenerator *generator, gboolean is_async, const char *expecte
 
   if (is_async)
     {
-      gcogen_generator_foreach_async (generator, append, text, NULL, NULL, play_keep_result,
-                                      &result);
-      play_wait_for (&result);
+      gcogen_generator_foreach_async (generator, append, text, NULL, NULL, keep_result, &result);
+      wait_for_result (&result);
       gcogen_generator_foreach_finish (generator, result, &error);
     }
   else

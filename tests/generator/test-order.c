@@ -124,10 +124,9 @@ by_foreach_async (GcogenGenerator *generator, int *n_seen, GError **error)
 {
   g_autoptr (GAsyncResult) result = NULL;
 
-  gcogen_generator_foreach_async (generator, check_value, n_seen, NULL, NULL, play_keep_result,
-                                  &result);
+  gcogen_generator_foreach_async (generator, check_value, n_seen, NULL, NULL, keep_result, &result);
   g_assert_cmpint (*n_seen, ==, 0);
-  play_wait_for (&result);
+  wait_for_result (&result);
   gcogen_generator_foreach_finish (generator, result, error);
 }
 
@@ -145,8 +144,8 @@ by_foreach_raw (GcogenGenerator *generator, int *n_seen, GError **error)
   g_autoptr (GAsyncResult) result = NULL;
 
   gcogen_generator_foreach_raw_async (generator, G_TYPE_INT, check_int, n_seen, NULL, NULL,
-                                      play_keep_result, &result);
-  play_wait_for (&result);
+                                      keep_result, &result);
+  wait_for_result (&result);
   gcogen_generator_foreach_finish (generator, result, error);
   if (gcogen_generator_get_element_type (generator) == G_TYPE_INT)
     return;
@@ -198,8 +197,8 @@ by_batch_async (GcogenGenerator *generator, int *n_seen, GError **error)
     {
       g_autoptr (GAsyncResult) result = NULL;
 
-      gcogen_generator_next_batch_async (generator, 23, NULL, play_keep_result, &result);
-      play_wait_for (&result);
+      gcogen_generator_next_batch_async (generator, 23, NULL, keep_result, &result);
+      wait_for_result (&result);
       check_batch (gcogen_generator_next_batch_finish (generator, result, &n_values, error),
                    &n_values, n_seen);
     }
@@ -322,8 +321,8 @@ test_batches_come_before_the_error (const PlayKind *kind)
       g_autoptr (GError) error = NULL;
       gsize n_values;
 
-      gcogen_generator_next_batch_async (generator, 5, NULL, play_keep_result, &result);
-      play_wait_for (&result);
+      gcogen_generator_next_batch_async (generator, 5, NULL, keep_result, &result);
+      wait_for_result (&result);
       gcogen_generator_next_batch_finish (generator, result, &n_values, &error);
       g_assert_cmpuint (n_values, ==, sizes[i]);
       g_assert_true ((error != NULL) == (i == 2));

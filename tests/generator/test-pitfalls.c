@@ -190,19 +190,12 @@ test_owned_elements (Trial *trial)
   close_and_wait (trial);
 }
 
-static gpointer
-unref_on_thread (gpointer object)
-{
-  g_object_unref (object);
-  return NULL;
-}
-
 static void
 test_unref_elsewhere (Trial *trial)
 {
   trial_play (trial, G_TYPE_STRING, "t5 p");
   take_one (trial);
-  g_thread_join (g_thread_new (NULL, unref_on_thread, g_steal_pointer (&trial->generator)));
+  unref_on_thread (g_steal_pointer (&trial->generator));
   STAGE_WAIT_UNTIL (trial->stage, g_atomic_int_get (&trial->log.is_cleaned_up));
   g_assert_cmpint (g_atomic_int_get (&trial->log.n_moves), ==, 0);
 }

@@ -36,13 +36,13 @@ wait_and_give_up (gpointer generator)
   g_autoptr (GAsyncResult) result = NULL;
 
   g_main_context_push_thread_default (context);
-  gcogen_generator_next_async (generator, cancellable, play_keep_result, &result);
-  play_run_until_idle ();
+  gcogen_generator_next_async (generator, cancellable, keep_result, &result);
+  run_what_is_ready ();
   g_cancellable_cancel (cancellable);
-  play_wait_for (&result);
+  wait_for_result (&result);
   g_clear_object (&result);
   g_assert_true (gcogen_generator_close (generator, NULL, NULL));
-  play_run_until_idle ();
+  run_what_is_ready ();
   g_main_context_pop_thread_default (context);
   return NULL;
 }

@@ -471,7 +471,7 @@ test_unref_posts_close (void)
       g_signal_connect (cancellable, "cancelled", G_CALLBACK (unref_when_cancelled),
                         feed.generator);
       if (how == 3)
-        g_thread_join (g_thread_new ("unref", unref_object, feed.generator));
+        unref_on_thread (feed.generator);
       else if (how == 4)
         g_cancellable_cancel (cancellable);
       else

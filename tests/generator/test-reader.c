@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "support/waits.h"
+
 #include <gcogen/gcogen.h>
 
 #define LENGTH 200
@@ -135,12 +137,6 @@ test_runs_out_of_time (void)
   g_assert_cmpint (timeout, >, 1000);
   g_assert_cmpuint (n_fds, >, 0);
   g_assert_cmpint (gcogen_reader_close (reader, -1, NULL), ==, GCOGEN_STATUS_END);
-}
-
-static void
-keep_result (GObject *source, GAsyncResult *result, gpointer slot)
-{
-  *(GAsyncResult **) slot = g_object_ref (result);
 }
 
 static void

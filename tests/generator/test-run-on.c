@@ -115,7 +115,7 @@ test_close (void)
           g_assert_cmpint (gate_get (&plan.cleaned), ==, 1);
         }
       if (how == 1)
-        g_thread_join (g_thread_new ("unref", unref_object, generator));
+        unref_on_thread (generator);
       else
         g_object_unref (generator);
       gate_wait (&plan.cleaned, 1);

@@ -3,6 +3,7 @@
 /* The first and the last pull of an iter's own frame, which take a path of their own in a task. */
 
 #include "support/play.h"
+#include "support/specimen.h"
 
 typedef struct
 {
@@ -115,6 +116,40 @@ test_cancelled_task (void)
     g_main_context_iteration (NULL, TRUE);
 }
 
+static void
+cancel_task (gpointer task)
+{
+  gcogen_task_cancel (*(GcogenTask **) task);
+}
+
+static gboolean
+pull_until_cancelled (GcogenCoroutine *co, gpointer log, GError **error)
+{
+  static const PlayKind kind = { "frame", "ring", 4, .is_frame = TRUE };
+  g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
+  GType type = specimen_get_type (SPECIMEN_N_TYPES - 1);
+
+  play_start (&iter, &kind, type, "t1 x t9", log);
+  while (specimen_pull (&iter, gcogen_element_type_get (type), NULL, error) != NULL)
+    ;
+  return FALSE;
+}
+
+/* The cancellation comes after the first step, whose elements are then in a window not yet lent. */
+static void
+test_cancelled_in_the_first_step (void)
+{
+  g_autoptr (GcogenTask) task = NULL;
+  PlayLog log = { .hook = cancel_task, .hook_data = &task };
+
+  task = gcogen_task_spawn (NULL, GCOGEN_FIBER (pull_until_cancelled, &log, NULL));
+  while (!gcogen_task_is_done (task))
+    g_main_context_iteration (NULL, TRUE);
+  g_assert_cmpint (log.n_yielded, <, 10);
+  g_assert_cmpint (log.n_cleanups, ==, 1);
+  g_assert_cmpint (specimen_count_live (), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -122,5 +157,7 @@ main (int argc, char **argv)
   g_test_add_func ("/short-runs/deliver-each-length", test_each_length);
   g_test_add_func ("/short-runs/let-go-of-the-buffer", test_lets_go_of_the_buffer);
   g_test_add_func ("/short-runs/do-not-begin-in-a-cancelled-task", test_cancelled_task);
+  g_test_add_func ("/short-runs/free-what-a-cancelled-task-has-not-seen",
+                   test_cancelled_in_the_first_step);
   return g_test_run ();
 }

@@ -78,7 +78,7 @@ test_unref_does_not_wait (void)
       if (how == 0)
         g_object_unref (generator);
       else if (how == 1)
-        g_thread_join (g_thread_new ("unref", unref_object, generator));
+        unref_on_thread (generator);
       else
         g_cancellable_cancel (cancellable);
 

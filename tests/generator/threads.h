@@ -4,6 +4,8 @@
 
 #pragma once
 
+#include "support/waits.h"
+
 #include <gcogen/gcogen.h>
 
 /* A count that threads raise and wait for. A static or zeroed one is at 0. */
@@ -104,28 +106,6 @@ new_scheduler (const char *name)
   return scheduler;
 }
 
-static inline void
-keep_result (GObject *source, GAsyncResult *result, gpointer slot)
-{
-  g_assert_null (*(GAsyncResult **) slot);
-  *(GAsyncResult **) slot = g_object_ref (result);
-}
-
-static inline GAsyncResult *
-wait_for_result (GAsyncResult **slot)
-{
-  while (*slot == NULL)
-    g_main_context_iteration (g_main_context_get_thread_default (), TRUE);
-  return *slot;
-}
-
-static inline void
-run_what_is_ready (void)
-{
-  while (g_main_context_iteration (NULL, FALSE))
-    ;
-}
-
 /* These give the element; or -1 at the end, or with an error. */
 
 static inline int
@@ -204,13 +184,6 @@ finish_close (GcogenGenerator *generator, GAsyncResult **slot)
   g_autoptr (GAsyncResult) result = wait_for_result (slot);
 
   g_assert_true (gcogen_generator_close_finish (generator, result, NULL));
-}
-
-static inline gpointer
-unref_object (gpointer object)
-{
-  g_object_unref (object);
-  return NULL;
 }
 
 static inline void

@@ -162,7 +162,7 @@ trial_start_close (Trial *self, TrialCall *call)
 }
 
 static GAsyncResult *
-wait_for_result (Trial *self, TrialCall *call)
+wait_for_call (Trial *self, TrialCall *call)
 {
   STAGE_WAIT_UNTIL (self->stage, g_atomic_pointer_get (&call->result) != NULL);
   return call->result;
@@ -171,7 +171,7 @@ wait_for_result (Trial *self, TrialCall *call)
 gsize
 trial_finish_pull (Trial *self, TrialCall *call, GError **error)
 {
-  g_autoptr (GAsyncResult) result = wait_for_result (self, call);
+  g_autoptr (GAsyncResult) result = wait_for_call (self, call);
   gsize n_values;
   const GValue *values =
     gcogen_generator_next_batch_finish (call->generator, result, &n_values, error);
@@ -190,7 +190,7 @@ trial_finish_pull (Trial *self, TrialCall *call, GError **error)
 void
 trial_finish_close (Trial *self, TrialCall *call)
 {
-  g_autoptr (GAsyncResult) result = wait_for_result (self, call);
+  g_autoptr (GAsyncResult) result = wait_for_call (self, call);
 
   g_assert_true (gcogen_generator_close_finish (call->generator, result, NULL));
   g_assert_true (g_atomic_int_get (&self->log.is_cleaned_up));

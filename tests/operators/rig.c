@@ -233,20 +233,6 @@ assert_timeline (GcogenGenerator *generator, const char *expected)
 }
 
 void
-rig_keep_result (GObject *source, GAsyncResult *result, gpointer slot)
-{
-  *(GAsyncResult **) slot = g_object_ref (result);
-}
-
-GAsyncResult *
-rig_wait (GAsyncResult **slot)
-{
-  while (*slot == NULL)
-    g_main_context_iteration (NULL, TRUE);
-  return *slot;
-}
-
-void
 rig_replace (GcogenGenerator **slot, GcogenGenerator *generator)
 {
   g_object_unref (*slot);

@@ -4,6 +4,8 @@
 
 #pragma once
 
+#include "support/waits.h"
+
 #include <gcogen/gcogen.h>
 
 /* An element that owns memory, and is counted. */
@@ -56,12 +58,6 @@ void watcher_clear (Watcher *self);
 
 /* Takes @generator, and checks the whole log. */
 void assert_timeline (GcogenGenerator *generator, const char *expected);
-
-/* A GAsyncReadyCallback that keeps the result in a `GAsyncResult *`. */
-void rig_keep_result (GObject *source, GAsyncResult *result, gpointer slot);
-
-/* Runs the default context until @slot is filled. */
-GAsyncResult *rig_wait (GAsyncResult **slot);
 
 /* Replaces @generator with an operator over it. */
 #define CHAIN(generator, name, ...)                                                                \

@@ -9,8 +9,8 @@
 
 #define CALL(is_async, name, generator, cancellable, error)                                        \
   ((is_async) != NULL                                                                              \
-     ? (gcogen_generator_##name##_async (generator, cancellable, rig_keep_result, &result),        \
-        gcogen_generator_##name##_finish (generator, rig_wait (&result), error))                   \
+     ? (gcogen_generator_##name##_async (generator, cancellable, keep_result, &result),            \
+        gcogen_generator_##name##_finish (generator, wait_for_result (&result), error))            \
      : gcogen_generator_##name (generator, cancellable, error))
 
 static void
@@ -114,8 +114,8 @@ check_fold (gconstpointer is_async, const char *script, const char *expected, GQ
   if (is_async != NULL)
     {
       gcogen_generator_fold_async (generator, G_TYPE_STRING, &initial, append_digit,
-                                   rig_hold (NULL), rig_release, NULL, rig_keep_result, &result);
-      total = gcogen_generator_fold_finish (generator, rig_wait (&result), &error);
+                                   rig_hold (NULL), rig_release, NULL, keep_result, &result);
+      total = gcogen_generator_fold_finish (generator, wait_for_result (&result), &error);
     }
   else
     total =
@@ -146,8 +146,8 @@ check_first (gconstpointer is_async, const char *script, GcogenStatus expected)
 
   if (is_async != NULL)
     {
-      gcogen_generator_first_async (generator, NULL, rig_keep_result, &result);
-      status = gcogen_generator_first_finish (generator, rig_wait (&result), &value, &error);
+      gcogen_generator_first_async (generator, NULL, keep_result, &result);
+      status = gcogen_generator_first_finish (generator, wait_for_result (&result), &value, &error);
     }
   else
     status = gcogen_generator_first (generator, &value, NULL, &error);
@@ -176,8 +176,8 @@ splice_to (gconstpointer is_async, GcogenGenerator *generator, GOutputStream *st
 
   if (is_async == NULL)
     return gcogen_generator_splice (generator, stream, terminator, NULL, error);
-  gcogen_generator_splice_async (generator, stream, terminator, NULL, rig_keep_result, &result);
-  return gcogen_generator_splice_finish (generator, rig_wait (&result), error);
+  gcogen_generator_splice_async (generator, stream, terminator, NULL, keep_result, &result);
+  return gcogen_generator_splice_finish (generator, wait_for_result (&result), error);
 }
 
 static void
@@ -267,11 +267,12 @@ test_splice_writes_before_a_wait (void)
   g_autoptr (GAsyncResult) result = NULL;
   g_autoptr (GError) error = NULL;
 
-  gcogen_generator_splice_async (generator, stream, NULL, cancellable, rig_keep_result, &result);
+  gcogen_generator_splice_async (generator, stream, NULL, cancellable, keep_result, &result);
   while (g_memory_output_stream_get_data_size (G_MEMORY_OUTPUT_STREAM (stream)) == 0)
     g_main_context_iteration (NULL, TRUE);
   g_cancellable_cancel (cancellable);
-  g_assert_cmpint (gcogen_generator_splice_finish (generator, rig_wait (&result), &error), ==, -1);
+  g_assert_cmpint (gcogen_generator_splice_finish (generator, wait_for_result (&result), &error),
+                   ==, -1);
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   g_assert_false (g_output_stream_has_pending (stream));
   assert_all_freed ();

@@ -448,7 +448,7 @@ start_pull (gpointer data)
   Call *call = data;
 
   gcogen_generator_next_batch_async (call->generator, 1 + pick (call->trial->rand, 40),
-                                     call->cancellable, rig_keep_result, &call->result);
+                                     call->cancellable, keep_result, &call->result);
 }
 
 static void
@@ -456,7 +456,7 @@ start_close (gpointer data)
 {
   Call *call = data;
 
-  gcogen_generator_close_async (call->generator, NULL, rig_keep_result, &call->result);
+  gcogen_generator_close_async (call->generator, NULL, keep_result, &call->result);
 }
 
 static GAsyncResult *

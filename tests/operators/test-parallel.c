@@ -115,12 +115,12 @@ test_close_waits (Gate *gate, gconstpointer data)
   expect_next (gate, 0);
   wait_for (gate, &gate->n_held, 3);
 
-  gcogen_generator_close_async (gate->generator, NULL, rig_keep_result, &result);
+  gcogen_generator_close_async (gate->generator, NULL, keep_result, &result);
   while (g_main_context_iteration (NULL, FALSE))
     ;
   g_assert_null (result);
   open_gate (gate);
-  g_assert_true (gcogen_generator_close_finish (gate->generator, rig_wait (&result), NULL));
+  g_assert_true (gcogen_generator_close_finish (gate->generator, wait_for_result (&result), NULL));
   g_assert_cmpint (gate->n_calls, ==, 4);
 }
 
@@ -156,8 +156,8 @@ test_own_context (Gate *gate, gconstpointer data)
   add_map (gate, gcogen_scheduler_get_thread_default (), 0, 0);
   expect_error (gate, G_IO_ERROR_WOULD_BLOCK);
 
-  gcogen_generator_first_async (gate->generator, NULL, rig_keep_result, &result);
-  gcogen_generator_first_finish (gate->generator, rig_wait (&result), &value, NULL);
+  gcogen_generator_first_async (gate->generator, NULL, keep_result, &result);
+  gcogen_generator_first_finish (gate->generator, wait_for_result (&result), &value, NULL);
   g_assert_cmpint (token_from_value (value), ==, 0);
 }
 

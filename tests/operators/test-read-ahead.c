@@ -177,8 +177,9 @@ test_readers_show_any_string (void)
   g_autoptr (GAsyncResult) result = NULL;
 
   assert_shows_texts (gcogen_chunk_create_reader (chunk));
-  gcogen_generator_next_batch_async (pulled, 0, NULL, rig_keep_result, &result);
-  assert_shows_texts (gcogen_generator_next_batch_finish_reader (pulled, rig_wait (&result), NULL));
+  gcogen_generator_next_batch_async (pulled, 0, NULL, keep_result, &result);
+  assert_shows_texts (
+    gcogen_generator_next_batch_finish_reader (pulled, wait_for_result (&result), NULL));
 }
 
 typedef struct

@@ -206,8 +206,8 @@ test_silent_work_gives_way (void)
         CHAIN (generator, chunk, 10);
 
       g_timeout_add (2, cancel, cancellable);
-      gcogen_generator_first_async (generator, cancellable, rig_keep_result, &result);
-      gcogen_generator_first_finish (generator, rig_wait (&result), NULL, &error);
+      gcogen_generator_first_async (generator, cancellable, keep_result, &result);
+      gcogen_generator_first_finish (generator, wait_for_result (&result), NULL, &error);
       g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
     }
 }
@@ -475,8 +475,9 @@ test_long_chains (void)
   finish_closing ();
 
   generator = make_chain (10000, &n_calls);
-  gcogen_generator_count_async (generator, NULL, rig_keep_result, &result);
-  g_assert_cmpint (gcogen_generator_count_finish (generator, rig_wait (&result), &error), ==, -1);
+  gcogen_generator_count_async (generator, NULL, keep_result, &result);
+  g_assert_cmpint (gcogen_generator_count_finish (generator, wait_for_result (&result), &error), ==,
+                   -1);
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_WOULD_RECURSE);
   g_object_unref (generator);
   finish_closing ();

@@ -46,20 +46,6 @@ add_in_both_modes (const char *path, void (*test) (PullMode mode))
 }
 
 void
-keep_result (GObject *source, GAsyncResult *result, gpointer slot)
-{
-  *(GAsyncResult **) slot = g_object_ref (result);
-}
-
-GAsyncResult *
-wait_for_result (GAsyncResult **slot)
-{
-  while (*slot == NULL)
-    g_main_context_iteration (NULL, TRUE);
-  return *slot;
-}
-
-void
 pull_and_cancel (GcogenGenerator *generator)
 {
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "support/waits.h"
+
 #include <gcogen/gcogen.h>
 
 /* A blocking pull reads by itself, and an asynchronous one has a worker read. */
@@ -28,10 +30,6 @@ void assert_gives (GcogenGenerator *generator, PullMode mode, const char *expect
 /* The same, but it must then fail with a message that matches @pattern. */
 void assert_fails (GcogenGenerator *generator, PullMode mode, const char *expected,
                    GIOErrorEnum code, const char *pattern);
-
-/* A GAsyncReadyCallback whose data is the slot for wait_for_result(). */
-void keep_result (GObject *source, GAsyncResult *result, gpointer slot);
-GAsyncResult *wait_for_result (GAsyncResult **slot);
 
 /* Starts an asynchronous pull that must stay pending, and cancels it. */
 void pull_and_cancel (GcogenGenerator *generator);

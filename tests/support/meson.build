@@ -8,4 +8,5 @@ test_support_sources += files(
   'seeded.c',
   'specimen.c',
   'stage.c',
+  'waits.c',
 )

@@ -389,36 +389,15 @@ play_value_to_int (const GValue *value)
   return specimen_value_to_int (value);
 }
 
-void
-play_keep_result (GObject *source, GAsyncResult *result, gpointer slot)
-{
-  g_assert_null (*(GAsyncResult **) slot);
-  *(GAsyncResult **) slot = g_object_ref (result);
-}
-
-void
-play_wait_for (GAsyncResult **slot)
-{
-  while (*slot == NULL)
-    g_main_context_iteration (g_main_context_get_thread_default (), TRUE);
-}
-
-void
-play_run_until_idle (void)
-{
-  while (g_main_context_iteration (g_main_context_get_thread_default (), FALSE))
-    ;
-}
-
 int
 play_next_async (GcogenGenerator *generator, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GAsyncResult) result = NULL;
   const GValue *value;
 
-  gcogen_generator_next_async (generator, cancellable, play_keep_result, &result);
+  gcogen_generator_next_async (generator, cancellable, keep_result, &result);
   g_assert_null (result);
-  play_wait_for (&result);
+  wait_for_result (&result);
   return gcogen_generator_next_finish (generator, result, &value, error) == GCOGEN_STATUS_READY
            ? play_value_to_int (value)
            : -1;
@@ -441,8 +420,8 @@ play_run_task (GcogenBody body)
   g_autoptr (GAsyncResult) result = NULL;
   g_autoptr (GError) error = NULL;
 
-  gcogen_task_join_async (task, NULL, play_keep_result, &result);
-  play_wait_for (&result);
+  gcogen_task_join_async (task, NULL, keep_result, &result);
+  wait_for_result (&result);
   gcogen_task_join_finish (task, result, NULL, &error);
   g_assert_no_error (error);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "script.h"
+#include "waits.h"
 
 /* Producers of every kind that follow a script, so that one test covers them all. */
 
@@ -16,13 +17,6 @@ void play_add_test (const char *path, void (*test) (const PlayKind *kind));
 
 /* The number that an element stands for. */
 int play_value_to_int (const GValue *value);
-
-/* A callback that keeps its result in a GAsyncResult *, and the loop that waits for that. */
-void play_keep_result (GObject *source, GAsyncResult *result, gpointer slot);
-void play_wait_for (GAsyncResult **slot);
-
-/* Runs the thread-default context until nothing is ready. */
-void play_run_until_idle (void);
 
 /* Pull through gcogen_generator_next_async() or its twin. They give -1 at the end or with an error. */
 int play_next_async (GcogenGenerator *generator, GCancellable *cancellable, GError **error);
