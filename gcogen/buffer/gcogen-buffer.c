@@ -4,7 +4,7 @@
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-plugin-private.h>
-#include <gcogen/buffer/gcogen-buffer.h>
+#include <gcogen/buffer/gcogen-buffer-private.h>
 #include <glib/gi18n-lib.h>
 
 /**
@@ -24,6 +24,7 @@
 typedef struct
 {
   GcogenBuffer *buffer;
+  const GcogenBufferInterface *iface;
   gboolean answer;
 } Question;
 
@@ -127,7 +128,20 @@ ask (gpointer data)
 {
   Question *question = data;
 
-  question->answer = GCOGEN_BUFFER_GET_IFACE (question->buffer)->can_push_more (question->buffer);
+  question->answer = question->iface->can_push_more (question->buffer);
+}
+
+gboolean
+gcogen_buffer_ask (GcogenBuffer *self, const GcogenBufferInterface *iface, gsize capacity)
+{
+  Question question = { self, iface, TRUE };
+  gsize size = iface->get_size (self);
+
+  if (size > 0 && iface->can_push_more == NULL)
+    return size < capacity;
+  if (size > 0)
+    gcogen_hop (ask, &question);
+  return question.answer;
 }
 
 /**
@@ -141,20 +155,10 @@ ask (gpointer data)
 gboolean
 gcogen_buffer_can_push_more (GcogenBuffer *self)
 {
-  Question question = { self, TRUE };
-  GcogenBufferInterface *iface;
-  gsize size;
-
   g_return_val_if_fail (GCOGEN_IS_BUFFER (self), FALSE);
 
-  iface = GCOGEN_BUFFER_GET_IFACE (self);
-  size = iface->get_size (self);
-  if (iface->can_push_more == NULL)
-    return size == 0 || size < gcogen_buffer_get_capacity (self);
-
-  if (size > 0)
-    gcogen_hop (ask, &question);
-  return question.answer;
+  return gcogen_buffer_ask (self, GCOGEN_BUFFER_GET_IFACE (self),
+                            gcogen_buffer_get_capacity (self));
 }
 
 /**

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/buffer/gcogen-buffer-private.h>
 #include <gcogen/buffer/gcogen-policy-buffer.h>
 #include <gcogen/buffer/gcogen-port-private.h>
 
@@ -71,9 +72,9 @@ policy_prepare (GcogenBuffer *self, const GcogenElementType *type, GError **erro
 static gsize
 policy_get_size (GcogenBuffer *self)
 {
-  GcogenPolicyBufferPrivate *priv = get_private (self);
+  GcogenPort *port = get_private (self)->port;
 
-  return priv->port != NULL ? gcogen_buffer_get_size (priv->storage) : 0;
+  return port != NULL ? port->iface->get_size (port->buffer) : 0;
 }
 
 static gsize
@@ -96,8 +97,9 @@ static gboolean
 policy_can_push_more (GcogenBuffer *buffer)
 {
   GcogenPolicyBuffer *self = (GcogenPolicyBuffer *) buffer;
+  GcogenPort *port = get_private (self)->port;
 
-  return gcogen_buffer_can_push_more (get_private (self)->storage)
+  return (port == NULL || gcogen_buffer_ask (port->buffer, port->iface, port->full_size))
          && GCOGEN_POLICY_BUFFER_GET_CLASS (self)->can_push_more (self);
 }
 

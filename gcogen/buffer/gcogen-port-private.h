@@ -9,6 +9,7 @@
 typedef struct
 {
   GcogenBuffer *buffer;
+  const GcogenBufferInterface *iface;
   gsize (*lend_write) (GcogenBuffer *self, gsize n_written, gsize n_read, gpointer *slots);
   gsize (*lend_read) (GcogenBuffer *self, gsize n_written, gsize n_read, gpointer *elements);
   const GcogenElementType *type; /* what it was last prepared for */

@@ -5,6 +5,7 @@
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-quark-private.h>
 #include <gcogen/base/gcogen-thread-private.h>
+#include <gcogen/buffer/gcogen-buffer-private.h>
 #include <gcogen/buffer/gcogen-port-private.h>
 #include <glib/gi18n-lib.h>
 
@@ -15,9 +16,10 @@ GCOGEN_DEFINE_QUARK ("gcogen-port", port)
 static gsize
 lend_write_asking (GcogenBuffer *buffer, gsize n_written, gsize n_read, gpointer *slots)
 {
-  gsize room = GCOGEN_BUFFER_GET_IFACE (buffer)->lend_write (buffer, n_written, n_read, slots);
+  const GcogenBufferInterface *iface = GCOGEN_BUFFER_GET_IFACE (buffer);
+  gsize room = iface->lend_write (buffer, n_written, n_read, slots);
 
-  return room > 0 && gcogen_buffer_can_push_more (buffer) ? 1 : 0;
+  return room > 0 && gcogen_buffer_ask (buffer, iface, G_MAXSIZE) ? 1 : 0;
 }
 
 static GcogenPort *
@@ -32,6 +34,7 @@ get_port (GcogenBuffer *buffer)
   iface = GCOGEN_BUFFER_GET_IFACE (buffer);
   port = g_new0 (GcogenPort, 1);
   port->buffer = buffer;
+  port->iface = iface;
   port->lend_write = iface->can_push_more != NULL ? lend_write_asking : iface->lend_write;
   port->lend_read = iface->lend_read;
   port->full_size = iface->can_push_more != NULL ? G_MAXSIZE : gcogen_buffer_get_capacity (buffer);
@@ -59,7 +62,7 @@ gcogen_port_open (GcogenBuffer *buffer, const GcogenElementType *type, GError **
   if (G_UNLIKELY (port->type != type))
     {
       port->type = NULL;
-      if (!GCOGEN_BUFFER_GET_IFACE (buffer)->prepare (buffer, type, error))
+      if (!port->iface->prepare (buffer, type, error))
         {
           g_atomic_int_set (&port->is_open, FALSE);
           return NULL;
