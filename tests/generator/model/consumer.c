@@ -61,6 +61,12 @@ begin_pull (Consumer *self)
   self->must_fail = g_atomic_int_get (&self->reference->is_closed);
 }
 
+static gboolean
+is_task_cancelled (Consumer *self)
+{
+  return self->co != NULL && !gcogen_coroutine_check (self->co, NULL);
+}
+
 static void
 pull_a_second_time (Consumer *self)
 {
@@ -69,7 +75,9 @@ pull_a_second_time (Consumer *self)
 
   g_assert_cmpint (gcogen_generator_next (self->generator, &value, NULL, &error), ==,
                    GCOGEN_STATUS_ERROR);
-  if (error->code != G_IO_ERROR_CLOSED || !g_atomic_int_get (&self->reference->may_be_closed))
+  if (error->code == G_IO_ERROR_CANCELLED)
+    g_assert_true (is_task_cancelled (self));
+  else if (error->code != G_IO_ERROR_CLOSED || !g_atomic_int_get (&self->reference->may_be_closed))
     g_assert_error (error, G_IO_ERROR, G_IO_ERROR_PENDING);
 }
 
@@ -109,12 +117,6 @@ see_elements (Consumer *self, gconstpointer elements, gsize n_elements)
   for (gsize i = 0; i < n_elements; i++)
     see (self,
          specimen_to_int (self->type->gtype, (const guint8 *) elements + i * self->type->size));
-}
-
-static gboolean
-is_task_cancelled (Consumer *self)
-{
-  return self->co != NULL && !gcogen_coroutine_check (self->co, NULL);
 }
 
 /* Takes @error (nullable). */
