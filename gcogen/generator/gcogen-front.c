@@ -111,16 +111,16 @@ lend_returned (GcogenIter *iter)
   return TRUE;
 }
 
-/* Returns whether a close has been waiting for the holder. */
+/* Returns whether a close may be waiting for @iter. Even one that has dismissed it is, if it came from
+ * a producer that @iter was stepping. */
 static gboolean
 let_go (GcogenIter *iter)
 {
   GcogenFront *self = iter->front;
   g_autoptr (GcogenWaiter) waiter = NULL;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  gboolean was_holder = self->holder == iter;
 
-  if (was_holder)
+  if (self->holder == iter)
     {
       if (iter->cursor < iter->limit && is_lending_returned (self))
         self->n_unlent = (iter->limit - iter->cursor) / self->type->size;
@@ -133,7 +133,7 @@ let_go (GcogenIter *iter)
   iter->cursor = iter->limit = NULL;
   iter->direct = NULL;
   iter->is_claimed = FALSE;
-  return was_holder && self->is_closing;
+  return self->is_closing;
 }
 
 gboolean

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* All iters of a thread read one flag, so another may lower it before the one that it was meant for
- * has looked. */
+/* Closes and cancellations that come during an inline pull. All iters of a thread read one flag, so
+ * another may lower it before the one that it was meant for has looked. */
 
 #include "support/play.h"
 
@@ -102,6 +102,49 @@ test_close_under_an_operator (const PlayKind *kind)
   g_assert_cmpint (log.n_yielded, <, 10000);
 }
 
+static gboolean
+close_as_the_slice_ends (GcogenCoroutine *co, gpointer slot, GError **error)
+{
+  for (int i = 0; gcogen_yield_int (co, i); i++)
+    if (i == 3)
+      {
+        gcogen_generator_start_close (*(GcogenGenerator **) slot);
+        while (!gcogen_need_preempt (co))
+          ;
+      }
+  return TRUE;
+}
+
+/* A batch steps the producer itself, and at the end of a slice it leaves with no further pull. */
+static void
+test_close_inside_a_batch (gconstpointer is_blocking)
+{
+  GcogenGenerator *until_cleanup = NULL;
+  g_autoptr (GcogenGenerator) generator = gcogen_generator_new (
+    G_TYPE_INT, NULL,
+    GCOGEN_FIBER (close_as_the_slice_ends, &until_cleanup, (GDestroyNotify) g_nullify_pointer));
+  gsize n_seen = 0;
+
+  until_cleanup = generator;
+  for (gsize n_values = 1; n_seen < 4 && n_values > 0; n_seen += n_values)
+    {
+      g_autoptr (GAsyncResult) result = NULL;
+
+      if (is_blocking)
+        gcogen_generator_next_batch (generator, 0, &n_values, NULL, NULL);
+      else
+        {
+          gcogen_generator_next_batch_async (generator, 0, NULL, keep_result, &result);
+          gcogen_generator_next_batch_finish (generator, wait_for_result (&result), &n_values,
+                                              NULL);
+        }
+    }
+
+  g_clear_object (&generator);
+  run_what_is_ready ();
+  g_assert_null (until_cleanup);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -109,5 +152,8 @@ main (int argc, char **argv)
   play_add_test ("/interrupt/cancel-outlasts-another-pull", test_cancel);
   play_add_test ("/interrupt/close-outlasts-another-pull", test_close_from_a_thread);
   play_add_test ("/interrupt/close-reaches-an-operator", test_close_under_an_operator);
+  g_test_add_data_func ("/interrupt/close-outlasts-a-batch/blocking", "",
+                        test_close_inside_a_batch);
+  g_test_add_data_func ("/interrupt/close-outlasts-a-batch/async", NULL, test_close_inside_a_batch);
   return g_test_run ();
 }
