@@ -102,6 +102,8 @@ begin_step (GcogenCoroutine *co, Play *play)
                                GCOGEN_ASYNC (co));
   else if (script->command == 'o')
     play->outer_timeout = gcogen_timeout_begin (co, 0);
+  else if (script->command == 'n')
+    __atomic_store_n ((gsize *) co->preempt, G_MAXSIZE, __ATOMIC_RELAXED);
   else if (script->command == 'h')
     {
       g_atomic_int_inc (&script->log->n_helpers);

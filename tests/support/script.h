@@ -16,6 +16,7 @@
  *   f   flush
  *   wN  sleep for N microseconds
  *   q   give way, and go on even if closed
+ *   n   end the time slice, as the ticker does
  *   a   await a GIO call that the thread-default context completes
  *   r   await a GIO call that a thread completes
  *   b   await a byte from the log's stream
@@ -27,7 +28,7 @@
  *   e   fail with G_IO_ERROR_BROKEN_PIPE
  *   *   start again
  *
- * A push handle has no `b`, `h`, `o`, `q` or `z`, and does what stands in parentheses itself. */
+ * A push handle has no `b`, `h`, `n`, `o`, `q` or `z`, and does what stands in parentheses itself. */
 
 typedef struct _PlayKind PlayKind;
 

@@ -233,7 +233,7 @@ model_run (Dice *dice)
   static const int blocking_shares[] = { 0, 0, 1, 2, 4 };
   gboolean may_use_threads = dice_roll (dice, ONE_WITH_THREADS_IN) == 1;
   gboolean has_generator = dice_roll (dice, 6) != 1;
-  gboolean is_manual = dice_roll (dice, 3) != 1;
+  gboolean is_manual = dice_roll (dice, 2) != 1;
   double preemption = DICE_PICK (dice, chances);
   Driver driver = { .dice = dice, .n_venues = may_use_threads ? STAGE_N_VENUES : STAGE_POOL };
   PlayKind *kind = &driver.scene.reference.kinds[0];

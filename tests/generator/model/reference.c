@@ -49,6 +49,8 @@ write_script (Reference *self, Dice *dice, const char *commands, int depth, int 
           g_string_append (self->script, ") ");
         }
 
+      if (command == 'x' && dice_roll (dice, 2))
+        g_string_append (self->script, "n0 ");
       self->n_elements += count;
       self->is_local &= command != 'i';
       if (command == 'e' || command == 'p')
@@ -106,7 +108,7 @@ roll_kind (Reference *self, Dice *dice, int depth, gboolean may_use_threads)
 void
 reference_init (Reference *self, Dice *dice, gboolean may_use_threads)
 {
-  char commands[] = "yyyyyyyyttttttssssggggvvvfffwqqqaaddddiicchepxrr";
+  char commands[] = "yyyyyyyyttttttssssggggvvvfffwqqnnnaaddddiicchepxrr";
   int deepest;
 
   if (!may_use_threads)
