@@ -63,10 +63,7 @@ poll_close (GcogenWaiter *closer)
   gboolean is_done;
 
   if (self->is_busy)
-    {
-      closer->is_stuck = TRUE;
-      return;
-    }
+    return;
 
   self->is_busy = TRUE;
   thread->nesting++;
@@ -91,6 +88,13 @@ poll_close (GcogenWaiter *closer)
   g_object_unref (self->generator);
 }
 
+/* Whether a blocking close would wait in vain. It does inside a virtual, which has to return first. */
+static gboolean
+is_stuck (GcogenWaiter *closer)
+{
+  return closer->is_stuck || ((Closer *) closer)->front->is_busy;
+}
+
 /* A later stage of the close may need a context that a blocking close cannot run, so that has to look
  * again. */
 static void
@@ -100,7 +104,7 @@ on_closer_woken (GcogenWaiter *closer)
   GcogenWaiters waiting;
 
   poll_close (closer);
-  if (closer->func == NULL || !closer->is_stuck)
+  if (closer->func == NULL || !is_stuck (closer))
     return;
 
   g_mutex_lock (&self->lock);
@@ -235,7 +239,7 @@ run_close (gpointer data)
     {
       if (closer->scheduler != NULL)
         gcogen_waiter_follow (waiter, closer->scheduler);
-      waiter->is_stuck |= closer->is_stuck && waiter->is_blocking;
+      waiter->is_stuck |= is_stuck (closer) && waiter->is_blocking;
     }
   else if (closer != NULL && is_on_private_scheduler (closer) && !self->is_busy)
     gcogen_blocking_leave_behind (closer);

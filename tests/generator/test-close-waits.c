@@ -242,6 +242,35 @@ test_close_ends_inside_the_unref (void)
   g_assert_cmpuint (thaw.n_references, >=, with_one_owner);
 }
 
+static gboolean
+close_again_and_wait (GcogenCoroutine *co, gpointer slot, GError **error)
+{
+  gboolean ok;
+
+  while (gcogen_yield_int (co, 0))
+    ;
+  gcogen_generator_start_close (g_steal_pointer ((GcogenGenerator **) slot));
+  gcogen_shield_begin (co);
+  ok = gcogen_sleep (co, 1, error);
+  gcogen_shield_end (co);
+  return ok;
+}
+
+static void
+test_repeated_by_the_cleanup (void)
+{
+  GcogenGenerator *slot = NULL;
+  g_autoptr (GcogenGenerator) generator =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (close_again_and_wait, &slot, NULL));
+  g_autoptr (GError) error = NULL;
+
+  slot = generator;
+  g_assert_cmpint (play_next (generator, NULL), ==, 0);
+  gcogen_generator_close (generator, NULL, &error);
+  g_assert_no_error (error);
+  g_assert_null (slot);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -259,5 +288,6 @@ main (int argc, char **argv)
                    test_inner_producer_after_a_move);
   g_test_add_func ("/close/may-end-before-the-unref-that-began-it",
                    test_close_ends_inside_the_unref);
+  g_test_add_func ("/close/may-be-repeated-by-the-cleanup", test_repeated_by_the_cleanup);
   return g_test_run ();
 }
