@@ -37,6 +37,7 @@ generator_model_dep = declare_dependency(
     'model/model.c',
     'model/reference.c',
     'model/scene.c',
+    'model/wrapper.c',
     dependencies: [gcogen_headers_dep, test_support_dep],
   ),
 )

@@ -4,6 +4,7 @@
 
 #include "consumer.h"
 #include "support/specimen.h"
+#include "wrapper.h"
 
 /* A sequence with threads costs many times as much as one without. */
 #define ONE_WITH_THREADS_IN 8
@@ -38,7 +39,8 @@ static void
 start_consumer (Driver *self, GcogenGenerator *generator)
 {
   Reference *reference = &self->scene.reference;
-  gboolean is_blocking = dice_roll (self->dice, 4) < self->blocking_share && !is_silent (self);
+  gboolean is_blocking = dice_roll (self->dice, 4) < self->blocking_share && !is_silent (self)
+                         && !self->scene.pull_may_deadlock;
 
   if (self->mixes_venues)
     self->venue = dice_roll (self->dice, self->n_venues);
@@ -144,22 +146,7 @@ make_generator (Driver *self)
 
   scene->generator =
     play_new (reference->kinds, reference->type, reference->script->str, &reference->log);
-  if (dice_roll (self->dice, self->n_venues == STAGE_N_VENUES ? 3 : 8) == 1)
-    {
-      g_autoptr (GcogenGenerator) there = scene->generator;
-      g_autoptr (GcogenBuffer) buffer = NULL;
-      StageVenue venue = dice_roll (self->dice, self->n_venues);
-      PlayKind kind = { "run-on" };
-
-      reference_trace ("run on venue %d", venue);
-      reference_add_buffer (reference, self->dice, &kind, TRUE);
-      buffer = specimen_track (play_buffer_new (&kind));
-      scene->generator =
-        specimen_track (gcogen_generator_run_on (there, scene->stage->schedulers[venue], buffer));
-      scene->needs_a_loop = venue < STAGE_POOL;
-      scene->must_not_block = venue < STAGE_POOL && self->n_venues == STAGE_N_VENUES;
-      reference->is_local = FALSE;
-    }
+  wrapper_add_some (scene, self->dice, self->n_venues);
 
   g_weak_ref_set (&scene->weak, scene->generator);
   if (dice_roll (self->dice, 2))

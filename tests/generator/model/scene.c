@@ -65,7 +65,7 @@ scene_end (Scene *self, SceneEnding how)
   g_atomic_int_set (&self->reference.may_be_closed, TRUE);
   if (how == SCENE_START_CLOSE)
     gcogen_generator_start_close (generator);
-  else if (how == SCENE_CLOSE && !self->must_not_block)
+  else if (how == SCENE_CLOSE && !self->close_may_deadlock)
     close_and_wait (self, generator);
   else
     {

@@ -12,9 +12,11 @@ typedef struct
   Stage *stage;
   GcogenGenerator *generator; /* the driver's reference, which anybody may take */
   GWeakRef weak;
-  GcogenTask *task;        /* of the last consumer that is one, which anybody may take */
-  gboolean needs_a_loop;   /* a blocking call may find that it has to wait for its own thread */
-  gboolean must_not_block; /* a close could wait for this thread through another, and not know */
+  GcogenTask *task;      /* of the last consumer that is one, which anybody may take */
+  gboolean needs_a_loop; /* a blocking call may find that it has to wait for its own thread */
+  /* A blocking one could wait for its own thread through another, and not know. */
+  gboolean close_may_deadlock;
+  gboolean pull_may_deadlock;
   gboolean is_ending;
   int n_pulls; /* pending */
   int n_closes;
