@@ -79,7 +79,6 @@ struct _GcogenCoro
   guint8 is_producer;
   guint8 is_woken;
   guint8 awaited;
-  guint8 is_cancelled; /* any thread may set it */
 };
 
 typedef struct
@@ -161,7 +160,7 @@ gcogen_coro_must_wait (const GcogenCoro *self)
 static inline gboolean
 gcogen_coro_may_be_interrupted (GcogenCoro *self)
 {
-  return self->waiter.is_orphaned || __atomic_load_n (&self->is_cancelled, __ATOMIC_RELAXED)
+  return self->waiter.is_orphaned || __atomic_load_n (&self->waiter.is_cancelled, __ATOMIC_RELAXED)
          || (self->extra != NULL && self->extra->deadline != NULL);
 }
 

@@ -50,7 +50,7 @@ gcogen_coro_set_cancelled (GError **error)
 static gboolean
 is_cancelled (GcogenCoro *self)
 {
-  return __atomic_load_n (&self->is_cancelled, __ATOMIC_ACQUIRE);
+  return __atomic_load_n (&self->waiter.is_cancelled, __ATOMIC_ACQUIRE);
 }
 
 void
@@ -221,14 +221,14 @@ gcogen_coro_note_wake (GcogenCoro *self)
 void
 gcogen_coro_cancel (GcogenCoro *self)
 {
-  __atomic_store_n (&self->is_cancelled, TRUE, __ATOMIC_RELEASE);
+  __atomic_store_n (&self->waiter.is_cancelled, TRUE, __ATOMIC_RELEASE);
   gcogen_coro_note_wake (self);
 }
 
 void
 gcogen_coro_request_cancel (GcogenCoro *self)
 {
-  __atomic_store_n (&self->is_cancelled, TRUE, __ATOMIC_RELEASE);
+  __atomic_store_n (&self->waiter.is_cancelled, TRUE, __ATOMIC_RELEASE);
   gcogen_waiter_wake (&self->waiter);
 }
 
@@ -238,7 +238,7 @@ gcogen_coro_interrupt (GcogenCoro *self)
   GcogenCoroExtra *extra = self->extra;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&extra->children_lock);
 
-  __atomic_store_n (&self->is_cancelled, TRUE, __ATOMIC_RELEASE);
+  __atomic_store_n (&self->waiter.is_cancelled, TRUE, __ATOMIC_RELEASE);
   if (extra->cancellable == NULL || extra->shields > 0)
     return NULL;
   extra->cancellable_is_spent = TRUE;

@@ -174,7 +174,8 @@ gcogen_task_unref (GcogenTask *self)
 
   error = self->coro.error;
   if (error != NULL && !self->is_collected
-      && !(self->coro.is_cancelled && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED)))
+      && !(self->coro.waiter.is_cancelled
+           && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED)))
     g_warning ("The task %s() failed, and nobody joined it: %s", self->coro.name, error->message);
 
   g_clear_error (&error);

@@ -14,10 +14,15 @@ struct _GcogenWaiter
   GcogenWork work;
   GcogenScheduler *scheduler; /* serial; NULL until a blocking waiter needs a private one */
   GcogenWaiterFunc func;      /* NULL once retired */
+
+  /* Other threads write to this word. The flags below stay out of it, since gcc tests two neighbours
+   * with one load of their whole word. */
   int ref_count;
-  guint32 block_size;
-  guint16 block_offset;
   guint8 is_queued;
+  guint8 is_cancelled; /* if it is a coroutine's */
+  guint16 block_offset;
+
+  guint32 block_size;
   guint8 is_blocking; /* a blocking pull is what runs it */
   guint8 is_polled;   /* that pull has no time to wait, so it must not wait for a disk either */
   guint8 is_stuck;    /* it follows a context that cannot run while it blocks */
