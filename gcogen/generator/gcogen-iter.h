@@ -160,13 +160,14 @@ gcogen_iter_peek_ (GcogenIter *iter, GType type, gsize size, GError **error)
 
   if (GCOGEN_USUALLY_ (iter->type == type))
     {
-      if (__builtin_expect (((guintptr) elements | GCOGEN_READ_FLAG_ (preempt)) < (guintptr) limit,
-                            1))
+      gsize over = GCOGEN_READ_FLAG_ (preempt);
+
+      if (__builtin_expect (((guintptr) elements | over) < (guintptr) limit, 1))
         {
           GCOGEN_ASSUME_ (elements != NULL);
           return elements;
         }
-      if (GCOGEN_USUALLY_ ((guintptr) iter->direct > GCOGEN_READ_FLAG_ (preempt))
+      if (GCOGEN_USUALLY_ ((guintptr) iter->direct > over)
           && GCOGEN_USUALLY_ ((elements = gcogen_iter_step_ (iter)) != NULL))
         {
           GCOGEN_ASSUME_ (iter->type == type);
