@@ -15,15 +15,28 @@
 gpointer gcogen_pool_alloc_slow (gsize size);
 void gcogen_pool_free_slow (gpointer block, gsize size);
 
+/* Gives NULL where gcogen_pool_alloc() would make a call, for which its caller must save registers. */
+static inline gpointer
+gcogen_pool_try_alloc (gsize size)
+{
+  GcogenThread *thread = gcogen_this_thread;
+  gpointer block = NULL;
+
+  if (G_LIKELY (size <= GCOGEN_POOL_MAX_SMALL && thread != NULL))
+    block = gcogen_free_list_pop (&thread->blocks[(size - 1) / 16]);
+  if (G_LIKELY (block != NULL))
+    ASAN_UNPOISON_MEMORY_REGION (block, size);
+  return block;
+}
+
 static inline gpointer
 gcogen_pool_alloc (gsize size)
 {
-  gpointer block = NULL;
+  gpointer block = gcogen_pool_try_alloc (size);
 
-  if (G_LIKELY (size <= GCOGEN_POOL_MAX_SMALL))
-    block = gcogen_free_list_pop (&gcogen_thread_get ()->blocks[(size - 1) / 16]);
-  if (G_UNLIKELY (block == NULL))
-    block = gcogen_pool_alloc_slow (size);
+  if (G_LIKELY (block != NULL))
+    return block;
+  block = gcogen_pool_alloc_slow (size);
   ASAN_UNPOISON_MEMORY_REGION (block, size);
   return block;
 }
@@ -31,14 +44,14 @@ gcogen_pool_alloc (gsize size)
 static inline void
 gcogen_pool_free (gpointer block, gsize size)
 {
-  GcogenFreeList *lists = gcogen_thread_get ()->blocks;
+  GcogenThread *thread = gcogen_this_thread;
 
   ASAN_UNPOISON_MEMORY_REGION (block, sizeof (gpointer));
   ASAN_POISON_MEMORY_REGION ((gpointer *) block + 1,
                              MAX (size, sizeof (gpointer)) - sizeof (gpointer));
-  if (G_LIKELY (size <= GCOGEN_POOL_MAX_SMALL
-                && lists[(size - 1) / 16].length < GCOGEN_POOL_SMALL_PER_THREAD))
-    gcogen_free_list_push (&lists[(size - 1) / 16], block);
+  if (G_LIKELY (size <= GCOGEN_POOL_MAX_SMALL && thread != NULL
+                && thread->blocks[(size - 1) / 16].length < GCOGEN_POOL_SMALL_PER_THREAD))
+    gcogen_free_list_push (&thread->blocks[(size - 1) / 16], block);
   else
     gcogen_pool_free_slow (block, size);
 }

@@ -266,8 +266,8 @@ void gcogen_coro_set_cancelled (GError **error);
 /* Takes @error as the coroutine's, unless it has one. */
 void gcogen_coro_set_error (GcogenCoro *self, GError *error);
 
-/* Leaves the innermost frame that another has called. */
-void gcogen_coro_pop_frame (GcogenCoro *self);
+/* Leaves the innermost frame that another has called. Returns NULL, for the frame to return. */
+GcogenStep gcogen_coro_pop_frame (GcogenCoro *self);
 
 gboolean gcogen_coro_clean_up (GcogenCoro *self);
 

@@ -245,18 +245,26 @@ gcogen_coro_interrupt (GcogenCoro *self)
   return g_object_ref (extra->cancellable);
 }
 
-void
+G_GNUC_NO_INLINE static GcogenStep
+clear_and_pop_frame (GcogenCoro *self, GcogenCaller *caller)
+{
+  gcogen_hop (g_steal_pointer (&caller->clear), caller + 1);
+  return gcogen_coro_pop_frame (self);
+}
+
+GcogenStep
 gcogen_coro_pop_frame (GcogenCoro *self)
 {
   GcogenCoroutine *co = &self->handle;
   GcogenCaller *caller = (GcogenCaller *) co->state - 1;
 
   if (caller->clear != NULL)
-    gcogen_hop (caller->clear, co->state);
+    return clear_and_pop_frame (self, caller);
   co->step = caller->step;
   co->state = caller->state;
   co->point = caller->point;
   gcogen_pool_free (caller, caller->block_size);
+  return NULL;
 }
 
 void

@@ -22,10 +22,7 @@ gcogen_frame_return_ (GcogenCoroutine *co, GError *error)
   GcogenCoro *self = (GcogenCoro *) co;
 
   if (error == NULL && co->state != gcogen_coro_get_root (self))
-    {
-      gcogen_coro_pop_frame (self);
-      return NULL;
-    }
+    return gcogen_coro_pop_frame (self);
 
   if (G_UNLIKELY (error != NULL))
     gcogen_coro_set_error (self, error);
@@ -34,19 +31,34 @@ gcogen_frame_return_ (GcogenCoroutine *co, GError *error)
   return NULL;
 }
 
-gpointer
-gcogen_frame_push_ (GcogenCoroutine *co, gint32 point, GCallback func, gsize size,
-                    GDestroyNotify clear)
+static inline gpointer
+enter (GcogenCoroutine *co, gint32 point, GCallback func, gsize size, GDestroyNotify clear,
+       GcogenCaller *caller)
 {
-  GcogenCaller *caller;
-
-  co->point = point;
-  g_return_val_if_fail (func != NULL && size <= GCOGEN_MAX_STATE_SIZE, NULL);
-
-  caller = gcogen_pool_alloc (sizeof *caller + size);
   *caller = (GcogenCaller){ co->step, co->state, clear, point, sizeof *caller + size };
   co->step = (GcogenFrameFunc) func;
   co->state = caller + 1;
   co->point = 0;
   return co->state;
+}
+
+G_GNUC_NO_INLINE static gpointer
+push_slowly (GcogenCoroutine *co, gint32 point, GCallback func, gsize size, GDestroyNotify clear)
+{
+  co->point = point;
+  g_return_val_if_fail (func != NULL && size <= GCOGEN_MAX_STATE_SIZE, NULL);
+
+  return enter (co, point, func, size, clear, gcogen_pool_alloc (sizeof (GcogenCaller) + size));
+}
+
+gpointer
+gcogen_frame_push_ (GcogenCoroutine *co, gint32 point, GCallback func, gsize size,
+                    GDestroyNotify clear)
+{
+  GcogenCaller *caller = NULL;
+
+  if (G_LIKELY (func != NULL && size <= GCOGEN_POOL_MAX_SMALL))
+    caller = gcogen_pool_try_alloc (sizeof *caller + size);
+  return G_LIKELY (caller != NULL) ? enter (co, point, func, size, clear, caller)
+                                   : push_slowly (co, point, func, size, clear);
 }
