@@ -279,6 +279,8 @@ class BatchIterator {
     }
 }
 
+const STEPS_AHEAD = 64;
+
 class ElementIterator extends BatchIterator {
     constructor(generator, options) {
         super(generator, options);
@@ -286,9 +288,11 @@ class ElementIterator extends BatchIterator {
         this._index = 0;
         this._settled = 0;
         this._deadline = 0;
+        this._steps = []; // for the elements from the index on, in reverse
     }
 
     _settle() {
+        this._steps.length = 0;
         this._reader.advance(this._index - this._settled);
         this._settled = this._index;
         this._deadline = 0;
@@ -306,9 +310,16 @@ class ElementIterator extends BatchIterator {
     }
 
     next() {
-        if (!this._pending && this._hasNext())
-            return Promise.resolve({done: false, value: this._batch[this._index++]});
-        return super.next();
+        if (this._pending || !this._hasNext())
+            return super.next();
+
+        // Each promise records the stack, which is slow only the first time in a call.
+        if (this._steps.length === 0) {
+            for (let i = Math.min(this._index + STEPS_AHEAD, this._batch.length); i > this._index;)
+                this._steps.push(Promise.resolve({done: false, value: this._batch[--i]}));
+        }
+        this._index++;
+        return this._steps.pop();
     }
 
     async _fold(func, initial) {
