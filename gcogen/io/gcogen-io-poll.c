@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <gcogen/io/gcogen-io-builtin-private.h>
+#include <gcogen/scheduler/gcogen-context-guard-private.h>
 
 struct _GcogenIoPoll
 {
@@ -41,9 +42,11 @@ static void
 poll_cancel (GcogenIoBackend *backend, GcogenIoRequest *request)
 {
   GcogenIoPoll *self = (GcogenIoPoll *) backend;
+  GMutexLocker *locker = gcogen_context_guard_lock ();
 
   if (!g_source_is_destroyed (self->source))
     g_source_remove_poll (self->source, &request->poll);
+  g_mutex_locker_free (locker);
   g_queue_unlink (&self->requests, &request->link);
   request->complete (request, -EAGAIN);
 }

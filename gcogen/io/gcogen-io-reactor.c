@@ -7,6 +7,7 @@
 #include <gcogen/base/gcogen-sanitizers-private.h>
 #include <gcogen/io/gcogen-io-builtin-private.h>
 #include <gcogen/io/gcogen-io-reactor-private.h>
+#include <gcogen/scheduler/gcogen-context-guard-private.h>
 #include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 #include <gcogen/scheduler/gcogen-strand.h>
 
@@ -96,8 +97,7 @@ shut_down (GcogenWork *work, gboolean dropped)
 {
   GcogenReactor *self = (gpointer) ((guint8 *) work - G_STRUCT_OFFSET (GcogenReactor, sentinel));
   g_autoptr (GcogenIoBackend) backend = NULL;
-  g_autoptr (GSource) source = NULL;
-  gboolean has_context = gcogen_scheduler_get_context (self->scheduler) != NULL;
+  GSource *source;
 
   g_mutex_lock (&self->lock);
   while (self->waits.head != NULL)
@@ -107,9 +107,7 @@ shut_down (GcogenWork *work, gboolean dropped)
   g_atomic_pointer_set (&self->scheduler, NULL);
   g_mutex_unlock (&self->lock);
 
-  /* A context that is being freed destroys its sources itself. */
-  if (has_context)
-    g_source_destroy (source);
+  gcogen_context_guard_drop (source);
   reactor_unref (self);
 }
 
@@ -202,7 +200,10 @@ reactor_new (GcogenScheduler *scheduler)
   if (GCOGEN_IS_MAIN_SCHEDULER (scheduler))
     g_signal_connect (scheduler, "notify::priority", G_CALLBACK (follow_priority), self);
   if (context != NULL)
-    g_source_attach (self->source, context);
+    {
+      gcogen_context_guard (context);
+      g_source_attach (self->source, context);
+    }
 
   g_atomic_rc_box_acquire (self);
   gcogen_scheduler_add_timer (scheduler, &self->sentinel, G_MAXINT64, NULL);

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/scheduler/gcogen-context-guard-private.h>
 #include <gcogen/scheduler/gcogen-context-source-private.h>
 #include <gcogen/scheduler/gcogen-scheduler-private.h>
 
@@ -14,9 +15,6 @@ typedef struct
   gint64 due;
   gboolean is_lost;
 } ContextSource;
-
-/* Another thread may detach a source that its host is preparing, and a destroyed one takes no polls. */
-static GMutex detach_lock;
 
 static gboolean
 are_same_fds (const GArray *a, const GArray *b)
@@ -40,7 +38,8 @@ update_polls (ContextSource *self)
   if (are_same_fds (self->polled, self->wanted))
     return;
 
-  locker = g_mutex_locker_new (&detach_lock);
+  /* Another thread may detach the source meanwhile, and a destroyed one takes no polls. */
+  locker = gcogen_context_guard_lock ();
   if (g_source_is_destroyed (&self->source))
     return;
 
@@ -141,6 +140,7 @@ gcogen_context_source_attach (GMainContext *inner, GMainContext *host)
   g_source_set_static_name (&self->source, "[gcogen] private context");
   g_source_set_priority (&self->source, G_PRIORITY_DEFAULT_IDLE);
   g_source_set_callback (&self->source, NULL, self, lose_host);
+  gcogen_context_guard (host);
   g_source_attach (&self->source, host);
   return &self->source;
 }
@@ -154,9 +154,8 @@ gcogen_context_source_is_lost (GSource *source)
 void
 gcogen_context_source_detach (GSource *source)
 {
-  g_mutex_lock (&detach_lock);
-  if (!gcogen_context_source_is_lost (source))
-    g_source_destroy (source);
-  g_mutex_unlock (&detach_lock);
-  g_source_unref (source);
+  GMainContext *inner = g_main_context_ref (((ContextSource *) source)->inner);
+
+  gcogen_context_guard_drop (source);
+  g_main_context_unref (inner);
 }

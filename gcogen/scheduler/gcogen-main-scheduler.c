@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/scheduler/gcogen-context-guard-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
 #include <gcogen/scheduler/gcogen-main-source-private.h>
 
@@ -191,6 +192,7 @@ gcogen_scheduler_get_for_context (GMainContext *context)
       self = GCOGEN_MAIN_SCHEDULER (gcogen_main_scheduler_new (context));
       g_clear_pointer (&self->owned_context, g_main_context_unref);
       g_source_set_callback (&self->owner.source->source, NULL, self, lose_context);
+      gcogen_context_guard (context);
       g_hash_table_insert (contexts, context, self);
     }
   return (GcogenScheduler *) self;

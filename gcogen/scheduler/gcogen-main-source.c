@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/scheduler/gcogen-context-guard-private.h>
 #include <gcogen/scheduler/gcogen-main-source-private.h>
 
 /* GLib's ready time would cost a lock and a write to the wake-up descriptor for each post. */
@@ -183,11 +184,14 @@ owner_get_context (GcogenScheduler *scheduler)
 static void
 owner_shutdown (GcogenScheduler *scheduler)
 {
-  g_autoptr (GSource) source = g_source_ref (&get_source (scheduler)->source);
+  GSource *source = g_source_ref (&get_source (scheduler)->source);
+  g_autoptr (GMutexLocker) locker = NULL;
 
   gcogen_run_queue_shutdown (&((GcogenMainSource *) source)->queue);
   /* Work that is running may be waiting in a loop of its own for what has been dropped. */
   wake ((GcogenMainSource *) source);
+  locker = gcogen_context_guard_lock ();
+  g_source_unref (source);
 }
 
 void

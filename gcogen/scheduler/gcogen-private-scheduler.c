@@ -25,9 +25,9 @@ struct _GcogenPrivateScheduler
   GcogenSourceOwner owner; /* the source's context is ours */
   gboolean has_thread;
   GSource *driver;
-  GMainContext *host_context; /* a reference, if the driver is on a private one */
   GWeakRef private_host;
-  GcogenScheduler *host; /* this and the next are only compared */
+  GcogenScheduler *host; /* this and the next two are only compared */
+  GMainContext *host_context;
   Visit *last_visit;
 };
 
@@ -79,7 +79,6 @@ clear_driver (GcogenPrivateScheduler *self)
 {
   if (self->driver != NULL)
     gcogen_context_source_detach (g_steal_pointer (&self->driver));
-  g_clear_pointer (&self->host_context, g_main_context_unref);
 }
 
 static void
@@ -302,7 +301,7 @@ gcogen_private_scheduler_set_host (GcogenScheduler *scheduler, GcogenScheduler *
   gboolean are_open;
 
   if (self->host == host && self->driver != NULL && !gcogen_context_source_is_lost (self->driver)
-      && (self->host_context == NULL || self->host_context == gcogen_scheduler_get_context (host)))
+      && self->host_context == gcogen_scheduler_get_context (host))
     return;
 
   if (host == scheduler
@@ -323,13 +322,9 @@ gcogen_private_scheduler_set_host (GcogenScheduler *scheduler, GcogenScheduler *
   are_open = gcogen_private_scheduler_open (scheduler, NULL)
              && (!is_ours (host) || gcogen_private_scheduler_open (host, NULL));
 
-  /* A private host may end on another thread at any time, and GLib cannot free a context while one of
-   * its sources is being destroyed. */
-  if (are_open && is_ours (host))
-    self->host_context = g_main_context_ref (peek_context (host));
-  if (are_open && gcogen_scheduler_get_context (host) != NULL)
-    self->driver =
-      gcogen_context_source_attach (peek_context (scheduler), gcogen_scheduler_get_context (host));
+  self->host_context = gcogen_scheduler_get_context (host);
+  if (are_open && self->host_context != NULL)
+    self->driver = gcogen_context_source_attach (peek_context (scheduler), self->host_context);
   else
     {
       self->last_visit = g_new0 (Visit, 1);

@@ -2,6 +2,7 @@ gcogen_sources += files(
   'gcogen-alarm.c',
   'gcogen-blocking.c',
   'gcogen-cleanup.c',
+  'gcogen-context-guard.c',
   'gcogen-context-source.c',
   'gcogen-main-scheduler.c',
   'gcogen-main-source.c',

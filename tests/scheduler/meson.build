@@ -9,5 +9,5 @@ tests += [
 ]
 
 static_tests += [
-  'private',
+  'context-source',
 ]
