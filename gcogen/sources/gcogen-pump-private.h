@@ -34,6 +34,9 @@ struct _GcogenReader
   /* It may wait for ever, as on a pipe or a network, so it needs a thread of its own. @read may set
    * this, and then returns before it waits. */
   gboolean is_slow;
+  /* The next @read does not wait, so any pull makes it itself: handing cached data from one processor
+   * to another costs more than reading it. @read sets this, and unsets it in place of waiting. */
+  gboolean is_cached;
 };
 
 /* Takes @reader. */

@@ -101,7 +101,8 @@ wake (Pump *self)
 static void
 work (Pump *self, gboolean may_be_slow)
 {
-  while (may_read (self, MAX_BATCHES_AHEAD) && (may_be_slow || !self->reader->is_slow))
+  while (may_read (self, MAX_BATCHES_AHEAD) && (may_be_slow || !self->reader->is_slow)
+         && !self->reader->is_cached)
     {
       wake (self);
       read_batch (self);
@@ -162,7 +163,9 @@ exchange (Pump *self, GcogenBatch *used, GcogenWaiter *waiter, GError **error)
       g_queue_push_head_link (&self->spare, &used->link);
     }
 
-  if (!self->is_running && waiter->is_blocking && !waiter->is_polled && !self->reader->is_slow)
+  if (!self->is_running
+      && (self->reader->is_cached
+          || (waiter->is_blocking && !waiter->is_polled && !self->reader->is_slow)))
     {
       if (may_read (self, 1))
         read_batch (self);

@@ -7,7 +7,13 @@
 #include <gcogen/sources/gcogen-pump-private.h>
 #include <gcogen/sources/gcogen-read-private.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
+
+/* A file that gives less at a time is small, and its worker gets to the end in one go. */
+#define LEAST_CACHED_READ ((gssize) 256 * 1024)
+/* Cutting more than this, as with a long line, would take too much of a time slice. */
+#define MOST_CACHED_TEXT ((gsize) 512 * 1024)
 
 typedef struct
 {
@@ -80,13 +86,31 @@ is_pipe (int fd)
   return fstat (fd, &status) == 0 && S_ISFIFO (status.st_mode);
 }
 
+/* Returns at most 0 unless the kernel has some at hand. A conversion is too slow to be done here. */
+static gssize
+read_cached (FileReader *self, gpointer room, gsize size)
+{
+  gssize n_read = -1;
+
+#ifdef RWF_NOWAIT
+  if ((gssize) size >= LEAST_CACHED_READ && self->cutter.length + size <= MOST_CACHED_TEXT
+      && !self->reader.is_slow && self->cutter.converter == NULL)
+    n_read = preadv2 (self->fd, &(struct iovec){ room, size }, 1, -1, RWF_NOWAIT);
+#endif
+  self->reader.is_cached = n_read >= LEAST_CACHED_READ;
+  return n_read;
+}
+
 /* Returns -1, and sets no error, if it has to be called again. */
 static gssize
 read_local (FileReader *self, gpointer room, gsize size, GCancellable *cancellable, GError **error)
 {
   gboolean is_first = !self->has_read;
-  gssize n_read;
+  gboolean must_not_wait = self->reader.is_cached;
+  gssize n_read = read_cached (self, room, size);
 
+  if (n_read > 0 || must_not_wait)
+    return n_read > 0 ? n_read : -1;
   if (self->reader.is_slow && !wait_for_input (self->fd, cancellable, error))
     return -1;
 

@@ -13,7 +13,8 @@
  * The input of these generators is one of four things.
  *
  * A #GFile is opened at the first pull, and closed at its end or with the generator. Unless the pull
- * blocks anyway, a thread reads it, a little ahead of the consumer. Errors begin with its name.
+ * blocks anyway, a thread reads it, a little ahead of the consumer; the cached parts of a large file
+ * need none. Errors begin with its name.
  *
  * A #GInputStream is read asynchronously, when the consumer has used up what was read before. It is not
  * closed, except by the last reference going.

@@ -69,6 +69,25 @@ test_large_file (PullMode mode)
   g_assert_true (g_input_stream_close (G_INPUT_STREAM (stream), NULL, NULL));
 }
 
+/* Reading passes from the worker to the consumer's thread, and back at each hole in the cache. */
+static void
+test_partly_cached (PullMode mode)
+{
+  g_autoptr (GString) expected = shell_output ("seq -f %060g 100000 | tee file");
+  g_autoptr (GString) lines = NULL;
+  g_autoptr (GError) error = NULL;
+  int fd = open ("file", O_RDONLY);
+
+  g_assert_no_errno (fdatasync (fd));
+  for (off_t start = 1500000; start < (off_t) expected->len; start += 2000000)
+    g_assert_cmpint (posix_fadvise (fd, start, 700000, POSIX_FADV_DONTNEED), ==, 0);
+  close (fd);
+
+  lines = join (lines_of ("file", NULL), mode, '\n', &error);
+  g_assert_no_error (error);
+  g_assert_true (g_string_equal (lines, expected));
+}
+
 static void
 test_is_lazy (PullMode mode)
 {
@@ -254,6 +273,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   add_in_both_modes ("/lines/of-a-large-file", test_large_file);
+  add_in_both_modes ("/lines/of-a-partly-cached-file", test_partly_cached);
   add_in_both_modes ("/lines/opens-at-the-first-pull", test_is_lazy);
   add_in_both_modes ("/lines/errors-name-their-cause", test_errors);
   add_in_both_modes ("/lines/refuses-an-endless-line", test_endless_line);
