@@ -222,9 +222,10 @@ static void
 test_budget_measure_signal (void)
 {
   GcogenFiber fiber;
+  gpointer owner = gcogen_fiber_get_owner (&fiber);
 
   g_assert_true (gcogen_fiber_init (&fiber, 0, fill_measured, NULL));
-  g_assert_nonnull (gcogen_fiber_resume (gcogen_fiber_get_owner (&fiber), NULL));
+  g_assert_true (gcogen_fiber_resume (owner, NULL) == owner);
   gcogen_fiber_clear (&fiber);
 }
 
