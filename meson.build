@@ -40,6 +40,11 @@ endif
 assert(switch == 'ucontext' or have_assembly,
        'The assembly switch needs x86_64 or aarch64; use -Dswitch=ucontext')
 
+# musl declares the ucontext functions, and leaves them to a library.
+if switch == 'ucontext' and not cc.has_function('swapcontext')
+  gcogen_private_deps += cc.find_library('ucontext')
+endif
+
 liburing_dep = dependency('liburing', version: '>= 2.3', required: get_option('io_uring'))
 have_io_uring = liburing_dep.found()
 

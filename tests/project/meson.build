@@ -41,7 +41,7 @@ check_env.prepend('PKG_CONFIG_PATH', meson.global_build_root() / 'meson-uninstal
 foreach name : checks
   test(name, python,
     args: files('test-@0@.py'.format(name)),
-    suite: 'project',
+    suite: name == 'introspection' ? ['project', 'gir'] : 'project',
     env: check_env,
     depends: check_depends,
     timeout: 4 * test_timeout,
