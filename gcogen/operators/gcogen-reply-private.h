@@ -34,3 +34,16 @@ gsize gcogen_callback_run (GcogenCallback *self, GcogenSlice *slice, gconstpoint
 
 /* For a function that has given no result: it must not pass for the end. */
 void gcogen_callback_ensure_error (GError **error);
+
+/* Where an answer goes that may come after the call. It must last until it is delivered. */
+typedef struct _GcogenLateAnswer GcogenLateAnswer;
+struct _GcogenLateAnswer
+{
+  const GcogenElementType *type;
+  gpointer result;
+  GcogenScheduler *scheduler; /* has to run for the answer to come; it holds a reference */
+  /* Is called once, on any thread, and takes @error. With no error, the result has been set. */
+  void (*deliver) (GcogenLateAnswer *self, GError *error);
+};
+
+GcogenReply *gcogen_reply_new_late (GcogenLateAnswer *late);

@@ -6,6 +6,7 @@
 #include <gcogen/base/gcogen-pool-private.h>
 #include <gcogen/generator/gcogen-reader-private.h>
 #include <gcogen/operators/gcogen-reply-private.h>
+#include <gcogen/scheduler/gcogen-main-scheduler.h>
 #include <glib/gi18n-lib.h>
 
 /**
@@ -20,10 +21,8 @@
  * A function that does neither fails the generator with %G_IO_ERROR_FAILED. So an exception in a
  * script is never taken for a result.
  *
- * A call into a script costs far more than most functions do, so one call may answer for many
- * elements: see gcogen_reply_read_ahead().
- *
- * A reply belongs to the thread that calls the function, and takes no answer after the call.
+ * A reply belongs to the thread that calls the function, and takes no answer after the call. Only a
+ * #GcogenAsyncElementFunc answers later: it keeps a reference, and answers once, from any thread.
  */
 
 /* Reading ahead costs a script about as much as three calls. */
@@ -41,17 +40,31 @@ struct _GcogenReply
   guint8 *results; /* NULL after the call */
   gsize n_results;
   GError *error;
+  GcogenLateAnswer *late; /* whom to tell, if the answer may come after the call */
 };
 
 G_DEFINE_BOXED_TYPE (GcogenReply, gcogen_reply, gcogen_reply_ref, gcogen_reply_unref)
+
+static void
+deliver (GcogenReply *self)
+{
+  GcogenLateAnswer *late = g_steal_pointer (&self->late);
+
+  self->results = NULL;
+  if (self->n_results == 0)
+    gcogen_callback_ensure_error (&self->error);
+  late->deliver (late, g_steal_pointer (&self->error));
+}
 
 /**
  * gcogen_reply_ref:
  * @self: a reply
  *
- * Adds a reference, for language bindings.
+ * Adds a reference, as a #GcogenAsyncElementFunc does to answer later. Any thread may call this.
  *
  * Returns: (transfer full): @self
+ *
+ * Since: 1.0
  */
 GcogenReply *
 gcogen_reply_ref (GcogenReply *self)
@@ -64,17 +77,23 @@ gcogen_reply_ref (GcogenReply *self)
  * gcogen_reply_unref:
  * @self: (transfer full): a reply
  *
- * Drops a reference.
+ * Drops a reference, from any thread. If that was the last one, and an answer was still due, the
+ * generator fails with %G_IO_ERROR_FAILED.
+ *
+ * Since: 1.0
  */
 void
 gcogen_reply_unref (GcogenReply *self)
 {
-  if (g_atomic_int_get (&self->ref_count) == 1 || g_atomic_int_dec_and_test (&self->ref_count))
-    gcogen_pool_free (self, sizeof *self);
+  if (g_atomic_int_get (&self->ref_count) != 1 && !g_atomic_int_dec_and_test (&self->ref_count))
+    return;
+  if (G_UNLIKELY (self->late != NULL))
+    deliver (self);
+  gcogen_pool_free (self, sizeof *self);
 }
 
 static gboolean
-is_inside_its_call (GcogenReply *self)
+takes_an_answer (GcogenReply *self)
 {
   return self != NULL && self->results != NULL;
 }
@@ -95,7 +114,7 @@ answer (GcogenReply *self, const GValue *value)
   GType type = G_VALUE_TYPE (value);
   guint8 *result;
 
-  g_return_if_fail (is_inside_its_call (self));
+  g_return_if_fail (takes_an_answer (self));
   g_return_if_fail (self->n_ahead == 0 || self->n_results < self->n_ahead);
 
   drop_single_result (self);
@@ -104,10 +123,21 @@ answer (GcogenReply *self, const GValue *value)
 
   result = self->results + self->n_results * self->type->size;
   if (type == self->type->gtype && type >= G_TYPE_BOOLEAN && type <= G_TYPE_DOUBLE)
-    gcogen_element_move (self->type, result, &value->data[0]);
-  else if (!gcogen_element_from_value (self->type, value, result, &self->error))
-    return;
-  self->n_results++;
+    {
+      gcogen_element_move (self->type, result, &value->data[0]);
+      self->n_results++;
+    }
+  else if (gcogen_element_from_value (self->type, value, result, &self->error))
+    self->n_results++;
+
+  if (G_UNLIKELY (self->late != NULL))
+    deliver (self);
+}
+
+static void
+answer_pointer (GcogenReply *self, GType type, gconstpointer pointer)
+{
+  answer (self, &(GValue){ type, { { .v_pointer = (gpointer) pointer } } });
 }
 
 /**
@@ -115,13 +145,20 @@ answer (GcogenReply *self, const GValue *value)
  * @self: a reply
  * @value: the result, which is copied
  *
- * Answers with a value of any type.
+ * Answers with a value of any type. If it holds an object with a floating reference, that is sunk.
+ *
+ * Since: 1.0
  */
 void
 gcogen_reply_set_value (GcogenReply *self, const GValue *value)
 {
+  g_autoptr (GObject) sunk = NULL;
+
   g_return_if_fail (value != NULL);
 
+  if (G_VALUE_TYPE (value) >= G_TYPE_OBJECT && G_VALUE_HOLDS_OBJECT (value)
+      && value->data[0].v_pointer != NULL && g_object_is_floating (value->data[0].v_pointer))
+    sunk = g_object_ref_sink (value->data[0].v_pointer);
   answer (self, value);
 }
 
@@ -131,6 +168,8 @@ gcogen_reply_set_value (GcogenReply *self, const GValue *value)
  * @value: the result
  *
  * Answers with a truth value, as a filter does.
+ *
+ * Since: 1.0
  */
 void
 gcogen_reply_set_boolean (GcogenReply *self, gboolean value)
@@ -144,6 +183,8 @@ gcogen_reply_set_boolean (GcogenReply *self, gboolean value)
  * @value: the result
  *
  * Answers with a whole number, for any type that can hold it.
+ *
+ * Since: 1.0
  */
 void
 gcogen_reply_set_int64 (GcogenReply *self, gint64 value)
@@ -161,6 +202,8 @@ gcogen_reply_set_int64 (GcogenReply *self, gint64 value)
  * @value: the result
  *
  * Answers with a floating-point number.
+ *
+ * Since: 1.0
  */
 void
 gcogen_reply_set_double (GcogenReply *self, double value)
@@ -174,19 +217,24 @@ gcogen_reply_set_double (GcogenReply *self, double value)
  * @value: (nullable): the result, which is copied
  *
  * Answers with a string.
+ *
+ * Since: 1.0
  */
 void
 gcogen_reply_set_string (GcogenReply *self, const char *value)
 {
-  gcogen_reply_set_value (self, &(GValue){ G_TYPE_STRING, { { .v_pointer = (gpointer) value } } });
+  answer_pointer (self, G_TYPE_STRING, value);
 }
 
 /**
  * gcogen_reply_set_object:
  * @self: a reply
- * @value: (type GObject.Object) (nullable): the result, on which a reference is taken
+ * @value: (type GObject.Object) (nullable): the result, on which a reference is taken; a floating
+ *   one is sunk
  *
  * Answers with an object, such as the generator that gcogen_generator_flat_map() wants.
+ *
+ * Since: 1.0
  */
 void
 gcogen_reply_set_object (GcogenReply *self, gpointer value)
@@ -194,6 +242,115 @@ gcogen_reply_set_object (GcogenReply *self, gpointer value)
   g_return_if_fail (value == NULL || G_IS_OBJECT (value));
 
   gcogen_reply_set_value (self, &(GValue){ G_TYPE_OBJECT, { { .v_pointer = value } } });
+}
+
+/**
+ * gcogen_reply_set_uint64:
+ * @self: a reply
+ * @value: the result
+ *
+ * Answers with an unsigned number, for any type that can hold it.
+ *
+ * Since: 1.1
+ */
+void
+gcogen_reply_set_uint64 (GcogenReply *self, guint64 value)
+{
+  if (self != NULL && self->type->gtype == G_TYPE_UINT && value <= G_MAXUINT)
+    gcogen_reply_set_value (self, &(GValue){ G_TYPE_UINT, { { .v_uint = (guint) value } } });
+  else
+    gcogen_reply_set_value (self, &(GValue){ G_TYPE_UINT64, { { .v_uint64 = value } } });
+}
+
+/**
+ * gcogen_reply_set_enum:
+ * @self: a reply
+ * @enum_type: an enum type
+ * @value: the result
+ *
+ * Answers with a value of an enum.
+ *
+ * Since: 1.1
+ */
+void
+gcogen_reply_set_enum (GcogenReply *self, GType enum_type, int value)
+{
+  g_return_if_fail (G_TYPE_IS_ENUM (enum_type));
+
+  gcogen_reply_set_value (self, &(GValue){ enum_type, { { .v_long = value } } });
+}
+
+/**
+ * gcogen_reply_set_flags:
+ * @self: a reply
+ * @flags_type: a flags type
+ * @value: the result
+ *
+ * Answers with a set of flags.
+ *
+ * Since: 1.1
+ */
+void
+gcogen_reply_set_flags (GcogenReply *self, GType flags_type, guint value)
+{
+  g_return_if_fail (G_TYPE_IS_FLAGS (flags_type));
+
+  gcogen_reply_set_value (self, &(GValue){ flags_type, { { .v_ulong = value } } });
+}
+
+/**
+ * gcogen_reply_set_variant:
+ * @self: a reply
+ * @value: (nullable): the result, on which a reference is taken; a floating one is sunk
+ *
+ * Answers with a variant.
+ *
+ * Since: 1.1
+ */
+void
+gcogen_reply_set_variant (GcogenReply *self, GVariant *value)
+{
+  g_autoptr (GVariant) sunk = value != NULL ? g_variant_ref_sink (value) : NULL;
+
+  answer_pointer (self, G_TYPE_VARIANT, sunk);
+}
+
+/**
+ * gcogen_reply_set_boxed:
+ * @self: a reply
+ * @boxed_type: a boxed type, or one of GCOGEN_DEFINE_STRUCT_TYPE()
+ * @value: (nullable): the result, which is copied
+ *
+ * Answers with a boxed value, such as a #GBytes, or with a struct.
+ *
+ * Since: 1.1
+ */
+void
+gcogen_reply_set_boxed (GcogenReply *self, GType boxed_type, gconstpointer value)
+{
+  g_return_if_fail (G_TYPE_IS_BOXED (boxed_type));
+
+  answer_pointer (self, boxed_type, value);
+}
+
+/**
+ * gcogen_reply_set_context:
+ * @self: a reply
+ * @context: (nullable): a context that this thread runs, or %NULL for the global default
+ *
+ * Says, during the call of a #GcogenAsyncElementFunc, that the answer will come only while @context
+ * runs, as that of a script's coroutine does. A blocking pull, which does not run it, then fails with
+ * %G_IO_ERROR_WOULD_BLOCK where it would have waited for ever. There is no need for this if the
+ * function awaits on the thread-default context, or on another thread.
+ *
+ * Since: 1.1
+ */
+void
+gcogen_reply_set_context (GcogenReply *self, GMainContext *context)
+{
+  g_return_if_fail (self != NULL && self->late != NULL);
+
+  g_set_object (&self->late->scheduler, gcogen_scheduler_get_for_context (context));
 }
 
 /**
@@ -210,13 +367,15 @@ gcogen_reply_set_object (GcogenReply *self, gpointer value)
  *
  * Returns: (transfer full) (nullable): a reader whose batch is those elements; or %NULL if the call
  *   is to answer for its own element alone
+ *
+ * Since: 1.0
  */
 GcogenReader *
 gcogen_reply_read_ahead (GcogenReply *self, guint argument)
 {
   const GcogenCallback *callback;
 
-  g_return_val_if_fail (is_inside_its_call (self) && self->n_results == 0, NULL);
+  g_return_val_if_fail (takes_an_answer (self) && self->n_results == 0, NULL);
   g_return_val_if_fail (argument < 2 && self->arguments[argument] != NULL, NULL);
 
   callback = self->callback;
@@ -231,7 +390,7 @@ gcogen_reply_read_ahead (GcogenReply *self, guint argument)
 static void
 answer_all (GcogenReply *self, const GcogenElementType *type, const guint8 *elements, gsize count)
 {
-  g_return_if_fail (is_inside_its_call (self) && count <= self->n_ahead - self->n_results);
+  g_return_if_fail (takes_an_answer (self) && count <= self->n_ahead - self->n_results);
 
   for (gsize i = 0; i < count; i++)
     {
@@ -253,6 +412,8 @@ answer_all (GcogenReply *self, const GcogenElementType *type, const guint8 *elem
  * @length: how many bytes there are
  *
  * Answers for as many elements as there are numbers.
+ *
+ * Since: 1.0
  */
 void
 gcogen_reply_set_packed (GcogenReply *self, GType number_type, const guint8 *bytes, gsize length)
@@ -270,6 +431,8 @@ gcogen_reply_set_packed (GcogenReply *self, GType number_type, const guint8 *byt
  * @strings: (array zero-terminated=1): the results, which are copied
  *
  * Answers for as many elements as there are strings.
+ *
+ * Since: 1.0
  */
 void
 gcogen_reply_set_strv (GcogenReply *self, const char *const *strings)
@@ -286,15 +449,19 @@ gcogen_reply_set_strv (GcogenReply *self, const char *const *strings)
  * @error: the reason, which is copied
  *
  * Fails the generator. Its consumer gets the earlier elements first.
+ *
+ * Since: 1.0
  */
 void
 gcogen_reply_fail (GcogenReply *self, const GError *error)
 {
-  g_return_if_fail (is_inside_its_call (self) && error != NULL);
+  g_return_if_fail (takes_an_answer (self) && error != NULL);
 
   drop_single_result (self);
   if (self->error == NULL)
     self->error = g_error_copy (error);
+  if (self->late != NULL)
+    deliver (self);
 }
 
 void
@@ -314,6 +481,17 @@ reply_new (GcogenCallback *callback)
   self->callback = callback;
   self->type = callback->result_type;
   self->error = NULL;
+  self->late = NULL;
+  return self;
+}
+
+GcogenReply *
+gcogen_reply_new_late (GcogenLateAnswer *late)
+{
+  GcogenReply *self = gcogen_pool_alloc (sizeof *self);
+
+  *self =
+    (GcogenReply){ .ref_count = 1, .type = late->type, .results = late->result, .late = late };
   return self;
 }
 

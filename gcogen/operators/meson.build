@@ -4,6 +4,7 @@ gcogen_sources += files(
   'gcogen-deadline.c',
   'gcogen-endings.c',
   'gcogen-gather.c',
+  'gcogen-key.c',
   'gcogen-map.c',
   'gcogen-operator.c',
   'gcogen-parallel-map.c',
@@ -15,6 +16,7 @@ gcogen_sources += files(
 
 gcogen_headers += files(
   'gcogen-operators.h',
+  'gcogen-chain.h',
   'gcogen-reply.h',
   'gcogen-endings.h',
   'gcogen-chunk.h',

@@ -1,9 +1,11 @@
 test_deps += dependency('gio-unix-2.0')
 tests += [
+  'chain',
   'endings',
   'model',
   'parallel',
   'read-ahead',
+  'reply',
   'timed',
   'untimed',
 ]

@@ -23,6 +23,14 @@ rig_count_alive (void)
   return g_atomic_int_get (&n_alive);
 }
 
+void
+assert_all_freed (void)
+{
+  while (rig_count_alive () > 0 && g_main_context_iteration (NULL, FALSE))
+    ;
+  g_assert_cmpint (rig_count_alive (), ==, 0);
+}
+
 Token
 token_make (int number)
 {

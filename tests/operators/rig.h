@@ -30,6 +30,9 @@ void rig_release (gpointer data);
 /* Tokens, producers and holds that are alive. */
 int rig_count_alive (void);
 
+/* Runs what is ready on the default context, and checks that nothing is alive. */
+void assert_all_freed (void);
+
 /* An unbuffered producer of tokens that follows @script, in which words are parted by spaces:
  * `7` yields, `+10` sleeps for that many microseconds, `!` fails, `...` waits for ever, and `*` counts
  * up for ever. `~10` makes its cleanup sleep. */

@@ -14,14 +14,6 @@
      : gcogen_generator_##name (generator, cancellable, error))
 
 static void
-assert_all_freed (void)
-{
-  while (rig_count_alive () > 0 && g_main_context_iteration (NULL, FALSE))
-    ;
-  g_assert_cmpint (rig_count_alive (), ==, 0);
-}
-
-static void
 test_collect (gconstpointer is_async)
 {
   for (int length = 0; length < 3000; length = length * 9 + 1)

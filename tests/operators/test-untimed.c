@@ -394,7 +394,7 @@ test_reply_is_due_in_the_call (void)
                 G_IO_ERROR_FAILED,
                 "The function of an operator gave neither a result nor an error");
 
-  g_test_expect_message ("Gcogen", G_LOG_LEVEL_CRITICAL, "*is_inside_its_call*");
+  g_test_expect_message ("Gcogen", G_LOG_LEVEL_CRITICAL, "*takes_an_answer*");
   gcogen_reply_set_int64 (kept, 1);
   g_test_assert_expected_messages ();
 }
