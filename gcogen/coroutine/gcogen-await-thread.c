@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-job-pool-private.h>
-#include <gcogen/coroutine/gcogen-await.h>
+#include <gcogen/coroutine/gcogen-await-private.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
 
 #define MAX_THREADS 64
@@ -13,11 +13,10 @@ typedef struct
   GcogenBlockingFunc func;
   gpointer user_data;
   GCancellable *cancellable;
-  GcogenWaiter *waiter;
+  GcogenCoro *coro; /* with a reference to its waiter */
   GError *error;
   gboolean ok;
   gboolean is_taken; /* by a worker, or by a caller who has given up before one came */
-  gboolean is_done;
   int ref_count;
 } Job;
 
@@ -26,17 +25,14 @@ job_unref (Job *job)
 {
   if (!g_atomic_int_dec_and_test (&job->ref_count))
     return;
-  g_object_unref (job->cancellable);
-  gcogen_waiter_unref (job->waiter);
+  gcogen_waiter_unref (&job->coro->waiter);
   gcogen_pool_free (job, sizeof *job);
 }
 
-/* ThreadSanitizer lets only a load order what came before the job was published. */
 static gboolean
 take (Job *job)
 {
-  return !g_atomic_int_get (&job->is_taken)
-         && g_atomic_int_compare_and_exchange (&job->is_taken, FALSE, TRUE);
+  return g_atomic_int_compare_and_exchange (&job->is_taken, FALSE, TRUE);
 }
 
 static void
@@ -47,36 +43,32 @@ run_job (gpointer data, gpointer user_data)
   if (take (job))
     {
       job->ok = job->func (job->user_data, job->cancellable, &job->error);
-      g_atomic_int_set (&job->is_done, TRUE);
-      gcogen_waiter_wake (job->waiter);
+      g_atomic_int_set (&job->coro->extra->call_state, GCOGEN_CALL_STATE_FINISHED);
+      gcogen_waiter_wake (&job->coro->waiter);
     }
   job_unref (job);
 }
 
-static GcogenJobPool pool = { run_job, NULL, MAX_THREADS };
-
 static Job *
 start_job (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user_data)
 {
+  static GcogenJobPool pool = GCOGEN_JOB_POOL_INIT (run_job, NULL, MAX_THREADS);
   Job *job = gcogen_pool_alloc (sizeof *job);
-  g_autoptr (GError) error = NULL;
 
   *job = (Job){
     .func = func,
     .user_data = user_data,
-    .cancellable = g_object_ref (gcogen_coroutine_get_cancellable (co)),
-    .waiter = gcogen_waiter_ref (gcogen_coroutine_get_waiter (co)),
-    .is_taken = TRUE,
+    .cancellable = GCOGEN_CANCELLABLE (co),
+    .coro = (GcogenCoro *) co,
     .ref_count = 2,
   };
-  /* This publishes the job, in a way that ThreadSanitizer can follow. */
-  g_atomic_int_set (&job->is_taken, FALSE);
+  gcogen_waiter_ref (&job->coro->waiter);
+  job->coro->extra->call_state = GCOGEN_CALL_STATE_RUNNING;
 
-  /* If no thread can start, the job is queued all the same. */
-  if (!g_thread_pool_push (pool.threads, job, &error) && take (job))
+  if (!gcogen_job_pool_push (&pool, job, &job->error))
     {
-      job->error = g_steal_pointer (&error);
-      job->is_done = TRUE;
+      job->coro->extra->call_state = GCOGEN_CALL_STATE_FINISHED;
+      job->ref_count = 1;
     }
   return job;
 }
@@ -89,7 +81,8 @@ start_job (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user_data)
  * @error: a #GError
  *
  * Runs @func on one of up to 64 threads, and comes back when it has returned. Once @func has begun,
- * this waits for it even if the coroutine should stop, so @user_data may lie on a fiber's stack.
+ * this waits for it even if the coroutine should stop, so @user_data may lie on a fiber's stack. The
+ * cancellable of @func is its own, and is not cancelled once @func has returned.
  *
  * Returns: what @func returns, or %FALSE if it was not run
  */
@@ -103,13 +96,13 @@ gcogen_await_thread (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user
 
   if (!gcogen_coroutine_is_resuming (co))
     {
-      if (!gcogen_coroutine_check (co, error) || !gcogen_job_pool_prepare (&pool, error))
+      if (!gcogen_coroutine_check (co, error))
         return FALSE;
       extra->operation = start_job (co, func, user_data);
       extra->sleep = gcogen_alarm_new_for_shutdown (gcogen_coroutine_get_waiter (co));
     }
 
-  for (job = extra->operation; !g_atomic_int_get (&job->is_done);)
+  for (job = extra->operation; g_atomic_int_get (&extra->call_state) != GCOGEN_CALL_STATE_FINISHED;)
     {
       if (!gcogen_coroutine_check (co, NULL) && take (job))
         {
@@ -120,7 +113,7 @@ gcogen_await_thread (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user
         return FALSE;
     }
 
-  g_clear_pointer (&extra->sleep, gcogen_alarm_free);
+  gcogen_await_end_call (co);
   ok = job->ok;
   if (job->error != NULL)
     g_propagate_error (error, job->error);

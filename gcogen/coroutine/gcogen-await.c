@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
-#include <gcogen/coroutine/gcogen-await.h>
+#include <gcogen/coroutine/gcogen-await-private.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
 
 /**
@@ -17,6 +17,28 @@
  * gcogen_coroutine_check() says.
  */
 
+GCancellable *
+gcogen_await_get_cancellable_ (GcogenCoroutine *co)
+{
+  GcogenCoroExtra *extra = gcogen_coro_get_extra ((GcogenCoro *) co);
+
+  if (extra->call_cancellable == NULL)
+    extra->call_cancellable = g_cancellable_new ();
+  gcogen_coro_cancel_calls ((GcogenCoro *) co);
+  return extra->call_cancellable;
+}
+
+void
+gcogen_await_end_call (GcogenCoroutine *co)
+{
+  GcogenCoroExtra *extra = ((GcogenCoro *) co)->extra;
+
+  extra->call_state = GCOGEN_CALL_STATE_NONE;
+  g_clear_pointer (&extra->sleep, gcogen_alarm_free);
+  if (extra->call_cancellable != NULL)
+    gcogen_hop (g_object_unref, g_steal_pointer (&extra->call_cancellable));
+}
+
 gpointer
 gcogen_await_prepare_ (GcogenCoroutine *co)
 {
@@ -25,7 +47,8 @@ gcogen_await_prepare_ (GcogenCoroutine *co)
 
   /* The last result lives until this call has begun, which may use what it holds. */
   extra->operation = g_steal_pointer (&extra->result);
-  extra->progress = TRUE;
+  extra->call_state = GCOGEN_CALL_STATE_RUNNING;
+  gcogen_coro_cancel_calls (self);
   gcogen_waiter_ref (&self->waiter);
   extra->entered = gcogen_context_enter (gcogen_waiter_get_context (&self->waiter));
   return co;
@@ -36,7 +59,8 @@ gcogen_await_callback_ (GObject *source, GAsyncResult *result, gpointer user_dat
 {
   GcogenCoro *self = user_data;
 
-  g_atomic_pointer_set (&self->extra->result, g_object_ref (result));
+  self->extra->result = g_object_ref (result);
+  g_atomic_int_set (&self->extra->call_state, GCOGEN_CALL_STATE_FINISHED);
   gcogen_waiter_dispatch (&self->waiter);
   gcogen_waiter_unref (&self->waiter);
 }
@@ -46,7 +70,8 @@ gcogen_await_callback_ (GObject *source, GAsyncResult *result, gpointer user_dat
  * @co: the calling coroutine
  *
  * Waits for the call that was just started with GCOGEN_ASYNC(). If the coroutine should stop, the
- * call is cancelled, and this still waits for it, so the memory that it uses stays valid.
+ * call is cancelled, and this still waits for it, so the memory that it uses stays valid. Once the
+ * call has called back, no close or timeout cancels it, and its result is this one's.
  *
  * Returns: (transfer none): the result for the call's `_finish` function, valid until the next
  *   gcogen_await()
@@ -55,27 +80,25 @@ GAsyncResult *
 gcogen_await (GcogenCoroutine *co)
 {
   GcogenCoroExtra *extra = gcogen_coro_get_extra ((GcogenCoro *) co);
-  GAsyncResult *result;
 
   if (!gcogen_coroutine_is_resuming (co))
     {
-      gboolean has_started_a_call = extra->progress;
+      gboolean has_started_a_call = g_atomic_int_get (&extra->call_state) != GCOGEN_CALL_STATE_NONE;
 
       g_return_val_if_fail (has_started_a_call, NULL);
 
-      extra->progress = FALSE;
       gcogen_context_leave (g_steal_pointer (&extra->entered));
       if (extra->operation != NULL)
         gcogen_hop (g_object_unref, g_steal_pointer (&extra->operation));
       extra->sleep = gcogen_alarm_new_for_shutdown (gcogen_coroutine_get_waiter (co));
     }
 
-  while ((result = g_atomic_pointer_get (&extra->result)) == NULL
-         && gcogen_coro_park (co, GCOGEN_AWAITED_CALL))
-    ;
-  if (result != NULL)
-    g_clear_pointer (&extra->sleep, gcogen_alarm_free);
-  return result;
+  while (g_atomic_int_get (&extra->call_state) != GCOGEN_CALL_STATE_FINISHED)
+    if (!gcogen_coro_park (co, GCOGEN_AWAITED_CALL))
+      return NULL;
+
+  gcogen_await_end_call (co);
+  return extra->result;
 }
 
 /**
@@ -102,7 +125,7 @@ gcogen_sleep (GcogenCoroutine *co, GTimeSpan delay, GError **error)
       extra->sleep = gcogen_alarm_new (&self->waiter, delay);
     }
 
-  while ((ok = gcogen_coroutine_check (co, error)) && !gcogen_alarm_has_rung (extra->sleep))
+  while (!(ok = gcogen_alarm_has_rung (extra->sleep)) && gcogen_coroutine_check (co, error))
     if (!gcogen_coro_park (co, GCOGEN_AWAITED_TIME))
       return FALSE;
 
@@ -147,15 +170,20 @@ static void
 set_deadline (GcogenCoro *self, gint64 time)
 {
   GcogenCoroExtra *extra = self->extra;
+  gint64 now;
 
   if (time == extra->deadline_time)
     return;
 
-  g_clear_pointer (&extra->deadline, gcogen_alarm_free);
+  gcogen_deadline_clear (&extra->deadline);
   extra->deadline_time = time;
-  if (time != G_MAXINT64)
-    extra->deadline =
-      gcogen_alarm_new (&self->waiter, time - gcogen_scheduler_get_time (self->waiter.scheduler));
+  extra->has_timed_out = FALSE;
+  if (time == G_MAXINT64)
+    return;
+
+  now = gcogen_scheduler_get_time (self->waiter.scheduler);
+  gcogen_deadline_set (&extra->deadline, &self->waiter, MAX (time, now) - now);
+  gcogen_deadline_watch (&extra->deadline, &self->waiter);
 }
 
 /**
@@ -166,6 +194,9 @@ set_deadline (GcogenCoro *self, gint64 time)
  * Puts a timeout around the awaits that follow, up to gcogen_timeout_end(). Once it has passed they
  * fail with %G_IO_ERROR_TIMED_OUT. Timeouts nest, and the earliest counts. They concern this
  * coroutine only: neither its consumer nor its children.
+ *
+ * A timeout looks for a result before it fires. If the main loop was held up past it, the awaits get
+ * a few more turns of the loop, and up to 50 ms.
  *
  * Returns: the value to give to gcogen_timeout_end()
  */

@@ -13,13 +13,25 @@ G_BEGIN_DECLS
  * The last three arguments of a GIO-style `_async` call: the cancellable, the callback and its data.
  * Follow the call at once with gcogen_await().
  */
-#define GCOGEN_ASYNC(co) gcogen_coroutine_get_cancellable (co), GCOGEN_CALLBACK (co)
+#define GCOGEN_ASYNC(co) GCOGEN_CANCELLABLE (co), GCOGEN_CALLBACK (co)
+
+/**
+ * GCOGEN_CANCELLABLE:
+ * @co: the calling coroutine
+ *
+ * The cancellable of GCOGEN_ASYNC() alone, to go with GCOGEN_CALLBACK(). It is for that one call: it is
+ * cancelled if the coroutine should stop before the call has called back, and never afterwards.
+ *
+ * Since: 1.1
+ */
+#define GCOGEN_CANCELLABLE(co) gcogen_await_get_cancellable_ (co)
 
 /**
  * GCOGEN_CALLBACK:
  * @co: the calling coroutine
  *
- * Like GCOGEN_ASYNC(), without the cancellable, for a function that takes that elsewhere.
+ * Like GCOGEN_ASYNC(), without the cancellable, for a function that takes that elsewhere. Give
+ * it GCOGEN_CANCELLABLE() there.
  */
 #define GCOGEN_CALLBACK(co) gcogen_await_callback_, gcogen_await_prepare_ (co)
 
@@ -66,6 +78,9 @@ void gcogen_shield_end (GcogenCoroutine *co);
 
 #ifndef __GTK_DOC_IGNORE__
 #ifndef __GI_SCANNER__
+
+GCOGEN_API
+GCancellable *gcogen_await_get_cancellable_ (GcogenCoroutine *co);
 
 GCOGEN_API
 gpointer gcogen_await_prepare_ (GcogenCoroutine *co);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <gcogen/base/gcogen-fiber-private.h>
+#include <gcogen/coroutine/gcogen-deadline-private.h>
 #include <gcogen/coroutine/gcogen-frame.h>
-#include <gcogen/scheduler/gcogen-alarm-private.h>
 
 /* A coroutine says in its status why it stopped. Its driver, which is a task or a generator's engine,
  * decides when it goes on. Only the thread of its scheduler touches it, unless noted. */
@@ -41,16 +41,27 @@ struct _GcogenChild
   GcogenCoro *parent;
 };
 
+/* Where the call stands that a coroutine awaits: a GIO-style one, or a function on a thread. */
+typedef enum
+{
+  GCOGEN_CALL_STATE_NONE,
+  GCOGEN_CALL_STATE_RUNNING,
+  GCOGEN_CALL_STATE_FINISHED, /* nothing may cancel it, or GTask would discard its result */
+} GcogenCallState;
+
 /* What only a coroutine that awaits or spawns needs. */
 typedef struct
 {
   GCancellable *cancellable;
   GcogenAlarm *sleep;
-  GcogenAlarm *deadline;
-  gint64 deadline_time;
+  GcogenDeadline deadline;
+  gint64 deadline_time; /* as asked for, or G_MAXINT64 */
+  gboolean has_timed_out;
   guint shields;
 
-  GAsyncResult *result; /* any thread may set it */
+  int call_state;                 /* a GcogenCallState; any thread may finish the call */
+  GCancellable *call_cancellable; /* for that call alone; NULL if it was given another */
+  GAsyncResult *result;
   GMainContext *entered;
   gpointer operation;       /* the state of the await that is under way */
   gpointer outer_operation; /* that of an await which is built on it */
@@ -161,7 +172,7 @@ static inline gboolean
 gcogen_coro_may_be_interrupted (GcogenCoro *self)
 {
   return self->waiter.is_orphaned || __atomic_load_n (&self->waiter.is_cancelled, __ATOMIC_RELAXED)
-         || (self->extra != NULL && self->extra->deadline != NULL);
+         || (self->extra != NULL && self->extra->has_timed_out);
 }
 
 gconstpointer gcogen_coro_refuse_suspend (gpointer co, GcogenStep step);
@@ -252,6 +263,9 @@ gcogen_coro_park (GcogenCoroutine *co, GcogenAwaited awaited)
 
 /* The first thing that a waiter's function does. */
 void gcogen_coro_note_wake (GcogenCoro *self);
+
+/* Cancels the cancellables of a coroutine that should stop, but none that a finished call has. */
+void gcogen_coro_cancel_calls (GcogenCoro *self);
 
 /* Makes awaits fail. The first form is for the coroutine's own thread, the second for any. */
 void gcogen_coro_cancel (GcogenCoro *self);

@@ -196,26 +196,54 @@ get_interruption (GcogenCoro *self)
     return G_IO_ERROR_CLOSED;
   if (is_cancelled (self) && (extra == NULL || extra->shields == 0))
     return G_IO_ERROR_CANCELLED;
-  if (extra != NULL && extra->deadline != NULL && gcogen_alarm_has_rung (extra->deadline))
+  if (extra != NULL && extra->has_timed_out)
     return G_IO_ERROR_TIMED_OUT;
   return 0;
 }
 
-/* A handler can drop the last reference to the cancellable, by ending the coroutine. */
 static void
-cancel_cancellable (gpointer data)
+cancel_calls (gpointer data)
 {
-  g_autoptr (GCancellable) cancellable = g_object_ref (data);
+  GcogenCoroExtra *extra = data;
+  gboolean is_finished = g_atomic_int_get (&extra->call_state) == GCOGEN_CALL_STATE_FINISHED;
+  g_autoptr (GCancellable) of_call = NULL;
+  g_autoptr (GCancellable) of_coroutine = NULL;
 
-  g_cancellable_cancel (cancellable);
+  if (!is_finished)
+    g_set_object (&of_call, extra->call_cancellable);
+  /* A call with no cancellable of its own may have been given the coroutine's. */
+  if (!is_finished || extra->call_cancellable != NULL)
+    g_set_object (&of_coroutine, extra->cancellable);
+
+  /* A handler can end the coroutine. */
+  g_cancellable_cancel (of_call);
+  g_cancellable_cancel (of_coroutine);
+}
+
+void
+gcogen_coro_cancel_calls (GcogenCoro *self)
+{
+  if (get_interruption (self) != 0)
+    gcogen_hop (cancel_calls, self->extra);
 }
 
 void
 gcogen_coro_note_wake (GcogenCoro *self)
 {
+  GcogenCoroExtra *extra = self->extra;
+
   self->is_woken = TRUE;
-  if (self->extra != NULL && self->extra->cancellable != NULL && get_interruption (self) != 0)
-    gcogen_hop (cancel_cancellable, self->extra->cancellable);
+  if (extra == NULL)
+    return;
+
+  if (extra->deadline.is_set && gcogen_alarm_has_rung (extra->deadline.alarm))
+    {
+      extra->has_timed_out = gcogen_deadline_is_missed (&extra->deadline, &self->waiter);
+      if (extra->has_timed_out)
+        gcogen_deadline_clear (&extra->deadline);
+      gcogen_deadline_watch (&extra->deadline, &self->waiter);
+    }
+  gcogen_coro_cancel_calls (self);
 }
 
 void
@@ -315,8 +343,9 @@ free_extra (gpointer data)
   GcogenCoroExtra *extra = data;
 
   g_clear_pointer (&extra->sleep, gcogen_alarm_free);
-  g_clear_pointer (&extra->deadline, gcogen_alarm_free);
+  gcogen_deadline_clear (&extra->deadline);
   g_clear_object (&extra->result);
+  g_clear_object (&extra->call_cancellable);
   g_clear_object (&extra->cancellable);
   g_mutex_clear (&extra->children_lock);
   gcogen_pool_free (extra, sizeof *extra);
@@ -332,6 +361,8 @@ gcogen_coro_clean_up (GcogenCoro *self)
     return TRUE;
 
   self->status = GCOGEN_CORO_RETURNED;
+  if (self->extra != NULL)
+    gcogen_coro_cancel_calls (self);
   if (self->extra != NULL && !end_children (self->extra))
     return FALSE;
   self->status = GCOGEN_CORO_FINISHED;
@@ -383,7 +414,8 @@ gcogen_coroutine_get_waiter (GcogenCoroutine *co)
  * gcogen_coroutine_get_cancellable: (skip)
  * @co: the calling coroutine
  *
- * Gets a cancellable for the next call. It is cancelled whenever gcogen_coroutine_check() would fail.
+ * Gets a cancellable for a blocking call. It is cancelled whenever gcogen_coroutine_check() would
+ * fail. For a call that you await, use GCOGEN_ASYNC() or GCOGEN_CANCELLABLE().
  *
  * Returns: (transfer none): the cancellable
  */
@@ -406,8 +438,7 @@ gcogen_coroutine_get_cancellable (GcogenCoroutine *co)
     }
   g_mutex_unlock (&extra->children_lock);
 
-  if (get_interruption (self) != 0)
-    gcogen_hop (cancel_cancellable, extra->cancellable);
+  gcogen_coro_cancel_calls (self);
   return extra->cancellable;
 }
 

@@ -89,8 +89,9 @@ struct _GcogenBody
  * @user_data: its argument
  * @destroy: frees @user_data once the coroutine has ended, even if it never ran; or %NULL
  *
- * A body that runs on a stack of its own, of 256 KiB, which is mapped when it first runs. It can
- * yield and await from any depth of calls.
+ * A body that runs on a stack of its own, which is mapped when it first runs. It can yield and await
+ * from any depth of calls. The stack has 8 MiB of address space (1 MiB on a 32-bit machine), and only
+ * the pages that it touches take memory.
  */
 #define GCOGEN_FIBER(func, user_data, destroy) GCOGEN_FIBER_WITH_STACK (func, user_data, destroy, 0)
 

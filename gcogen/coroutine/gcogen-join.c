@@ -20,7 +20,7 @@ wait_for_any (GcogenCoroutine *co, GcogenTask *const *tasks, gsize n_tasks, gsiz
   GcogenWaiter *waiter = gcogen_coroutine_get_waiter (co);
   Wait outcome = WAIT_FAILED;
 
-  while (gcogen_coroutine_check (co, error))
+  for (;;)
     {
       for (*index = 0; *index < n_tasks && (gpointer) tasks[*index] != co; ++*index)
         if (gcogen_task_watch (tasks[*index], waiter))
@@ -35,6 +35,8 @@ wait_for_any (GcogenCoroutine *co, GcogenTask *const *tasks, gsize n_tasks, gsiz
                                  _("A task cannot join itself"));
           break;
         }
+      if (!gcogen_coroutine_check (co, error))
+        break;
       if (!gcogen_coro_park (co, GCOGEN_AWAITED_TASK))
         return WAIT_SUSPENDED;
     }
@@ -52,7 +54,8 @@ wait_for_any (GcogenCoroutine *co, GcogenTask *const *tasks, gsize n_tasks, gsiz
  * @value: (out) (optional): where to put its result, which the task goes on owning
  * @error: a #GError
  *
- * Waits for @task to end. If the wait is interrupted, @task goes on.
+ * Waits for @task to end. If the wait is interrupted, @task goes on. A task that has ended gives
+ * its outcome even after a timeout or a cancellation.
  *
  * Returns: %FALSE if the task or the wait has failed
  */

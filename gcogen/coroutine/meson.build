@@ -2,6 +2,7 @@ gcogen_sources += files(
   'gcogen-await-thread.c',
   'gcogen-await.c',
   'gcogen-coroutine.c',
+  'gcogen-deadline.c',
   'gcogen-frame.c',
   'gcogen-join.c',
   'gcogen-operation.c',

@@ -5,7 +5,7 @@
 #include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/generator/gcogen-base-private.h>
 #include <gcogen/generator/gcogen-consumer-private.h>
-#include <gcogen/operators/gcogen-deadline-private.h>
+#include <gcogen/coroutine/gcogen-deadline-private.h>
 #include <gcogen/operators/gcogen-operators.h>
 #include <gcogen/operators/gcogen-reply-private.h>
 

@@ -123,7 +123,7 @@ debounce_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
     }
   if (!timed->is_holding)
     return status;
-  if (!gcogen_status_is_final (status) && gcogen_deadline_is_ahead (&self->deadline, waiter))
+  if (!gcogen_status_is_final (status) && !gcogen_deadline_is_missed (&self->deadline, waiter))
     return await_deadline (self, waiter, status);
 
   gcogen_deadline_clear (&self->deadline);
@@ -164,7 +164,7 @@ timeout_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
 
   if (!self->deadline.is_set)
     gcogen_deadline_set (&self->deadline, waiter, timed->span);
-  if (gcogen_deadline_is_ahead (&self->deadline, waiter))
+  if (!gcogen_deadline_is_missed (&self->deadline, waiter))
     return await_deadline (self, waiter, status);
 
   g_set_error (&self->error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT,

@@ -1,7 +1,6 @@
 gcogen_sources += files(
   'gcogen-chunk.c',
   'gcogen-combine.c',
-  'gcogen-deadline.c',
   'gcogen-endings.c',
   'gcogen-gather.c',
   'gcogen-key.c',

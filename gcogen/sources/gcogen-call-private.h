@@ -27,7 +27,7 @@ gboolean gcogen_call_begin (GcogenCall *self, GcogenWaiter *waiter);
 /* Follows gcogen_call_begin() at once. Gives the result away, or returns NULL and keeps @waiter. */
 GAsyncResult *gcogen_call_poll (GcogenCall *self, GcogenWaiter *waiter);
 
-/* Cancels the call, and returns TRUE once it has ended. */
+/* Cancels the call unless it has called back, and returns TRUE once it has ended. */
 gboolean gcogen_call_close (GcogenCall *self, GcogenWaiter *waiter);
 
 void gcogen_call_callback (GObject *source, GAsyncResult *result, gpointer user_data);

@@ -11,8 +11,9 @@ gcogen_call_begin (GcogenCall *self, GcogenWaiter *waiter)
   if (self->scheduler != NULL)
     return FALSE;
 
-  if (self->cancellable == NULL)
-    self->cancellable = g_cancellable_new ();
+  /* Cancelling this call must not reach an earlier one. */
+  g_clear_object (&self->cancellable);
+  self->cancellable = g_cancellable_new ();
   self->scheduler = g_object_ref (gcogen_waiter_get_scheduler (waiter));
   self->entered = gcogen_context_enter (gcogen_waiter_get_context (waiter));
   return TRUE;
@@ -51,7 +52,8 @@ gcogen_call_close (GcogenCall *self, GcogenWaiter *waiter)
     {
       g_autoptr (GAsyncResult) result = NULL;
 
-      g_cancellable_cancel (self->cancellable);
+      if (self->result == NULL)
+        g_cancellable_cancel (self->cancellable);
       result = gcogen_call_poll (self, waiter);
       if (result == NULL)
         return FALSE;

@@ -132,20 +132,16 @@ run_worker (gpointer data, gpointer is_slow_pool)
 static void
 start_worker (Pump *self, GError **error)
 {
-  static GcogenJobPool pools[] = { { run_worker, NULL, MAX_DISK_THREADS },
-                                   { run_worker, GINT_TO_POINTER (TRUE), -1 } };
-  GcogenJobPool *pool = &pools[self->reader->is_slow];
-  g_autoptr (GError) failure = NULL;
+  static GcogenJobPool pools[] = { GCOGEN_JOB_POOL_INIT (run_worker, NULL, MAX_DISK_THREADS),
+                                   GCOGEN_JOB_POOL_INIT (run_worker, GINT_TO_POINTER (TRUE), -1) };
 
   if (self->cancellable == NULL)
     self->cancellable = g_cancellable_new ();
 
   self->is_running = self->is_queued =
-    gcogen_job_pool_prepare (pool, &failure)
-    && (g_thread_pool_push (pool->threads, g_atomic_rc_box_acquire (self), &failure)
-        || (!self->reader->is_slow && g_thread_pool_get_num_threads (pool->threads) > 0));
+    gcogen_job_pool_push (&pools[self->reader->is_slow], g_atomic_rc_box_acquire (self), error);
   if (!self->is_running)
-    g_propagate_error (error, g_steal_pointer (&failure));
+    g_atomic_rc_box_release (self);
 }
 
 /* Returns the next batch; or NULL if @waiter has to wait for it, or with an error. */

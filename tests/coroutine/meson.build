@@ -1,5 +1,8 @@
+test_deps += dependency('gio-unix-2.0')
+
 tests += [
   'await',
+  'finished',
   'task',
 ]
 
