@@ -6,6 +6,10 @@ library_folders = [
   'coroutine',
   'generator',
   'io',
+  'iter',
+  'channel',
+  'producer',
+  'consumer',
   'sources',
   'operators',
   'model',
@@ -15,11 +19,10 @@ library_folders = [
 c_only = [
   'coroutine',
   'io',
-  'gcogen-coroutine-generator.h',
+  'iter',
+  'producer',
   'gcogen-fixed-buffer.h',
   'gcogen-hop.h',
-  'gcogen-iter.h',
-  'gcogen-yield.h',
 ]
 
 include_subdir = api_name / 'gcogen'

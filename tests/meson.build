@@ -2,7 +2,8 @@
 #   tests         linked with the shared library, which loads the plugins
 #   static_tests  linked with the static copy, which shows the internals
 # The program is tests/test-FOLDER-NAME in the build tree; `meson test --suite FOLDER NAME` runs it.
-test_folders = library_folders + ['bindings', 'tools', 'neighbours', 'fuzz', 'project']
+test_folders = ['base', 'buffer', 'scheduler', 'coroutine', 'generator', 'io', 'sources', 'operators']
+test_folders += ['model', 'bindings', 'tools', 'neighbours', 'fuzz', 'project']
 test_timeout = 60
 
 test_support_sources = []

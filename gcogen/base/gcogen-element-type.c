@@ -5,6 +5,7 @@
 #include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-quark-private.h>
+#include <gcogen/base/gcogen-text-store-private.h>
 #include <glib/gi18n-lib.h>
 
 /**
@@ -182,7 +183,7 @@ free_pointer (const GcogenElementType *type, gpointer pointer)
   switch (type->fundamental)
     {
     case G_TYPE_STRING:
-      g_free (pointer);
+      gcogen_text_free (pointer);
       break;
     case G_TYPE_OBJECT:
       g_object_unref (pointer);

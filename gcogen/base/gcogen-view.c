@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-element-type.h>
+#include <gcogen/base/gcogen-text-store-private.h>
 #include <gcogen/base/gcogen-view.h>
 #include <string.h>
 
@@ -31,7 +32,7 @@ copy_view (gpointer copy, gconstpointer element)
 static void
 clear_view (gpointer element)
 {
-  g_free ((char *) ((GcogenView *) element)->data);
+  gcogen_text_free (((GcogenView *) element)->data);
 }
 
 GCOGEN_DEFINE_STRUCT_TYPE (GcogenView, gcogen_view, copy_view, clear_view)

@@ -7,7 +7,9 @@ gcogen_headers += configure_file(
 
 gcogen_sources += files(
   'gcogen-debug.c',
+  'gcogen-element-array.c',
   'gcogen-element-type.c',
+  'gcogen-text-store.c',
   'gcogen-element-value.c',
   'gcogen-fiber.c',
   'gcogen-hop.c',

@@ -4,8 +4,8 @@
 
 #include <gcogen/generator/gcogen-census-private.h>
 #include <gcogen/generator/gcogen-census.h>
-#include <gcogen/generator/gcogen-engine-private.h>
 #include <gcogen/generator/gcogen-front-private.h>
+#include <gcogen/producer/gcogen-engine-private.h>
 
 /**
  * SECTION:gcogen-census

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include <gcogen/generator/gcogen-iter.h>
 #include <gcogen/generator/gcogen-remote-private.h>
+#include <gcogen/iter/gcogen-iter.h>
 
 /* What stands between the consumers of a generator and its two virtuals, whatever its type. */
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/generator/gcogen-iter.h>
+#include <gcogen/iter/gcogen-iter.h>
 #include <gcogen/model/gcogen-list-model.h>
 #include <gcogen/model/gcogen-pace-private.h>
 #include <gcogen/model/gcogen-rows-private.h>

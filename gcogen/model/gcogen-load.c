@@ -2,8 +2,8 @@
 
 #include "config.h"
 
-#include <gcogen/generator/gcogen-consume.h>
-#include <gcogen/generator/gcogen-iter-private.h>
+#include <gcogen/consumer/gcogen-consume.h>
+#include <gcogen/iter/gcogen-iter-private.h>
 #include <gcogen/model/gcogen-load-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
 

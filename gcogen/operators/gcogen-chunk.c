@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-element-value-private.h>
-#include <gcogen/generator/gcogen-reader-private.h>
+#include <gcogen/consumer/gcogen-reader-private.h>
 #include <gcogen/operators/gcogen-chunk-private.h>
 #include <glib/gi18n-lib.h>
 

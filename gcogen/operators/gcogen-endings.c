@@ -4,7 +4,7 @@
 
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-hop.h>
-#include <gcogen/generator/gcogen-consumer-private.h>
+#include <gcogen/consumer/gcogen-consumer-private.h>
 #include <gcogen/operators/gcogen-chunk-private.h>
 #include <gcogen/operators/gcogen-endings.h>
 #include <gcogen/operators/gcogen-operator-private.h>

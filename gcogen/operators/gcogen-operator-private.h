@@ -3,9 +3,9 @@
 #pragma once
 
 #include <gcogen/base/gcogen-element-type-private.h>
-#include <gcogen/generator/gcogen-base-private.h>
-#include <gcogen/generator/gcogen-consumer-private.h>
+#include <gcogen/consumer/gcogen-consumer-private.h>
 #include <gcogen/coroutine/gcogen-deadline-private.h>
+#include <gcogen/generator/gcogen-base-private.h>
 #include <gcogen/operators/gcogen-operators.h>
 #include <gcogen/operators/gcogen-reply-private.h>
 
@@ -30,7 +30,7 @@ typedef struct
 
 struct _GcogenOperator
 {
-  GcogenBase parent_instance;
+  GcogenBaseGenerator parent_instance;
 
   const GcogenOperatorFuncs *funcs;
   const GcogenElementType *type;

@@ -6,10 +6,10 @@
 
 #define MAX_SLOT_BYTES 16384
 
-typedef GcogenBaseClass GcogenOperatorClass;
+typedef GcogenBaseGeneratorClass GcogenOperatorClass;
 
 static GType gcogen_operator_get_type (void);
-G_DEFINE_FINAL_TYPE (GcogenOperator, gcogen_operator, GCOGEN_TYPE_BASE)
+G_DEFINE_FINAL_TYPE (GcogenOperator, gcogen_operator, GCOGEN_TYPE_BASE_GENERATOR)
 
 static void
 clear_slots (GcogenOperator *self)

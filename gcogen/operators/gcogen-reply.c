@@ -4,7 +4,7 @@
 
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-pool-private.h>
-#include <gcogen/generator/gcogen-reader-private.h>
+#include <gcogen/consumer/gcogen-reader-private.h>
 #include <gcogen/operators/gcogen-reply-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
 #include <glib/gi18n-lib.h>

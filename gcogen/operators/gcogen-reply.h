@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/generator/gcogen-reader.h>
+#include <gcogen/consumer/gcogen-reader.h>
 
 G_BEGIN_DECLS
 

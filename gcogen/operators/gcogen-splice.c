@@ -6,9 +6,9 @@
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-view-private.h>
+#include <gcogen/consumer/gcogen-consume.h>
 #include <gcogen/coroutine/gcogen-await.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
-#include <gcogen/generator/gcogen-consume.h>
 #include <gcogen/operators/gcogen-endings.h>
 #include <gcogen/operators/gcogen-operator-private.h>
 #include <glib/gi18n-lib.h>

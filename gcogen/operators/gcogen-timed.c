@@ -5,7 +5,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
-#include <gcogen/generator/gcogen-consume.h>
+#include <gcogen/consumer/gcogen-consume.h>
 #include <gcogen/operators/gcogen-operator-private.h>
 #include <glib/gi18n-lib.h>
 

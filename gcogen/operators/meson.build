@@ -9,12 +9,14 @@ gcogen_sources += files(
   'gcogen-parallel-map.c',
   'gcogen-reply.c',
   'gcogen-select.c',
+  'gcogen-show.c',
   'gcogen-splice.c',
   'gcogen-timed.c',
 )
 
 gcogen_headers += files(
   'gcogen-operators.h',
+  'gcogen-show.h',
   'gcogen-chain.h',
   'gcogen-reply.h',
   'gcogen-endings.h',

@@ -4,6 +4,7 @@ gcogen_sources += files(
   'gcogen-cleanup.c',
   'gcogen-context-guard.c',
   'gcogen-context-source.c',
+  'gcogen-discard.c',
   'gcogen-main-scheduler.c',
   'gcogen-main-source.c',
   'gcogen-private-scheduler.c',
@@ -14,6 +15,7 @@ gcogen_sources += files(
   'gcogen-tenancy.c',
   'gcogen-ticker.c',
   'gcogen-timer.c',
+  'gcogen-wait-set.c',
   'gcogen-waiter.c',
 )
 

@@ -3,9 +3,9 @@
 #include "config.h"
 
 #include <gcogen/coroutine/gcogen-await.h>
-#include <gcogen/generator/gcogen-coroutine-generator.h>
-#include <gcogen/generator/gcogen-yield.h>
 #include <gcogen/io/gcogen-io.h>
+#include <gcogen/producer/gcogen-coroutine-generator.h>
+#include <gcogen/producer/gcogen-yield.h>
 #include <gcogen/sources/gcogen-events.h>
 
 /**

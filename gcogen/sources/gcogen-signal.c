@@ -2,10 +2,10 @@
 
 #include "config.h"
 
-#include <gcogen/generator/gcogen-reader-private.h>
-#include <gcogen/sources/gcogen-batch-private.h>
+#include <gcogen/consumer/gcogen-reader-private.h>
 #include <gcogen/sources/gcogen-signal.h>
 #include <gcogen/sources/gcogen-source-private.h>
+#include <gcogen/sources/read/gcogen-batch-private.h>
 #include <glib/gi18n-lib.h>
 
 /**

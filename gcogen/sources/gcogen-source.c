@@ -5,17 +5,17 @@
 #include <gcogen/generator/gcogen-base-private.h>
 #include <gcogen/sources/gcogen-source-private.h>
 
-G_DECLARE_FINAL_TYPE (GcogenSource, gcogen_source, GCOGEN, SOURCE, GcogenBase)
+G_DECLARE_FINAL_TYPE (GcogenSource, gcogen_source, GCOGEN, SOURCE, GcogenBaseGenerator)
 
 struct _GcogenSource
 {
-  GcogenBase parent_instance;
+  GcogenBaseGenerator parent_instance;
 
   const GcogenSourceFuncs *funcs;
   gpointer state;
 };
 
-G_DEFINE_FINAL_TYPE (GcogenSource, gcogen_source, GCOGEN_TYPE_BASE)
+G_DEFINE_FINAL_TYPE (GcogenSource, gcogen_source, GCOGEN_TYPE_BASE_GENERATOR)
 
 static GcogenStatus
 source_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
@@ -39,8 +39,8 @@ source_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 static void
 gcogen_source_class_init (GcogenSourceClass *klass)
 {
-  GCOGEN_BASE_CLASS (klass)->pull = source_pull;
-  GCOGEN_BASE_CLASS (klass)->close = source_close;
+  GCOGEN_BASE_GENERATOR_CLASS (klass)->pull = source_pull;
+  GCOGEN_BASE_GENERATOR_CLASS (klass)->close = source_close;
 }
 
 static void

@@ -3,7 +3,7 @@
 #include "lines.h"
 
 #include <gcogen/base/gcogen-view.h>
-#include <gcogen/sources/gcogen-cutter-private.h>
+#include <gcogen/sources/read/gcogen-cutter-private.h>
 #include <string.h>
 
 #define BOM "\xef\xbb\xbf"

@@ -12,7 +12,12 @@ ROWS = [
     ["buffer", "scheduler"],
     ["coroutine"],
     ["generator", "io"],
-    ["sources", "operators", "model"],
+    ["iter"],
+    ["channel"],
+    ["producer"],
+    ["consumer"],
+    ["sources", "operators"],
+    ["model"],
     ["bindings", "tools"],
 ]
 LEVEL = {folder: level for level, row in enumerate(ROWS) for folder in row}
@@ -25,7 +30,7 @@ def may_use(folder, other):
 def folder_of(include):
     """The umbrella header reaches the top row of the library."""
     if include == "gcogen/gcogen.h":
-        return "sources"
+        return "model"
     match = re.match(r"gcogen/(?:gcogen-(\w+)-enums\.h|(\w+)/)", include)
     return match and (match[1] or match[2])
 

@@ -3,7 +3,7 @@
 /* However its bytes arrive, a text has the same lines and the same error. */
 
 #include <gcogen/base/gcogen-view.h>
-#include <gcogen/sources/gcogen-cutter-private.h>
+#include <gcogen/sources/read/gcogen-cutter-private.h>
 #include <string.h>
 
 #define BOM "\xef\xbb\xbf"

@@ -1,0 +1,458 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/channel/gcogen-channel-private.h>
+#include <gcogen/channel/gcogen-latency.h>
+#include <gcogen/scheduler/gcogen-alarm-private.h>
+#include <string.h>
+
+/* Long enough for any store of the writer's to have become visible. */
+#define SHORTEST_SECOND_LOOK G_TIME_SPAN_MILLISECOND
+
+/* Elements for which the buffer has had no room. The lengths are in bytes. */
+typedef struct
+{
+  guint8 *data;
+  gsize start;
+  gsize end;
+  gsize allocated;
+} Backlog;
+
+struct _GcogenChannel
+{
+  const GcogenElementType *type;
+  gsize capacity;
+  gsize batch; /* half the capacity, so that each side can work while the other does */
+
+  /* These belong to the consumer. */
+  gpointer lent;
+  gsize n_lent;
+  guint64 n_puts_seen;
+  GcogenAlarm *alarm;
+  GcogenWaiter *alarmed; /* only compared; the alarm keeps it */
+
+  GMutex lock;
+  GcogenPort *port;
+  Backlog backlog;
+  guint64 n_puts;
+  GcogenWriter writer;
+  guint8 *settled; /* how much of the writer's window the buffer knows of */
+  GcogenWaiter *consumer;
+  GError *error;
+  GTimeSpan latency;
+  gboolean wants_room;
+  gboolean is_hungry; /* the consumer is to be woken for a single element */
+  gboolean is_broken; /* the buffer cannot be used */
+  gboolean is_finished;
+  gboolean is_closed;
+  gboolean is_released;
+};
+
+GcogenChannel *
+gcogen_channel_new (const GcogenElementType *type, GcogenBuffer *buffer, guint default_capacity)
+{
+  GcogenChannel *self = g_atomic_rc_box_new0 (GcogenChannel);
+  g_autoptr (GcogenBuffer) ring = NULL;
+
+  g_mutex_init (&self->lock);
+  self->type = type;
+  self->latency = GCOGEN_DEFAULT_LATENCY;
+  self->is_hungry = TRUE;
+
+  if (buffer == NULL)
+    buffer = ring = gcogen_buffer_new ("ring", default_capacity, &self->error);
+  if (buffer != NULL)
+    self->port = gcogen_port_open (buffer, type, &self->error);
+  self->is_broken = self->port == NULL;
+  self->capacity = self->is_broken ? 1 : MAX (gcogen_buffer_get_capacity (buffer), 1);
+  self->batch = (self->capacity + 1) / 2;
+  return self;
+}
+
+GcogenChannel *
+gcogen_channel_ref (GcogenChannel *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+/* Once neither side uses the buffer. Clearing an element may run any code, so the lock is not held. */
+static void
+free_elements (GcogenChannel *self)
+{
+  Backlog backlog = self->backlog;
+
+  self->backlog = (Backlog){ NULL };
+  if (self->port != NULL)
+    gcogen_port_close (g_steal_pointer (&self->port), 0, self->n_lent);
+  if (backlog.data != NULL)
+    gcogen_element_type_clear (self->type, backlog.data + backlog.start,
+                               (backlog.end - backlog.start) / self->type->size);
+  g_free (backlog.data);
+}
+
+static void
+clear (gpointer data)
+{
+  GcogenChannel *self = data;
+
+  free_elements (self);
+  g_clear_pointer (&self->consumer, gcogen_waiter_unref);
+  g_clear_error (&self->error);
+  g_mutex_clear (&self->lock);
+}
+
+void
+gcogen_channel_unref (GcogenChannel *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+gsize
+gcogen_channel_get_capacity (GcogenChannel *self)
+{
+  return self->capacity;
+}
+
+void
+gcogen_channel_set_latency (GcogenChannel *self, GTimeSpan latency)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  self->latency = latency;
+}
+
+/* The wake comes after the unlock, or the woken thread would run into the lock. */
+static void
+unlock_and_wake (GcogenChannel *self, GcogenWaiter *waiter)
+{
+  g_mutex_unlock (&self->lock);
+  if (waiter == NULL)
+    return;
+  gcogen_waiter_wake (waiter);
+  gcogen_waiter_unref (waiter);
+}
+
+static gboolean
+is_open (const GcogenChannel *self)
+{
+  return !self->is_closed && !self->is_finished && !self->is_broken;
+}
+
+gboolean
+gcogen_channel_is_open (GcogenChannel *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return is_open (self);
+}
+
+static gsize
+get_size (GcogenChannel *self)
+{
+  return GCOGEN_BUFFER_GET_IFACE (self->port->buffer)->get_size (self->port->buffer);
+}
+
+static gsize
+lend_write (GcogenChannel *self, gsize n_written, gpointer *slots)
+{
+  gsize room = self->port->lend_write (self->port->buffer, n_written, 0, slots);
+
+  if (G_UNLIKELY (room == 0 && get_size (self) == 0 && !self->is_broken))
+    {
+      g_clear_error (&self->error);
+      gcogen_port_set_no_room (self->port, &self->error);
+      self->is_broken = TRUE;
+    }
+  return room;
+}
+
+/* Returns how many of the bytes the buffer has taken. */
+static gsize
+fill (GcogenChannel *self, const guint8 *elements, gsize length)
+{
+  gsize size = self->type->size;
+  gsize done = 0;
+  gsize n_written = 0;
+  gpointer slots;
+
+  while ((n_written = lend_write (self, n_written, &slots)) > 0 && done < length)
+    {
+      n_written = MIN (n_written, (length - done) / size);
+      memcpy (slots, elements + done, n_written * size);
+      done += n_written * size;
+    }
+  return done;
+}
+
+static void
+backlog_append (Backlog *self, const guint8 *elements, gsize length)
+{
+  if (self->end + length > self->allocated)
+    {
+      gsize kept = self->end - self->start;
+
+      if (kept > 0)
+        memmove (self->data, self->data + self->start, kept);
+      self->start = 0;
+      self->end = kept;
+      self->allocated = 2 * kept + length;
+      self->data = g_realloc (self->data, self->allocated);
+    }
+  memcpy (self->data + self->end, elements, length);
+  self->end += length;
+}
+
+static void
+drain_backlog (GcogenChannel *self)
+{
+  Backlog *backlog = &self->backlog;
+
+  backlog->start += fill (self, backlog->data + backlog->start, backlog->end - backlog->start);
+  if (backlog->start < backlog->end)
+    return;
+  g_free (backlog->data);
+  *backlog = (Backlog){ NULL };
+}
+
+gboolean
+gcogen_channel_put (GcogenChannel *self, gconstpointer elements, gsize n_elements)
+{
+  gsize length = n_elements * self->type->size;
+  gsize done = 0;
+  gboolean ok;
+
+  g_mutex_lock (&self->lock);
+  ok = is_open (self);
+  self->n_puts++;
+  if (ok && self->backlog.data == NULL)
+    done = fill (self, elements, length);
+  if (ok && done < length)
+    backlog_append (&self->backlog, (const guint8 *) elements + done, length - done);
+  unlock_and_wake (self, ok ? g_steal_pointer (&self->consumer) : NULL);
+  return ok;
+}
+
+gboolean
+gcogen_channel_has_room (GcogenChannel *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  gpointer slots;
+
+  return is_open (self) && self->backlog.data == NULL && lend_write (self, 0, &slots) > 0;
+}
+
+void
+gcogen_channel_attach (GcogenChannel *self, const GcogenWriter *writer)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  self->writer = *writer;
+  self->settled = *writer->cursor = *writer->limit = NULL;
+}
+
+/* Counts what the writer has stored since the last call, which the caller must now settle. */
+static gsize
+take_written (GcogenChannel *self)
+{
+  guint8 *start = self->settled;
+
+  if (self->writer.cursor == NULL)
+    return 0;
+  self->settled = __atomic_load_n (self->writer.cursor, __ATOMIC_ACQUIRE);
+  return (self->settled - start) / self->type->size;
+}
+
+GcogenTurn
+gcogen_channel_turn (GcogenChannel *self, gboolean flush)
+{
+  GcogenWaiter *consumer = NULL;
+  gpointer slots = NULL;
+  GcogenTurn turn;
+  gsize room;
+
+  g_mutex_lock (&self->lock);
+  room = lend_write (self, take_written (self), &slots);
+  room = is_open (self) ? MIN (room, self->batch) : 0;
+  turn = !is_open (self) ? GCOGEN_TURN_CLOSED : room == 0 ? GCOGEN_TURN_FULL : GCOGEN_TURN_ROOM;
+
+  if (self->consumer != NULL && !self->is_closed
+      && get_size (self) >= (flush || self->is_hungry || room == 0 ? 1 : self->batch))
+    consumer = g_steal_pointer (&self->consumer);
+  else if (self->consumer != NULL && self->is_hungry)
+    room = MIN (room, 1);
+
+  self->wants_room = room == 0;
+  self->settled = *self->writer.cursor = *self->writer.limit = slots;
+  if (room > 0)
+    *self->writer.limit += room * self->type->size;
+  unlock_and_wake (self, consumer);
+  return turn;
+}
+
+/* For the side that is the second to leave. It comes with the lock. */
+static void
+release (GcogenChannel *self)
+{
+  g_mutex_unlock (&self->lock);
+  free_elements (self);
+  g_mutex_lock (&self->lock);
+  self->is_released = TRUE;
+}
+
+void
+gcogen_channel_finish (GcogenChannel *self, GError *error)
+{
+  g_autoptr (GError) unused = error;
+  gpointer slots;
+
+  g_mutex_lock (&self->lock);
+  if (self->is_finished)
+    {
+      g_mutex_unlock (&self->lock);
+      return;
+    }
+
+  if (self->writer.cursor != NULL)
+    lend_write (self, take_written (self), &slots);
+  self->writer = (GcogenWriter){ NULL };
+  self->wants_room = FALSE;
+  self->is_finished = TRUE;
+  if (self->error == NULL)
+    self->error = g_steal_pointer (&unused);
+  if (self->is_closed)
+    release (self);
+  unlock_and_wake (self, g_steal_pointer (&self->consumer));
+}
+
+static void
+clear_alarm (GcogenChannel *self)
+{
+  g_clear_pointer (&self->alarm, gcogen_alarm_free);
+  self->alarmed = NULL;
+}
+
+/* A writer does not announce each element, so a waiting consumer looks again after the latency. If
+ * there is still nothing, it asks to be told of the next one. An element that is stored just then may
+ * miss the request, so it looks once more. After that an idle channel causes no wake-ups. */
+static void
+watch_writer (GcogenChannel *self, GcogenWaiter *waiter)
+{
+  gboolean has_rung = self->alarm != NULL && gcogen_alarm_has_rung (self->alarm);
+
+  if (has_rung && self->is_hungry)
+    return;
+
+  self->is_hungry |= has_rung || self->latency == 0;
+  if (self->is_hungry)
+    gcogen_slice_raise (self->writer.slice);
+  if (self->alarmed == waiter && !has_rung)
+    return;
+
+  clear_alarm (self);
+  self->alarmed = waiter;
+  self->alarm = gcogen_alarm_new (
+    waiter, self->is_hungry ? MAX (self->latency, SHORTEST_SECOND_LOOK) : self->latency);
+}
+
+static void
+lend (GcogenChannel *self, gsize n_read, GcogenRun *run)
+{
+  GcogenPort *port = self->port;
+  gsize count = port->lend_read (port->buffer, take_written (self), n_read, &self->lent);
+
+  if (self->backlog.data != NULL)
+    {
+      drain_backlog (self);
+      count = port->lend_read (port->buffer, 0, 0, &self->lent);
+    }
+
+  /* A buffer with a policy may drop elements, and must not keep stale ones for the next pull. */
+  self->n_lent =
+    self->writer.cursor != NULL && port->full_size != G_MAXSIZE ? MIN (count, self->batch) : count;
+  *run = (GcogenRun){ self->lent, self->n_lent, GCOGEN_RUN_OWNED };
+  if (self->backlog.data == NULL && get_size (self) == self->n_lent)
+    run->flags |= GCOGEN_RUN_FLUSHED;
+}
+
+GcogenStatus
+gcogen_channel_pull (GcogenChannel *self, GcogenWaiter *waiter, GcogenRun *run, GError **error)
+{
+  g_autoptr (GcogenWaiter) earlier = NULL;
+  GcogenStatus status = GCOGEN_STATUS_PENDING;
+  GcogenWaiter *writer = NULL;
+  gsize n_read = self->n_lent;
+
+  gcogen_element_type_clear (self->type, self->lent, n_read);
+
+  g_mutex_lock (&self->lock);
+  earlier = g_steal_pointer (&self->consumer);
+  self->n_puts_seen = self->n_puts;
+  if (self->port != NULL)
+    lend (self, n_read, run);
+  if (n_read > 0 && self->wants_room)
+    {
+      self->wants_room = FALSE;
+      writer = gcogen_waiter_ref (self->writer.waiter);
+    }
+
+  if (self->n_lent > 0)
+    {
+      status = GCOGEN_STATUS_READY;
+      self->is_hungry = FALSE;
+      if (self->alarm != NULL && gcogen_alarm_has_rung (self->alarm))
+        clear_alarm (self);
+    }
+  else if (self->is_finished || self->is_broken)
+    {
+      status = self->error != NULL ? GCOGEN_STATUS_ERROR : GCOGEN_STATUS_END;
+      *error = g_steal_pointer (&self->error);
+    }
+  else if (waiter != NULL)
+    {
+      self->consumer = gcogen_waiter_ref (waiter);
+      if (self->writer.cursor != NULL)
+        watch_writer (self, waiter);
+    }
+
+  unlock_and_wake (self, writer);
+  return status;
+}
+
+guint64
+gcogen_channel_count_puts (GcogenChannel *self)
+{
+  return self->n_puts_seen;
+}
+
+gboolean
+gcogen_channel_close (GcogenChannel *self, GcogenWaiter *waiter)
+{
+  g_autoptr (GcogenWaiter) earlier = NULL;
+  gpointer lent = g_steal_pointer (&self->lent);
+  GcogenWaiter *writer = NULL;
+  gboolean is_done;
+
+  clear_alarm (self);
+  if (lent != NULL)
+    gcogen_element_type_clear (self->type, lent, self->n_lent);
+
+  g_mutex_lock (&self->lock);
+  if (!self->is_closed)
+    {
+      self->is_closed = TRUE;
+      if (self->is_finished)
+        release (self);
+      else if (self->writer.cursor != NULL)
+        {
+          gcogen_slice_raise (self->writer.slice);
+          writer = gcogen_waiter_ref (self->writer.waiter);
+        }
+    }
+
+  is_done = self->is_released;
+  earlier = self->consumer;
+  self->consumer = !is_done && waiter != NULL ? gcogen_waiter_ref (waiter) : NULL;
+  unlock_and_wake (self, writer);
+  return is_done;
+}

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/base/gcogen-element-type-private.h>
+#include <gcogen/channel/gcogen-latency.h>
+#include <gcogen/channel/gcogen-prefetcher-private.h>
+
+/**
+ * SECTION:gcogen-latency
+ * @title: Latency
+ * @short_description: How long a batch from another thread may take to fill
+ *
+ * A producer on another thread wakes its consumer once a batch, which is half its buffer. So that a
+ * slow one does not sit on a few elements, a waiting consumer takes what there is after a while, even
+ * if the producer is stuck in a blocking call.
+ */
+
+/* Elements that own memory may be large, so fewer of them are fetched ahead. */
+#define DEFAULT_CAPACITY 1024
+#define DEFAULT_PLAIN_BYTES ((gsize) 256 * 1024)
+
+G_DEFINE_ABSTRACT_TYPE (GcogenPrefetcher, gcogen_prefetcher, GCOGEN_TYPE_BASE_GENERATOR)
+
+static GcogenPrefetcherClass *
+get_class (GcogenPrefetcher *self)
+{
+  return (GcogenPrefetcherClass *) G_OBJECT_GET_CLASS (self);
+}
+
+static void
+note_if_stuck (GcogenPrefetcher *self, GcogenWaiter *waiter)
+{
+  if (waiter->is_blocking)
+    get_class (self)->note_if_stuck (self, waiter);
+}
+
+static GcogenStatus
+prefetcher_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
+{
+  GcogenPrefetcher *self = (GcogenPrefetcher *) generator;
+  GcogenStatus status;
+
+  if (G_UNLIKELY (!self->has_started) && gcogen_channel_is_open (self->channel))
+    {
+      self->has_started = get_class (self)->start (self, error);
+      if (!self->has_started)
+        return GCOGEN_STATUS_ERROR;
+    }
+
+  status = gcogen_channel_pull (self->channel, waiter, run, error);
+  if (status == GCOGEN_STATUS_PENDING)
+    note_if_stuck (self, waiter);
+  return status;
+}
+
+static gboolean
+prefetcher_close (GcogenGenerator *generator, GcogenWaiter *waiter)
+{
+  GcogenPrefetcher *self = (GcogenPrefetcher *) generator;
+
+  if (!self->has_started)
+    {
+      if (!get_class (self)->discard (self, waiter))
+        return FALSE;
+      gcogen_channel_finish (self->channel, NULL);
+    }
+
+  /* After the last unref nobody can wait, and this thread may never run a main loop. */
+  if (gcogen_channel_close (self->channel, self->is_disposed ? NULL : waiter))
+    return TRUE;
+  if (get_class (self)->interrupt != NULL)
+    get_class (self)->interrupt (self);
+  note_if_stuck (self, waiter);
+  return self->is_disposed;
+}
+
+static void
+gcogen_prefetcher_dispose (GObject *object)
+{
+  ((GcogenPrefetcher *) object)->is_disposed = TRUE;
+
+  G_OBJECT_CLASS (gcogen_prefetcher_parent_class)->dispose (object);
+}
+
+static void
+gcogen_prefetcher_finalize (GObject *object)
+{
+  gcogen_channel_unref (((GcogenPrefetcher *) object)->channel);
+
+  G_OBJECT_CLASS (gcogen_prefetcher_parent_class)->finalize (object);
+}
+
+static void
+gcogen_prefetcher_class_init (GcogenPrefetcherClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = gcogen_prefetcher_dispose;
+  G_OBJECT_CLASS (klass)->finalize = gcogen_prefetcher_finalize;
+  GCOGEN_BASE_GENERATOR_CLASS (klass)->pull = prefetcher_pull;
+  GCOGEN_BASE_GENERATOR_CLASS (klass)->close = prefetcher_close;
+}
+
+static void
+gcogen_prefetcher_init (GcogenPrefetcher *self)
+{
+}
+
+gpointer
+gcogen_prefetcher_new (GType subclass, const GcogenElementType *type, GcogenBuffer *buffer)
+{
+  GcogenPrefetcher *self = gcogen_base_new (subclass, type);
+
+  gcogen_base_get_front (self)->has_no_home = TRUE;
+  self->channel = gcogen_channel_new (
+    type, buffer, type->is_plain ? MAX (DEFAULT_PLAIN_BYTES / type->size, 2) : DEFAULT_CAPACITY);
+  return self;
+}
+
+void
+gcogen_prefetch (GcogenIter *iter, guint8 **cursor, const guint8 *limit)
+{
+  const GcogenElementType *type = iter->element_type;
+  gsize length = MIN (iter->limit - iter->cursor, limit - *cursor);
+
+  if (length == 0)
+    return;
+
+  gcogen_element_type_keep (type, *cursor, iter->cursor, length / type->size,
+                            (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
+  iter->cursor += length;
+  __atomic_store_n (cursor, *cursor + length, __ATOMIC_RELEASE);
+}
+
+/**
+ * gcogen_generator_set_latency:
+ * @self: a generator made with GCOGEN_THREAD() or by gcogen_generator_run_on()
+ * @latency: microseconds, on the clock of the consumer's scheduler
+ *
+ * Sets how long a consumer waits for a batch to fill before it takes what there is. The default is
+ * #GCOGEN_DEFAULT_LATENCY. With 0, each element wakes a consumer that is waiting.
+ */
+void
+gcogen_generator_set_latency (GcogenGenerator *self, GTimeSpan latency)
+{
+  gboolean runs_elsewhere = G_TYPE_CHECK_INSTANCE_TYPE (self, GCOGEN_TYPE_PREFETCHER);
+
+  g_return_if_fail (runs_elsewhere);
+  g_return_if_fail (latency >= 0);
+
+  gcogen_channel_set_latency (((GcogenPrefetcher *) self)->channel, latency);
+}

@@ -1,0 +1,279 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/base/gcogen-hop.h>
+#include <gcogen/consumer/gcogen-consume.h>
+#include <gcogen/consumer/gcogen-consumer-private.h>
+#include <gcogen/consumer/gcogen-reader-private.h>
+#include <gcogen/consumer/gcogen-stock-private.h>
+#include <gcogen/generator/gcogen-front-private.h>
+
+typedef struct
+{
+  GcogenIter iter;
+  guint max_values;
+  GcogenStock stock;
+  const GValue *values;
+  gsize n_values;
+} Batch;
+
+typedef struct
+{
+  GcogenIter iter;
+  guint max_values;
+  GcogenWaiter *waiter;
+  GcogenStock *stock;
+} BlockingBatch;
+
+static void
+refill (gpointer data)
+{
+  BlockingBatch *batch = data;
+
+  gcogen_stock_empty (batch->stock);
+  gcogen_stock_gather (batch->stock, &batch->iter, batch->waiter, batch->max_values);
+}
+
+static GcogenStatus
+pull_blocking (GcogenGenerator *self, guint max_values, const GValue **values, gsize *n_values,
+               GCancellable *cancellable, GError **error)
+{
+  BlockingBatch batch = { .max_values = max_values };
+  GcogenStatus status = GCOGEN_STATUS_READY;
+  GError *failure = NULL;
+
+  *values = NULL;
+  *n_values = 0;
+  if (!gcogen_consumer_init_blocking (&batch.iter, self, cancellable))
+    return GCOGEN_STATUS_ERROR;
+
+  if (gcogen_iter_wait (&batch.iter, &failure))
+    {
+      GcogenFront *front = batch.iter.front;
+
+      batch.stock =
+        front->lent != NULL ? g_steal_pointer (&front->lent) : gcogen_stock_new (front->type);
+      batch.waiter = gcogen_iter_get_waiter (&batch.iter);
+      gcogen_hop (refill, &batch);
+      front->lent = batch.stock;
+      front->free_lent = (GDestroyNotify) gcogen_stock_free;
+      *values = gcogen_stock_get_values (batch.stock, n_values);
+    }
+  else
+    status = failure != NULL ? GCOGEN_STATUS_ERROR : GCOGEN_STATUS_END;
+
+  gcogen_iter_clear (&batch.iter);
+  if (failure != NULL)
+    g_propagate_error (error, failure);
+  return status;
+}
+
+static gboolean
+poll_batch (GcogenOperation *operation)
+{
+  GcogenStatus status = gcogen_consumer_poll (operation);
+  Batch *batch = operation->data;
+
+  if (status == GCOGEN_STATUS_READY)
+    {
+      gcogen_stock_init (&batch->stock, batch->iter.element_type);
+      gcogen_stock_gather (&batch->stock, &batch->iter, operation->waiter, batch->max_values);
+      batch->values = gcogen_stock_get_values (&batch->stock, &batch->n_values);
+    }
+  return status != GCOGEN_STATUS_PENDING;
+}
+
+static void
+clear_batch (gpointer data)
+{
+  Batch *batch = data;
+
+  if (batch->values != NULL)
+    gcogen_stock_clear (&batch->stock);
+}
+
+static void
+start_batch (GcogenGenerator *self, guint max_values, gpointer tag, GCancellable *cancellable,
+             GAsyncReadyCallback callback, gpointer user_data)
+{
+  static const GcogenOperationFuncs funcs = { sizeof (Batch), poll_batch, gcogen_consumer_stop,
+                                              clear_batch };
+  GcogenOperation *operation;
+
+  g_return_if_fail (GCOGEN_IS_GENERATOR (self));
+
+  operation = gcogen_consumer_new (&funcs, self, tag, cancellable, callback, user_data);
+  ((Batch *) operation->data)->max_values = max_values;
+  gcogen_operation_start (operation);
+}
+
+/**
+ * gcogen_generator_next:
+ * @self: a generator
+ * @value: (out) (transfer none) (nullable): where to put the element, which the generator keeps until
+ *   its next blocking pull
+ * @cancellable: (nullable): a cancellable
+ * @error: a #GError
+ *
+ * The blocking twin of gcogen_generator_next_async().
+ *
+ * Returns: %GCOGEN_STATUS_READY, %GCOGEN_STATUS_END or %GCOGEN_STATUS_ERROR
+ */
+GcogenStatus
+gcogen_generator_next (GcogenGenerator *self, const GValue **value, GCancellable *cancellable,
+                       GError **error)
+{
+  gsize n_values;
+
+  g_return_val_if_fail (value != NULL, GCOGEN_STATUS_ERROR);
+
+  return pull_blocking (self, 1, value, &n_values, cancellable, error);
+}
+
+/**
+ * gcogen_generator_next_async:
+ * @self: a generator
+ * @cancellable: (nullable): a cancellable
+ * @callback: what to call when there is an element, the end or an error
+ * @user_data: its data
+ *
+ * Pulls one element. For many, a batch or gcogen_generator_foreach_async() is much faster.
+ */
+void
+gcogen_generator_next_async (GcogenGenerator *self, GCancellable *cancellable,
+                             GAsyncReadyCallback callback, gpointer user_data)
+{
+  start_batch (self, 1, gcogen_generator_next_async, cancellable, callback, user_data);
+}
+
+/**
+ * gcogen_generator_next_finish:
+ * @self: a generator
+ * @result: what the callback was given
+ * @value: (out) (transfer none) (nullable): where to put the element, which @result owns
+ * @error: a #GError
+ *
+ * Completes gcogen_generator_next_async().
+ *
+ * Returns: %GCOGEN_STATUS_READY, %GCOGEN_STATUS_END or %GCOGEN_STATUS_ERROR
+ */
+GcogenStatus
+gcogen_generator_next_finish (GcogenGenerator *self, GAsyncResult *result, const GValue **value,
+                              GError **error)
+{
+  const Batch *batch;
+
+  g_return_val_if_fail (value != NULL, GCOGEN_STATUS_ERROR);
+  *value = NULL;
+  g_return_val_if_fail (gcogen_operation_is_valid (result, self, gcogen_generator_next_async),
+                        GCOGEN_STATUS_ERROR);
+
+  batch = gcogen_operation_finish (result, error);
+  if (batch == NULL)
+    return GCOGEN_STATUS_ERROR;
+  *value = batch->values;
+  return *value != NULL ? GCOGEN_STATUS_READY : GCOGEN_STATUS_END;
+}
+
+/**
+ * gcogen_generator_next_batch:
+ * @self: a generator
+ * @max_values: the most elements to give, or 0 for #GCOGEN_DEFAULT_BATCH_SIZE
+ * @n_values: (out): where to put how many there are
+ * @cancellable: (nullable): a cancellable
+ * @error: a #GError
+ *
+ * The blocking twin of gcogen_generator_next_batch_async().
+ *
+ * Returns: (array length=n_values) (transfer none): the elements, which the generator keeps until its
+ *   next blocking pull; none at the end, or with an error
+ */
+const GValue *
+gcogen_generator_next_batch (GcogenGenerator *self, guint max_values, gsize *n_values,
+                             GCancellable *cancellable, GError **error)
+{
+  const GValue *values;
+
+  pull_blocking (self, max_values > 0 ? max_values : GCOGEN_DEFAULT_BATCH_SIZE, &values, n_values,
+                 cancellable, error);
+  return values;
+}
+
+/**
+ * gcogen_generator_next_batch_async:
+ * @self: a generator
+ * @max_values: the most elements to give, or 0 for #GCOGEN_DEFAULT_BATCH_SIZE
+ * @cancellable: (nullable): a cancellable
+ * @callback: what to call when there are elements, the end or an error
+ * @user_data: its data
+ *
+ * Waits for one element, and pulls as many more as come without waiting, within one time slice. If
+ * the generator fails after some, the batch has those, and the next pull has the error. A batch of
+ * structs that are larger than 256 bytes ends at 256 KiB.
+ */
+void
+gcogen_generator_next_batch_async (GcogenGenerator *self, guint max_values,
+                                   GCancellable *cancellable, GAsyncReadyCallback callback,
+                                   gpointer user_data)
+{
+  start_batch (self, max_values > 0 ? max_values : GCOGEN_DEFAULT_BATCH_SIZE,
+               gcogen_generator_next_batch_async, cancellable, callback, user_data);
+}
+
+/**
+ * gcogen_generator_next_batch_finish:
+ * @self: a generator
+ * @result: what the callback was given
+ * @n_values: (out): where to put how many elements there are
+ * @error: a #GError
+ *
+ * Completes gcogen_generator_next_batch_async().
+ *
+ * Returns: (array length=n_values) (transfer none): the elements, which @result owns; none at the end,
+ *   or with an error
+ */
+const GValue *
+gcogen_generator_next_batch_finish (GcogenGenerator *self, GAsyncResult *result, gsize *n_values,
+                                    GError **error)
+{
+  const Batch *batch;
+
+  *n_values = 0;
+  g_return_val_if_fail (gcogen_operation_is_valid (result, self, gcogen_generator_next_batch_async),
+                        NULL);
+
+  batch = gcogen_operation_finish (result, error);
+  if (batch == NULL)
+    return NULL;
+  *n_values = batch->n_values;
+  return batch->values;
+}
+
+/**
+ * gcogen_generator_next_batch_finish_reader:
+ * @self: a generator
+ * @result: what the callback was given
+ * @error: a #GError
+ *
+ * Completes gcogen_generator_next_batch_async() for a script, which gets the elements more safely
+ * from a reader.
+ *
+ * Returns: (transfer full): a reader whose batch is a copy of them, or %NULL with an error
+ */
+GcogenReader *
+gcogen_generator_next_batch_finish_reader (GcogenGenerator *self, GAsyncResult *result,
+                                           GError **error)
+{
+  const Batch *batch;
+
+  g_return_val_if_fail (gcogen_operation_is_valid (result, self, gcogen_generator_next_batch_async),
+                        NULL);
+
+  batch = gcogen_operation_finish (result, error);
+  if (batch == NULL)
+    return NULL;
+  return gcogen_reader_new_for_elements (
+    gcogen_element_type_get (gcogen_generator_get_element_type (self)), batch->stock.elements,
+    batch->n_values);
+}

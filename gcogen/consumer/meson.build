@@ -1,0 +1,13 @@
+gcogen_sources += files(
+  'gcogen-consume-close.c',
+  'gcogen-consume-foreach.c',
+  'gcogen-consume-next.c',
+  'gcogen-consume.c',
+  'gcogen-reader.c',
+  'gcogen-stock.c',
+)
+
+gcogen_headers += files(
+  'gcogen-consume.h',
+  'gcogen-reader.h',
+)

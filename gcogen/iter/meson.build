@@ -1,0 +1,9 @@
+gcogen_sources += files(
+  'gcogen-iter-poll.c',
+  'gcogen-iter-wait.c',
+  'gcogen-iter.c',
+)
+
+gcogen_headers += files(
+  'gcogen-iter.h',
+)

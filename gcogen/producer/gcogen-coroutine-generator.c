@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/generator/gcogen-base-private.h>
+#include <gcogen/producer/gcogen-coroutine-generator.h>
+#include <gcogen/producer/gcogen-delegation-private.h>
+#include <gcogen/producer/gcogen-thread-generator-private.h>
+
+/**
+ * SECTION:gcogen-coroutine-generator
+ * @title: Producers
+ * @short_description: Generators made from coroutines
+ *
+ * A producer is a coroutine that yields. It runs only while its generator is being pulled or closed,
+ * on the scheduler of the first pull.
+ *
+ * It hands over to the consumer when its buffer is full, when it flushes or ends, when its time slice
+ * is over, and before it waits. With no buffer it does so at each yield, and nothing is copied.
+ */
+
+G_DECLARE_FINAL_TYPE (GcogenCoroutineGenerator, gcogen_coroutine_generator, GCOGEN,
+                      COROUTINE_GENERATOR, GcogenBaseGenerator)
+
+struct _GcogenCoroutineGenerator
+{
+  GcogenBaseGenerator parent_instance;
+};
+
+G_DEFINE_FINAL_TYPE (GcogenCoroutineGenerator, gcogen_coroutine_generator,
+                     GCOGEN_TYPE_BASE_GENERATOR)
+
+static GcogenEngine *
+get_engine (gpointer self)
+{
+  return gcogen_base_get_front (self)->engine;
+}
+
+static GcogenStatus
+pull_engine (GcogenGenerator *self, GcogenWaiter *waiter, GcogenRun *run, GError **error)
+{
+  GcogenStatus status = gcogen_engine_pull (get_engine (self), waiter, run);
+
+  if (status == GCOGEN_STATUS_ERROR)
+    *error = g_steal_pointer (&get_engine (self)->producer.coro.error);
+  return status;
+}
+
+static gboolean
+close_engine (GcogenGenerator *self, GcogenWaiter *waiter)
+{
+  return gcogen_engine_close (get_engine (self), waiter);
+}
+
+static void
+gcogen_coroutine_generator_finalize (GObject *object)
+{
+  gcogen_engine_free (get_engine (object));
+
+  G_OBJECT_CLASS (gcogen_coroutine_generator_parent_class)->finalize (object);
+}
+
+static void
+gcogen_coroutine_generator_class_init (GcogenCoroutineGeneratorClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gcogen_coroutine_generator_finalize;
+  GCOGEN_BASE_GENERATOR_CLASS (klass)->pull = pull_engine;
+  GCOGEN_BASE_GENERATOR_CLASS (klass)->close = close_engine;
+}
+
+static void
+gcogen_coroutine_generator_init (GcogenCoroutineGenerator *self)
+{
+}
+
+/**
+ * gcogen_generator_new: (skip)
+ * @element_type: the type of the elements
+ * @buffer: (nullable): a buffer that is not in use, or %NULL to hand over each element by itself
+ * @body: the producer: a GCOGEN_FIBER(), a GCOGEN_FRAME() or a GCOGEN_THREAD()
+ *
+ * Makes a generator. Nothing runs, and no stack is mapped, before the first pull. If the buffer cannot
+ * be used, that pull fails.
+ *
+ * Returns: (transfer full): the generator
+ */
+GcogenGenerator *
+gcogen_generator_new (GType element_type, GcogenBuffer *buffer, GcogenBody body)
+{
+  const GcogenElementType *type = gcogen_element_type_get (element_type);
+  GcogenBaseGenerator *self;
+
+  g_return_val_if_fail (type != NULL, NULL);
+  g_return_val_if_fail (buffer == NULL || GCOGEN_IS_BUFFER (buffer), NULL);
+  g_return_val_if_fail (gcogen_body_is_valid (&body), NULL);
+
+  if (body.kind == GCOGEN_KIND_THREAD_)
+    return gcogen_thread_generator_new (type, buffer, &body);
+
+  self = gcogen_base_new (gcogen_coroutine_generator_get_type (), type);
+  gcogen_base_get_front (self)->engine = gcogen_engine_new (type, buffer, &body);
+  return (GcogenGenerator *) self;
+}

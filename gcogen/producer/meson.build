@@ -1,0 +1,13 @@
+gcogen_sources += files(
+  'gcogen-coroutine-generator.c',
+  'gcogen-delegation.c',
+  'gcogen-engine.c',
+  'gcogen-thread-generator.c',
+  'gcogen-worker.c',
+  'gcogen-yield.c',
+)
+
+gcogen_headers += files(
+  'gcogen-coroutine-generator.h',
+  'gcogen-yield.h',
+)

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/scheduler/gcogen-discard-private.h>
+#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
+
+/* How many elements are freed between two looks at the clock. */
+#define STEP ((gsize) 256)
+
+typedef struct
+{
+  GcogenWork work;
+  GcogenElementArray array;
+  gsize n_freed;
+} Discard;
+
+/* Returns whether all are freed. */
+static gboolean
+free_until (Discard *self, gint64 deadline)
+{
+  GcogenElementArray *array = &self->array;
+
+  while (!array->type->is_plain && self->n_freed < array->length)
+    {
+      gsize count = MIN (STEP, array->length - self->n_freed);
+
+      gcogen_element_type_clear (array->type, gcogen_element_array_index (array, self->n_freed),
+                                 count);
+      self->n_freed += count;
+      if (g_get_monotonic_time () >= deadline)
+        return FALSE;
+    }
+  array->length = 0;
+  gcogen_element_array_clear (array);
+  return TRUE;
+}
+
+static void
+go_on (GcogenWork *work, gboolean dropped)
+{
+  Discard *self = (Discard *) work;
+
+  if (free_until (self, dropped ? G_MAXINT64 : g_get_monotonic_time () + GCOGEN_DEFAULT_TIME_SLICE))
+    g_free (self);
+  else
+    gcogen_scheduler_post (gcogen_scheduler_get_thread_default (), work, NULL);
+}
+
+void
+gcogen_element_array_discard (GcogenElementArray *array)
+{
+  Discard first = { { NULL, go_on }, *array };
+
+  *array = GCOGEN_ELEMENT_ARRAY_INIT (array->type);
+  if (first.array.length > STEP && g_main_depth () > 0
+      && !gcogen_scheduler_is_private (gcogen_scheduler_get_thread_default ()))
+    go_on (g_memdup2 (&first, sizeof first), FALSE);
+  else
+    gcogen_element_array_clear (&first.array);
+}

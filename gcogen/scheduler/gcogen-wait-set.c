@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/scheduler/gcogen-wait-set-private.h>
+#include <gcogen/scheduler/gcogen-waiter-private.h>
+
+typedef struct
+{
+  GcogenWaiter waiter;
+  GcogenWaitMember *member;
+} Proxy;
+
+struct _GcogenWaitMember
+{
+  GList in_all;
+  GList in_ready; /* its data is NULL while it is not ready */
+  GcogenWaitSet *set;
+  gpointer data;
+  Proxy *proxy;
+};
+
+struct _GcogenWaitSet
+{
+  GQueue all;
+  GQueue ready;
+  GcogenWaiter *consumer;
+  gboolean is_waiting;
+};
+
+GcogenWaitSet *
+gcogen_wait_set_new (void)
+{
+  return g_new0 (GcogenWaitSet, 1);
+}
+
+void
+gcogen_wait_set_free (GcogenWaitSet *self)
+{
+  g_assert (self->all.length == 0);
+  g_clear_pointer (&self->consumer, gcogen_waiter_unref);
+  g_free (self);
+}
+
+void
+gcogen_wait_member_set_ready (GcogenWaitMember *member)
+{
+  if (member->in_ready.data != NULL)
+    return;
+  member->in_ready.data = member;
+  g_queue_push_tail_link (&member->set->ready, &member->in_ready);
+}
+
+GcogenWaitMember *
+gcogen_wait_set_add (GcogenWaitSet *self, gpointer data)
+{
+  GcogenWaitMember *member = gcogen_pool_alloc (sizeof *member);
+
+  *member = (GcogenWaitMember){ .in_all.data = member, .set = self, .data = data };
+  g_queue_push_tail_link (&self->all, &member->in_all);
+  gcogen_wait_member_set_ready (member);
+  return member;
+}
+
+static void
+drop_proxy (GcogenWaitMember *member)
+{
+  if (member->proxy != NULL)
+    gcogen_waiter_retire (&g_steal_pointer (&member->proxy)->waiter);
+}
+
+void
+gcogen_wait_member_free (GcogenWaitMember *member)
+{
+  drop_proxy (member);
+  g_queue_unlink (&member->set->all, &member->in_all);
+  if (member->in_ready.data != NULL)
+    g_queue_unlink (&member->set->ready, &member->in_ready);
+  gcogen_pool_free (member, sizeof *member);
+}
+
+void
+gcogen_wait_set_begin (GcogenWaitSet *self, GcogenWaiter *consumer)
+{
+  self->is_waiting = FALSE;
+  if (self->consumer == consumer)
+    return;
+
+  if (self->consumer != NULL && consumer->scheduler == NULL)
+    gcogen_waiter_follow (consumer, self->consumer->scheduler);
+  if (self->consumer != NULL && self->consumer->scheduler != consumer->scheduler)
+    for (GList *link = self->all.head; link != NULL; link = link->next)
+      {
+        drop_proxy (link->data);
+        gcogen_wait_member_set_ready (link->data);
+      }
+  consumer->is_stuck = FALSE;
+  gcogen_waiter_set (&self->consumer, consumer);
+}
+
+gpointer
+gcogen_wait_set_pop (GcogenWaitSet *self)
+{
+  GList *link = g_queue_pop_head_link (&self->ready);
+
+  return link != NULL ? ((GcogenWaitMember *) g_steal_pointer (&link->data))->data : NULL;
+}
+
+static void
+on_wake (GcogenWaiter *waiter)
+{
+  GcogenWaitMember *member = ((Proxy *) waiter)->member;
+  GcogenWaitSet *set = member->set;
+
+  gcogen_wait_member_set_ready (member);
+  if (set->is_waiting)
+    gcogen_waiter_wake (set->consumer);
+  set->is_waiting = FALSE;
+}
+
+GcogenWaiter *
+gcogen_wait_member_get_waiter (GcogenWaitMember *member)
+{
+  GcogenWaiter *consumer = member->set->consumer;
+
+  if (member->proxy == NULL)
+    {
+      member->proxy = gcogen_waiter_alloc (sizeof (Proxy), consumer->scheduler, on_wake);
+      member->proxy->member = member;
+    }
+  member->proxy->waiter.is_blocking = consumer->is_blocking;
+  member->proxy->waiter.is_polled = consumer->is_polled;
+  member->proxy->waiter.is_stuck = FALSE;
+  return &member->proxy->waiter;
+}
+
+void
+gcogen_wait_set_wait (GcogenWaitSet *self)
+{
+  self->is_waiting = TRUE;
+  if (self->ready.length > 0)
+    gcogen_waiter_wake (self->consumer);
+  for (GList *link = self->all.head; link != NULL && self->consumer->is_blocking; link = link->next)
+    if (((GcogenWaitMember *) link->data)->proxy != NULL)
+      self->consumer->is_stuck |= ((GcogenWaitMember *) link->data)->proxy->waiter.is_stuck;
+}
