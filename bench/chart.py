@@ -6,11 +6,13 @@ import math
 import sys
 from xml.sax.saxutils import escape
 
+from programs import read_table
+
 ROW = 18
 TOP = 44
-ZERO = 150  # where a ratio of 1 lies
+ZERO = 230  # where a ratio of 1 lies
 DECADE = 170
-WIDTH = 680
+WIDTH = 780
 
 
 def place(ratio: float) -> float:
@@ -36,7 +38,7 @@ def draw(ratios: dict[str, float]) -> str:
     for row, (name, ratio) in enumerate(ratios.items()):
         y = TOP + ROW * row
         left, right = sorted((ZERO, place(ratio)))
-        parts.append(text(ZERO - 14, y + 12, name, "end"))
+        parts.append(text(ZERO - 74, y + 12, name, "end"))
         parts.append(f'<rect x="{left:.0f}" y="{y + 2}" width="{max(right - left, 1):.0f}"'
                      f' height="{ROW - 5}" fill="#3584e4"/>')
         parts.append(text(right + 5, y + 12, f"{ratio:.1f}" if ratio < 100 else f"{ratio:.0f}"))
@@ -47,7 +49,9 @@ def main() -> None:
     rows = [line.split("\t") for line in sys.stdin if line.strip()]
     if not rows or any(len(row) != 4 for row in rows):
         sys.exit("chart.py: expected the four columns of `./dev bench --tsv` on standard input")
-    print(draw({row[0]: float(row[3]) for row in rows}))
+    unlike = {name for name, case in read_table("cases.tsv", "case").items()
+              if case["sides"].startswith("unlike")}
+    print(draw({row[0] + " (unlike)" * (row[0] in unlike): float(row[3]) for row in rows}))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ MIN_ROUNDS = 5
 MAX_ROUNDS = 8
 # Rounds past the least number are begun only this early in a case.
 EXTRA_ROUNDS_SECONDS = 5
-TABLE_ROW = "{:<18} {:>10} {:>10} {:>8} {:>6} {:<6} {}"
+TABLE_ROW = "{:<21} {:>10} {:>10} {:>8} {:>6} {:<6} {}"
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def report_case(programs: Programs, case: Row, tsv: bool) -> None:
         line = "\t".join(cells)
     else:
         verdict = "met" if ratio >= float(case["floor"]) else "MISSED"
-        line = TABLE_ROW.format(*cells, case["floor"], verdict, case["peer"])
+        line = TABLE_ROW.format(*cells, case["floor"], verdict, case["sides"])
     print(line, flush=True)
 
 
@@ -124,7 +124,7 @@ def main() -> int:
     programs = Programs(args.programs)
     if not args.tsv and names[0] in cases:
         print(TABLE_ROW.format("case", "gcogen ns", "peer ns", "ratio",
-                               "floor", "", "peer"), flush=True)
+                               "floor", "", "gcogen; the peer"), flush=True)
     status = 0
     for name in names:
         try:

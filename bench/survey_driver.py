@@ -14,6 +14,7 @@ from programs import TIMEOUT_SECONDS, BenchError, NotBuiltError, Programs, Row, 
 
 INTERFACES = ["c-inline", "c-async", "python", "gjs", "vala"]
 TYPES = ["int", "string", "object", "struct"]
+ENDINGS = ["collect", "count", "fold", "first", "splice", "model"]
 SIZES = [10, 10_000, 10_000_000]
 # These features make the summary, and get several times the budget.
 SUMMARY = {"started": "one by one, no object", "started-batch": "by batch, no object",
@@ -23,7 +24,7 @@ SAMPLE_NS = 3e6
 MAX_SAMPLES = 5
 # No cell goes on to a size at which its memory, if that grew in step, would pass this.
 MAX_GROWTH_KIB = 2 * 1024 * 1024
-TABLE_ROW = "{:<19} {:<9} {:<7} {:>12} {:>14} {:>14} {:>7}"
+TABLE_ROW = "{:<27} {:<9} {:<7} {:>12} {:>14} {:>14} {:>7}"
 
 
 def number(index: int) -> int:
@@ -126,8 +127,16 @@ def measure(worker: Worker, most: int, budget_ns: float) -> tuple[list[Cell], in
     return cells, worker.peak_kib - first_kib
 
 
-def choose(patterns: list[str], all_types: bool) -> Iterator[tuple[Row, str, str]]:
+def list_rows() -> Iterator[Row]:
+    """Give each row, and again with no buffer if it is an operator or an ending over a ring."""
     for row in read_table("survey.tsv", "feature").values():
+        yield row
+        if row["buffer"] == "ring" and (row["operator"] != "-" or row["consumer"] in ENDINGS):
+            yield {**row, "feature": row["feature"] + "-unbuffered", "buffer": "-"}
+
+
+def choose(patterns: list[str], all_types: bool) -> Iterator[tuple[Row, str, str]]:
+    for row in list_rows():
         types = row["types"].split()
         if all_types and "int" in types and row["source"] in ("frame", "fiber", "thread", "push"):
             types = TYPES

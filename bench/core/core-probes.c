@@ -10,6 +10,7 @@
 #define N_BEATS 2000
 #define N_FRAMES 100000
 #define N_FIBERS 10000
+#define N_OBJECTS 1000000
 
 typedef struct
 {
@@ -185,6 +186,76 @@ measure_memory (void)
             / 1024);
 }
 
+static void
+note_done (GObject *source, GAsyncResult *result, gpointer is_done)
+{
+  *(gboolean *) is_done = TRUE;
+}
+
+static gboolean
+give_objects (GcogenCoroutine *co, gpointer user_data, GError **error)
+{
+  g_autofree GObject **objects = g_new (GObject *, N_OBJECTS);
+
+  for (gsize i = 0; i < N_OBJECTS; i++)
+    objects[i] = g_object_new (G_TYPE_OBJECT, NULL);
+  gcogen_yield_take_span (co, G_TYPE_OBJECT, objects, N_OBJECTS);
+  return TRUE;
+}
+
+/* The ring holds the only reference to each object, and the first has been pulled. */
+static GcogenGenerator *
+fill_ring (void)
+{
+  g_autoptr (GcogenBuffer) ring = gcogen_buffer_new ("ring", N_OBJECTS, NULL);
+  GcogenGenerator *objects =
+    gcogen_generator_new (G_TYPE_OBJECT, ring, GCOGEN_FIBER (give_objects, NULL, NULL));
+  gboolean is_done = FALSE;
+
+  gcogen_generator_next_async (objects, NULL, note_done, &is_done);
+  while (!is_done)
+    g_main_context_iteration (NULL, TRUE);
+  return objects;
+}
+
+/* Prints the longest of the call that began at @start and the iterations that follow it. */
+static void
+print_longest_hold (const char *name, gint64 start, const gboolean *is_done)
+{
+  gint64 longest = bench_now () - start;
+  gboolean was_busy = TRUE;
+
+  while (was_busy || !*is_done)
+    {
+      start = bench_now ();
+      was_busy = g_main_context_iteration (NULL, FALSE);
+      if (was_busy)
+        longest = MAX (longest, bench_now () - start);
+    }
+  printf ("%s-longest-hold %.2f ms\n", name, (double) longest / 1e6);
+}
+
+static void
+measure_large_ring (void)
+{
+  g_autoptr (GcogenGenerator) drained = fill_ring ();
+  g_autoptr (GcogenGenerator) closed = fill_ring ();
+  GcogenGenerator *dropped = fill_ring ();
+  gboolean is_drained = FALSE, is_closed = FALSE;
+  gint64 start = bench_now ();
+
+  gcogen_generator_foreach_async (drained, consume, NULL, NULL, NULL, note_done, &is_drained);
+  print_longest_hold ("draining", start, &is_drained);
+
+  start = bench_now ();
+  gcogen_generator_close_async (closed, NULL, note_done, &is_closed);
+  print_longest_hold ("closing", start, &is_closed);
+
+  start = bench_now ();
+  g_object_unref (dropped);
+  print_longest_hold ("dropping", start, &(gboolean){ TRUE });
+}
+
 int
 main (int argc, char **argv)
 {
@@ -200,7 +271,9 @@ main (int argc, char **argv)
     measure_idle ();
   else if (g_str_equal (probe, "memory"))
     measure_memory ();
+  else if (g_str_equal (probe, "large-ring"))
+    measure_large_ring ();
   else
-    bench_fail ("Name a probe: heartbeat, idle or memory");
+    bench_fail ("Name a probe: heartbeat, idle, memory or large-ring");
   return 0;
 }

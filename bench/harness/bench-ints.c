@@ -89,6 +89,17 @@ pipeline_expected (gsize n)
   return sum;
 }
 
+static guint64
+filter_map_expected (gsize n)
+{
+  guint64 sum = 0;
+
+  for (gsize i = 0; i < n; i++)
+    if (bench_pipeline_filter ((int) i))
+      sum += (guint) bench_pipeline_map ((int) i);
+  return sum;
+}
+
 int
 bench_heavy_map (int value)
 {
@@ -118,4 +129,5 @@ const BenchWorkload bench_short_runs = { "short-runs", TEN_MILLION, short_runs_e
 const BenchWorkload bench_spans = { "spans", TEN_MILLION, spans_expected, NULL };
 const BenchWorkload bench_tree = { "tree", 1 << 20, sum_below, NULL };
 const BenchWorkload bench_pipeline = { "pipeline", TEN_MILLION, pipeline_expected, NULL };
+const BenchWorkload bench_filter_map = { "filter-map", TEN_MILLION, filter_map_expected, NULL };
 const BenchWorkload bench_heavy = { "heavy", 5000, heavy_expected, NULL };

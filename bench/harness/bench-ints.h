@@ -80,6 +80,9 @@ bench_pipeline_take (gsize n)
   return n / 4 * 3;
 }
 
+/* The ints 0 to n - 1 go through bench_pipeline_filter(), and then bench_pipeline_map(). */
+extern const BenchWorkload bench_filter_map;
+
 /* The ints 0 to n - 1 go through bench_heavy_map(), which takes about 20 microseconds. The
  * checksum starts at 0 and takes each result through bench_heavy_fold(), so order counts. */
 extern const BenchWorkload bench_heavy;

@@ -6,21 +6,49 @@
 enum
 {
   STRING_LENGTH = 40,
+  N_LETTERS = 26,
   MILLION = 1000 * 1000,
 };
 
+static char texts[N_LETTERS][STRING_LENGTH + 1];
 static GPtrArray *objects;
 
 static char
 string_initial (gsize i)
 {
-  return (char) ('a' + i % 26);
+  return (char) ('a' + i % N_LETTERS);
 }
 
 char *
 bench_string_new (gsize i)
 {
   return g_strnfill (STRING_LENGTH, string_initial (i));
+}
+
+void
+bench_strings_set_up (G_GNUC_UNUSED gsize n)
+{
+  for (gsize i = 0; i < N_LETTERS; i++)
+    memset (texts[i], string_initial (i), STRING_LENGTH);
+}
+
+const char *
+bench_string_lend (gsize i)
+{
+  return texts[i % N_LETTERS];
+}
+
+const char *
+bench_short_string_lend (gsize i)
+{
+  return bench_string_lend (i) + STRING_LENGTH - BENCH_SHORT_STRING_LENGTH;
+}
+
+char *
+bench_short_string_new (gsize i)
+{
+  return memcpy (g_malloc (BENCH_SHORT_STRING_LENGTH + 1), bench_short_string_lend (i),
+                 BENCH_SHORT_STRING_LENGTH + 1);
 }
 
 guint64
@@ -37,6 +65,12 @@ strings_expected (gsize n)
   for (gsize i = 0; i < n; i++)
     sum += STRING_LENGTH + (guchar) string_initial (i);
   return sum;
+}
+
+static guint64
+short_strings_expected (gsize n)
+{
+  return strings_expected (n) - n * (STRING_LENGTH - BENCH_SHORT_STRING_LENGTH);
 }
 
 void
@@ -73,4 +107,6 @@ objects_expected (gsize n)
 }
 
 const BenchWorkload bench_strings = { "strings", MILLION, strings_expected, NULL };
+const BenchWorkload bench_short_strings = { "short-strings", MILLION, short_strings_expected,
+                                            NULL };
 const BenchWorkload bench_objects = { "objects", MILLION, objects_expected, NULL };

@@ -14,6 +14,16 @@ extern const BenchWorkload bench_strings;
 char *bench_string_new (gsize i);
 guint64 bench_string_checksum (const char *string);
 
+/* The text of string i, for a producer that lends it. It needs bench_strings_set_up(). */
+const char *bench_string_lend (gsize i);
+void bench_strings_set_up (gsize n);
+
+/* The same with strings of BENCH_SHORT_STRING_LENGTH bytes. Both functions need the set-up. */
+extern const BenchWorkload bench_short_strings;
+#define BENCH_SHORT_STRING_LENGTH 32
+const char *bench_short_string_lend (gsize i);
+char *bench_short_string_new (gsize i);
+
 /* The n objects of bench_objects_array(), made by bench_objects_set_up(), go into a model.
  * The checksum is the count kept by bench_objects_listen(). */
 extern const BenchWorkload bench_objects;

@@ -4,6 +4,24 @@
 namespace
 {
 
+int
+checksum (int value)
+{
+  return value;
+}
+
+guint64
+checksum (const OwnedString &string)
+{
+  return bench_string_checksum (string.get ());
+}
+
+guint64
+checksum (const std::string &string)
+{
+  return bench_string_checksum (string.c_str ());
+}
+
 template <typename Generator>
 baseline::Task<guint64>
 sum (Generator generator)
@@ -11,7 +29,7 @@ sum (Generator generator)
   guint64 total = 0;
 
   while (auto value = co_await generator ())
-    total += *value;
+    total += checksum (*value);
   co_return total;
 }
 
@@ -65,6 +83,19 @@ run_pipeline (gsize n)
   return sum (take_stage (filter_stage (std::move (mapped)), bench_pipeline_take (n))).run ();
 }
 
+template <auto Count>
+guint64
+run_filter_map (gsize n)
+{
+  return sum (map_stage (filter_stage (Count (int (n))))).run ();
+}
+
+guint64
+run_delegate (gsize n)
+{
+  return sum (yield_again (count_unbuffered (int (n)))).run ();
+}
+
 void
 add (int value, void *total)
 {
@@ -89,6 +120,11 @@ const BenchSide sides[] = {
   { "span", &bench_spans, run_span },
   { "tree", &bench_tree, run_tree, bench_tree_set_up },
   { "pipeline", &bench_pipeline, run_pipeline },
+  { "filter-map-unbuffered", &bench_filter_map, run_filter_map<count_unbuffered> },
+  { "filter-map-ring16", &bench_filter_map, run_filter_map<count_ring16> },
+  { "delegate", &bench_ints, run_delegate },
+  { "strings-taken", &bench_short_strings, run_long<give_strings>, bench_strings_set_up },
+  { "strings-ring16", &bench_short_strings, run_long<copy_strings>, bench_strings_set_up },
 };
 
 }

@@ -37,19 +37,47 @@ walk_nested (const BenchNode *node)
       co_yield *value;
 }
 
-Unbuffered
-map_stage (Unbuffered source)
+OwnedStrings
+give_strings (gsize n)
+{
+  for (gsize i = 0; i < n; i++)
+    co_yield OwnedString (bench_short_string_new (i));
+}
+
+StringRing16
+copy_strings (gsize n)
+{
+  for (gsize i = 0; i < n; i++)
+    co_yield std::string (bench_short_string_lend (i));
+}
+
+template <typename Generator>
+Generator
+map_stage (Generator source)
 {
   while (auto value = co_await source ())
     co_yield bench_pipeline_map (*value);
 }
 
-Unbuffered
-filter_stage (Unbuffered source)
+template <typename Generator>
+Generator
+filter_stage (Generator source)
 {
   while (auto value = co_await source ())
     if (bench_pipeline_filter (*value))
       co_yield *value;
+}
+
+template Unbuffered map_stage (Unbuffered);
+template Ring16 map_stage (Ring16);
+template Unbuffered filter_stage (Unbuffered);
+template Ring16 filter_stage (Ring16);
+
+Unbuffered
+yield_again (Unbuffered source)
+{
+  while (auto value = co_await source ())
+    co_yield *value;
 }
 
 Unbuffered

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Three ways to get elements to a callback on the main context. */
+/* Ways to get elements to a callback on the main context. */
 #include "glib-sides.h"
 
 #include <bench-owned.h>
@@ -61,7 +61,7 @@ queue_prepare (GSource *source, int *timeout)
 }
 
 static gboolean
-queue_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
+dispatch_ints (GSource *source, GSourceFunc callback, gpointer user_data)
 {
   gpointer item;
 
@@ -72,23 +72,59 @@ queue_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
   return G_SOURCE_CONTINUE;
 }
 
-guint64
-run_async_queue (gsize n)
+/* The strings are read and freed outside the lock, so that the producer can go on. */
+static gboolean
+dispatch_strings (GSource *source, GSourceFunc callback, gpointer user_data)
 {
-  static GSourceFuncs funcs = { .prepare = queue_prepare, .dispatch = queue_dispatch };
+  char *strings[256];
+  gsize n = 0;
+
+  g_async_queue_lock (consumer.queue);
+  while (n < G_N_ELEMENTS (strings)
+         && (strings[n] = g_async_queue_try_pop_unlocked (consumer.queue)) != NULL)
+    n++;
+  g_async_queue_unlock (consumer.queue);
+
+  for (gsize i = 0; i < n; i++)
+    {
+      receive (bench_string_checksum (strings[i]));
+      g_free (strings[i]);
+    }
+  return G_SOURCE_CONTINUE;
+}
+
+static guint64
+drain_queue (gsize n, GSourceFuncs *funcs, GThread *(*start) (GAsyncQueue *queue, gsize n))
+{
   g_autoptr (GAsyncQueue) queue = g_async_queue_new ();
-  g_autoptr (GSource) source = g_source_new (&funcs, sizeof (GSource));
+  g_autoptr (GSource) source = g_source_new (funcs, sizeof (GSource));
 
   expect (n);
   consumer.queue = queue;
   g_source_attach (source, NULL);
 
-  GThread *thread = push_ints_from_thread (queue, n);
+  GThread *thread = start (queue, n);
   guint64 sum = wait_for_all ();
 
   g_thread_join (thread);
   g_source_destroy (source);
   return sum;
+}
+
+guint64
+run_async_queue (gsize n)
+{
+  static GSourceFuncs funcs = { .prepare = queue_prepare, .dispatch = dispatch_ints };
+
+  return drain_queue (n, &funcs, push_ints_from_thread);
+}
+
+guint64
+run_string_queue (gsize n)
+{
+  static GSourceFuncs funcs = { .prepare = queue_prepare, .dispatch = dispatch_strings };
+
+  return drain_queue (n, &funcs, push_strings_from_thread);
 }
 
 static gboolean

@@ -6,6 +6,8 @@
 #include <bench-ints.h>
 #include <bench-owned.h>
 
+#define SPLICE_LENGTH 200
+
 static GListStore *store;
 
 static guint64
@@ -16,8 +18,8 @@ run_list_store (gsize n)
 
   store = g_list_store_new (G_TYPE_OBJECT);
   bench_objects_listen (G_LIST_MODEL (store), &count);
-  for (gsize i = 0; i < n; i++)
-    g_list_store_append (store, objects[i]);
+  for (gsize i = 0; i < n; i += SPLICE_LENGTH)
+    g_list_store_splice (store, i, 0, (gpointer *) objects + i, MIN (SPLICE_LENGTH, n - i));
   return count;
 }
 
@@ -30,6 +32,7 @@ tear_down_list_store (void)
 static const BenchSide sides[] = {
   { "task", &bench_ints, run_task },
   { "async-queue", &bench_ints, run_async_queue },
+  { "string-queue", &bench_strings, run_string_queue, bench_strings_set_up },
   { "invoke", &bench_strings, run_invoke },
   { "getline", &bench_lines, run_getline },
   { "read-line", &bench_lines, run_read_line },

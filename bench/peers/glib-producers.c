@@ -24,23 +24,45 @@ counter_next_finish (GAsyncResult *result, GError **error)
   return (int) g_task_propagate_int (G_TASK (result), error);
 }
 
+static inline void
+push (GAsyncQueue *queue, gpointer item)
+{
+  g_async_queue_lock (queue);
+  gboolean was_empty = g_async_queue_length_unlocked (queue) <= 0;
+  g_async_queue_push_unlocked (queue, item);
+  g_async_queue_unlock (queue);
+
+  /* The consumer drains the queue, so only its first element needs the system call. */
+  if (was_empty)
+    g_main_context_wakeup (NULL);
+}
+
 static gpointer
 push_ints (gpointer data)
 {
   g_autofree Job *job = data;
 
   for (gsize i = 0; i < job->n; i++)
-    {
-      g_async_queue_lock (job->queue);
-      gboolean was_empty = g_async_queue_length_unlocked (job->queue) <= 0;
-      g_async_queue_push_unlocked (job->queue, GSIZE_TO_POINTER (i + 1));
-      g_async_queue_unlock (job->queue);
-
-      /* The consumer drains the queue, so only its first element needs the system call. */
-      if (was_empty)
-        g_main_context_wakeup (NULL);
-    }
+    push (job->queue, GSIZE_TO_POINTER (i + 1));
   return NULL;
+}
+
+static gpointer
+push_strings (gpointer data)
+{
+  g_autofree Job *job = data;
+
+  for (gsize i = 0; i < job->n; i++)
+    push (job->queue, g_strdup (bench_string_lend (i)));
+  return NULL;
+}
+
+GThread *
+push_strings_from_thread (GAsyncQueue *queue, gsize n)
+{
+  Job job = { .n = n, .queue = queue };
+
+  return g_thread_new ("producer", push_strings, g_memdup2 (&job, sizeof job));
 }
 
 GThread *

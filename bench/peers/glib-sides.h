@@ -17,12 +17,15 @@ int counter_next_finish (GAsyncResult *result, GError **error);
 
 /* Pushes each int plus one, as a queue cannot hold NULL, and wakes the default context. */
 GThread *push_ints_from_thread (GAsyncQueue *queue, gsize n);
+/* The same with a copy of each string. */
+GThread *push_strings_from_thread (GAsyncQueue *queue, gsize n);
 /* Has the default context call @receive with each string. */
 GThread *invoke_strings_from_thread (GSourceFunc receive, gsize n);
 
 /* glib-main-context.c */
 guint64 run_task (gsize n);
 guint64 run_async_queue (gsize n);
+guint64 run_string_queue (gsize n);
 guint64 run_invoke (gsize n);
 
 /* glib-files.c */

@@ -15,6 +15,7 @@ main (int argc, char **argv)
     { "strand", &bench_items, run_strand, set_up_strand, tear_down_scheduling },
     { "thread-ints", &bench_ints, run_thread_ints },
     { "thread-strings", &bench_strings, run_thread_strings },
+    { "thread-strings-lent", &bench_strings, run_thread_strings_lent, bench_strings_set_up },
     { "timers", &bench_timers, run_timers, set_up_timers, tear_down_scheduling },
   };
 

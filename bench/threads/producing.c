@@ -13,6 +13,7 @@ typedef struct
   guint64 *sum;
   gsize i;
   GcogenTask *child;
+  GcogenFiberFunc producer;
 } Job;
 
 static void
@@ -109,25 +110,49 @@ produce_strings (GcogenCoroutine *co, gpointer user_data, GError **error)
 }
 
 static gboolean
+lend_strings (GcogenCoroutine *co, gpointer user_data, GError **error)
+{
+  gsize n = ((Job *) user_data)->n;
+
+  for (gsize i = 0; i < n; i++)
+    if (!gcogen_yield_string (co, bench_string_lend (i)))
+      break;
+  return TRUE;
+}
+
+static gboolean
 consume_strings (GcogenCoroutine *co, gpointer user_data, GError **error)
 {
   g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
   guint64 sum = 0;
   const char *value;
 
-  gcogen_iter_start (&iter, G_TYPE_STRING, NULL, GCOGEN_THREAD (produce_strings, user_data, NULL));
+  gcogen_iter_start (&iter, G_TYPE_STRING, NULL,
+                     GCOGEN_THREAD (((Job *) user_data)->producer, user_data, NULL));
   while (gcogen_iter_next_string (&iter, &value, error))
     sum += bench_string_checksum (value);
   *((Job *) user_data)->sum = sum;
   return *error == NULL;
 }
 
-guint64
-run_thread_strings (gsize n)
+static guint64
+sum_strings_from (GcogenFiberFunc producer, gsize n)
 {
   guint64 sum = 0;
-  Job job = { n, &sum };
+  Job job = { n, &sum, .producer = producer };
 
   run_task (GCOGEN_FIBER (consume_strings, &job, NULL));
   return sum;
+}
+
+guint64
+run_thread_strings (gsize n)
+{
+  return sum_strings_from (produce_strings, n);
+}
+
+guint64
+run_thread_strings_lent (gsize n)
+{
+  return sum_strings_from (lend_strings, n);
 }

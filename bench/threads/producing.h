@@ -7,3 +7,4 @@
 guint64 run_spawn (gsize n);
 guint64 run_thread_ints (gsize n);
 guint64 run_thread_strings (gsize n);
+guint64 run_thread_strings_lent (gsize n);
