@@ -74,11 +74,14 @@ void gcogen_generator_foreach_async (GcogenGenerator *self, GcogenForeachFunc fu
                                      GCancellable *cancellable, GAsyncReadyCallback callback,
                                      gpointer user_data);
 
+/* The introspection scanner wants a _finish of the same name, even for a function that it skips. */
+#ifndef __GI_SCANNER__
 GCOGEN_API
 void gcogen_generator_foreach_raw_async (GcogenGenerator *self, GType element_type,
                                          GcogenRawForeachFunc func, gpointer func_data,
                                          GDestroyNotify func_destroy, GCancellable *cancellable,
                                          GAsyncReadyCallback callback, gpointer user_data);
+#endif
 
 GCOGEN_API
 gboolean gcogen_generator_foreach_finish (GcogenGenerator *self, GAsyncResult *result,
