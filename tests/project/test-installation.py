@@ -5,6 +5,7 @@ gets the library. The arguments name the optional parts that this machine can bu
 What is installed is built from a `meson dist` tarball, whose sources and build tree are deleted
 before the first test."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -13,7 +14,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from project import CC, SOURCE, output, pkg_config
+from project import CC, SOURCE, output, pkg_config, read
 
 MESON = os.environ["MESON"]
 OUTSIDE = SOURCE / "tests/project/outside"
@@ -21,6 +22,8 @@ PLUGINS = set(os.environ["GCOGEN_PLUGIN_NAMES"].split())
 PARTS = sys.argv[1:]
 TEXT = "".join(f"Line {number}: Grüße\n" for number in range(5000))
 UNUSED = ["tests", "examples", "gtk_example"]
+# The installed library is built with the options of the Flatpak module in the manual.
+FLATPAK_MODULE = json.loads(read(SOURCE / "doc/packaging.md").split("```json")[1].split("```")[0])
 
 # Deleted at exit.
 scratch = tempfile.TemporaryDirectory()
@@ -85,10 +88,9 @@ def setUpModule():
     work = ROOT / "work"
     build = work / "build"
     set_up(
-        unpack_a_tarball(work), build, f"--prefix={PREFIX}", "--libdir=lib",
+        unpack_a_tarball(work), build, f"--prefix={PREFIX}", *FLATPAK_MODULE["config-opts"],
         f"-Dintrospection={'enabled' if 'python' in PARTS else 'disabled'}",
         f"-Dvapi={'enabled' if 'vala' in PARTS else 'disabled'}",
-        *(f"-D{name}=disabled" for name in UNUSED),
     )
     run_meson("install", "--quiet", "-C", build)
     PREFIX.rename(ROOT / "shared")
@@ -225,6 +227,29 @@ class Installation(unittest.TestCase):
         self.install()
         shutil.copy(*pkg_config("--variable=gjs_module", "gcogen-1"), self.folder)
         self.assert_streams(*within(PREFIX), "gjs", "-m", "outside.js")
+
+    def in_flatpak(self):
+        """What comes before a command. In Flatpak the linker's cache replaces the last one."""
+        self.install()
+        return [
+            "env", "--ignore-environment", "LANG=C.UTF-8", f"HOME={self.folder}",
+            f"PATH={PREFIX}/bin:{os.environ['PATH']}", f"XDG_DATA_DIRS={PREFIX}/share:/usr/share",
+            f"GI_TYPELIB_PATH={PREFIX}/lib/girepository-1.0", f"LD_LIBRARY_PATH={PREFIX}/lib",
+        ]
+
+    @needs("python")
+    def test_python_in_flatpak(self):
+        # The runtime's Python searches this folder by itself.
+        site = PREFIX / "lib/python{}.{}/site-packages".format(*sys.version_info)
+        start = f"import site, runpy; site.addsitedir('{site}'); runpy.run_path('outside.py')"
+        self.assert_streams(*self.in_flatpak(), sys.executable, "-c", start)
+
+    @needs("gjs")
+    def test_gjs_in_flatpak(self):
+        script = Path("outside.js")
+        module = PREFIX / "share/gcogen-1/gjs/gcogen.js"
+        script.write_text(read(script).replace("./gcogen.js", module.as_uri()), encoding="utf-8")
+        self.assert_streams(*self.in_flatpak(), "gjs", "-m", script)
 
     @needs("vala")
     def test_vala(self):
