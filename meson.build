@@ -1,5 +1,5 @@
 project('gcogen', 'c',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 1.0.0',
   default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
@@ -11,7 +11,7 @@ cc = meson.get_compiler('c')
 
 api_version = '1'
 api_name = 'gcogen-' + api_version
-soversion = 0
+soversion = 1
 plugin_subdir = api_name / 'plugins'
 gjs_module_subdir = api_name / 'gjs'
 plugin_dir = get_option('libdir') / plugin_subdir
@@ -115,6 +115,8 @@ endif
 if switch == 'ucontext'
   library_c_args += cc.get_supported_arguments('-fcf-protection=none', '-mbranch-protection=none')
 endif
+# For all code that may run on a fiber: a large frame must touch the guard page, not step over it.
+public_c_args = cc.get_supported_arguments('-fstack-clash-protection')
 library_link_args = cc.get_supported_link_arguments(
   '-Wl,-Bsymbolic-functions',
   '-Wl,-z,noexecstack',
@@ -155,6 +157,7 @@ import('pkgconfig').generate(build_shared ? gcogen_shared : gcogen_static,
   description: 'Asynchronous generators for GLib',
   subdirs: api_name,
   requires: glib_deps,
+  extra_cflags: public_c_args,
   libraries: build_shared ? [] : static_link_args,
   libraries_private: static_link_args,
   variables: {
@@ -196,6 +199,10 @@ xvfb_run = find_program('xvfb-run', required: false)
 on_virtual_screen = [
   'GDK_BACKEND=x11', 'GDK_DEBUG=gl-disable', 'GSK_RENDERER=cairo', 'GTK_A11Y=none',
   'GSETTINGS_BACKEND=memory', 'DBUS_SESSION_BUS_ADDRESS=disabled:',
+  # GLib has no frame pointers, so the quick unwinder would not reach the functions that are named.
+  'LSAN_OPTIONS=fast_unwind_on_malloc=0:malloc_context_size=8:suppressions="@0@"'.format(
+    meson.project_source_root() / 'tests/project/gtk-leaks.supp',
+  ),
   'xvfb-run', '--auto-servernum', '--server-args=-screen 0 1280x800x24 -nolisten tcp',
 ]
 

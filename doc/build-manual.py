@@ -19,9 +19,14 @@ from urllib.parse import unquote, urlsplit
 from xml.sax.saxutils import escape
 
 MODULE = "--module=gcogen"
+DECORATORS = r"GCOGEN_API|GCOGEN_AVAILABLE_IN_\d+_\d+|G_GNUC_WARN_UNUSED_RESULT|G_ALWAYS_INLINE"
 
 FOLDER_TITLES = {
     "generator": "Generators",
+    "producer": "Producers",
+    "channel": "Producers on threads, and push handles",
+    "iter": "Iters",
+    "consumer": "Consumers",
     "sources": "Sources",
     "operators": "Operators",
     "model": "List models",
@@ -211,7 +216,7 @@ def hide_helpers(sections: Path) -> None:
 
 def build_reference(build: Path, work: Path, headers: list[str], cc: str) -> str:
     run(work, "gtkdoc-scan", MODULE, "--source-dir=src", "--rebuild-sections", "--rebuild-types",
-        "--ignore-decorators=GCOGEN_API|G_GNUC_WARN_UNUSED_RESULT|G_ALWAYS_INLINE")
+        f"--ignore-decorators={DECORATORS}")
     hide_helpers(work / "gcogen-sections.txt")
 
     library = shlex.quote(str(build / "gcogen"))

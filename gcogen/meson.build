@@ -29,6 +29,7 @@ include_subdir = api_name / 'gcogen'
 include_dir = get_option('includedir') / include_subdir
 
 gcogen_sources = []
+public_headers = []
 gir_headers = []
 public_includes = []
 enum_headers = []
@@ -41,6 +42,7 @@ foreach folder : library_folders
     continue
   endif
 
+  public_headers += gcogen_headers
   install_headers(gcogen_headers, subdir: include_subdir / folder)
   foreach header : gcogen_headers
     public_includes += 'gcogen' / folder / fs.name(header)
@@ -86,6 +88,7 @@ umbrella_header = configure_file(
 
 gcogen_headers_dep = declare_dependency(
   sources: enum_headers,
+  compile_args: public_c_args,
   include_directories: root_include,
   dependencies: glib_deps,
 )
@@ -98,11 +101,18 @@ gcogen_objects = static_library('gcogen-objects', gcogen_sources, enum_sources,
 )
 
 if build_shared
+  version_script = custom_target('version-script',
+    input: [public_headers, gcogen_sources],
+    output: 'gcogen.map',
+    command: [python, files('../build-aux/exports.py'), '@INPUT@'],
+    capture: true,
+  )
   gcogen_shared = shared_library(api_name, 'base/gcogen-plugin-shared.c',
     c_args: library_c_args,
     gnu_symbol_visibility: 'hidden',
     objects: gcogen_objects.extract_all_objects(recursive: false),
-    link_args: library_link_args,
+    link_args: [library_link_args, '-Wl,--version-script=' + version_script.full_path()],
+    link_depends: version_script,
     dependencies: [gcogen_headers_dep, gcogen_private_deps],
     soversion: soversion,
     version: '@0@.@1@.@2@'.format(soversion, version_parts[1], version_parts[2]),
@@ -139,7 +149,7 @@ if build_gir
     includes: 'Gio-2.0',
     include_directories: root_include,
     extra_args: ['--quiet', '--warn-all'],
-    fatal_warnings: true,
+    fatal_warnings: get_option('werror'),
     install: true,
   )
 endif

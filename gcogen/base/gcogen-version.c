@@ -17,6 +17,8 @@
  * Gets the version of the library in use.
  *
  * Returns: (transfer none): a version such as "1.2.3"
+ *
+ * Since: 1.0
  */
 const char *
 gcogen_get_version (void)
@@ -33,6 +35,8 @@ gcogen_get_version (void)
  * Compares the library in use with a version.
  *
  * Returns: %TRUE if the library is of this version or a later one
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_check_version (guint major, guint minor, guint micro)

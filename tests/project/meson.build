@@ -59,7 +59,7 @@ if build_shared
   # It builds the library twice, so it starts first.
   test('installation', python,
     args: [files('test-installation.py'), installed_parts],
-    suite: 'project',
+    suite: ['project', 'outside'],
     env: check_env,
     priority: 1,
     timeout: 10 * test_timeout,

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The library exports exactly what its headers declare with GCOGEN_API."""
+"""The library exports exactly what its headers mark for export."""
 
 import re
 
@@ -12,7 +12,7 @@ DECLARATION = re.compile(
 headers = ["gcogen/gcogen.h"] + [
     path.relative_to(SOURCE)
     for path in c_files("gcogen")
-    if path.suffix == ".h" and "GCOGEN_API" in read(path)
+    if path.suffix == ".h" and re.search("GCOGEN_(API|AVAILABLE_IN)", read(path))
 ]
 text = output(
     *CC, "-E", "-P", "-D_GNU_SOURCE", *pkg_config("--cflags", "gcogen-1"), "-xc", "-",
@@ -22,8 +22,8 @@ declared = set(DECLARATION.findall(text))
 assert "gcogen_get_version" in declared
 
 symbols = output("nm", "-DP", "--defined-only", BUILD / "gcogen/libgcogen-1.so")
-# Names with two underscores belong to the toolchain.
-exported = {line.split()[0] for line in symbols.splitlines() if not line.startswith("__")}
+# The absolute symbols are the names of versions.
+exported = set(re.findall(r"^(\w+)\S* [^A]", symbols, re.MULTILINE))
 
 finish(
     [f"{name} is declared, but not exported" for name in sorted(declared - exported)]

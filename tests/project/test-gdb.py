@@ -15,7 +15,8 @@ COMMANDS = [
 log = subprocess.run(
     ["gdb", "--batch", "--nx", "-iex", "set debuginfod enabled off"]
     + [word for command in COMMANDS for word in ("-ex", command)] + [sys.argv[1]],
-    env=os.environ | {"GCOGEN_DEBUG": "generators"},
+    # LeakSanitizer traces the process, which it cannot do beside a debugger.
+    env=os.environ | {"GCOGEN_DEBUG": "generators", "ASAN_OPTIONS": "detect_leaks=0"},
     stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", check=False,
 ).stdout
 print(log)

@@ -10,6 +10,7 @@ from project import BUILD, SOURCE, c_files, finish, output, read
 
 CORE = "{http://www.gtk.org/introspection/core/1.0}"
 C = "{http://www.gtk.org/introspection/c/1.0}"
+DECLARATION = re.compile(r"GCOGEN_(?:API|AVAILABLE_IN_\w+)\n[^;(]*?\bgcogen_(\w+) \(")
 
 # From the names of functions, or of the headers that declare them, to their twin.
 TWINS = {
@@ -17,9 +18,10 @@ TWINS = {
     "*_raw_async": "{name_without_raw}",
     "coroutine/*": "generator_foreach_async",
     "io/*": "read_blocks",
-    "generator/gcogen-iter.h": "reader_fill",
-    "generator/gcogen-yield.h": "push_handle_push_values",
+    "iter/*": "reader_fill",
+    "producer/*": "push_handle_push_values",
     "generator_new*": "push_handle_create_generator",
+    "base_generator_*": "push_handle_create_generator",
     "generator_map_in_": "generator_map",
     "generator_filter_in_": "generator_filter",
     "generator_show_as": "generator_map",
@@ -50,12 +52,12 @@ usable = {
 
 def check_twins():
     symbols = output("nm", "-DP", "--defined-only", BUILD / "gcogen/libgcogen-1.so")
-    exported = set(re.findall(r"^gcogen_(\w+) T", symbols, re.MULTILINE))
+    exported = set(re.findall(r"^gcogen_(\w+)\S* T", symbols, re.MULTILINE))
     types = set(re.findall(r'get-type="gcogen_(\w+)"', read(BUILD / "gcogen/Gcogen-1.gir")))
     headers = {
         name: str(path.relative_to(SOURCE / "gcogen"))
         for path in c_files("gcogen") if path.suffix == ".h"
-        for name in re.findall(r"GCOGEN_API\n[^;(]*?\bgcogen_(\w+) \(", read(path))
+        for name in DECLARATION.findall(read(path))
     }
     assert len(exported & set(usable)) > 100
 

@@ -2,13 +2,16 @@
 """Every code sample in the documents is an excerpt of an example that the tests run, or a whole
 program, which is run here."""
 
+import functools
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from project import BUILD, CC, SOURCE, finish, pkg_config, read
@@ -23,6 +26,7 @@ SUFFIX = {
 }
 
 
+@functools.cache
 def files_that_tests_run():
     """The files on a test's command line, and the sources of the programs it runs or depends on."""
     tests = json.loads(read(BUILD / "meson-info/intro-tests.json"))
@@ -33,11 +37,11 @@ def files_that_tests_run():
     return {(BUILD / word).resolve() for word in words if "examples" in word}
 
 
-def check_excerpt(origin, code, run):
+def check_excerpt(origin, code):
     path = (SOURCE / origin).resolve()
     if not origin.startswith("doc/examples/") or not path.is_file():
         return f"{origin} is not a file in doc/examples/"
-    if path not in run:
+    if path not in files_that_tests_run():
         return f"no test has {origin}, or its program, as an argument or in its depends"
 
     lines = read(path).splitlines(keepends=True)
@@ -77,21 +81,24 @@ def check_program(suffix, code):
     return None
 
 
+def check_block(block):
+    code = textwrap.dedent(block["code"])
+    suffix = SUFFIX.get(block["language"].lower())
+    if block["origin"]:
+        return "--without-excerpts" not in sys.argv and check_excerpt(block["origin"], code)
+    if not block["language"]:
+        return "this block names no language; use `text` if it is not code"
+    return suffix and check_program(suffix, code)
+
+
 def check_documents():
-    run = files_that_tests_run()
-    for page in [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("doc/*.md"))]:
-        text = read(page)
-        for block in BLOCK.finditer(text):
-            code = textwrap.dedent(block["code"])
-            suffix = SUFFIX.get(block["language"].lower())
-            if block["origin"]:
-                problem = check_excerpt(block["origin"], code, run)
-            elif not block["language"]:
-                problem = "this block names no language; use `text` if it is not code"
-            else:
-                problem = suffix and check_program(suffix, code)
+    pages = [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("doc/*.md"))]
+    blocks = {block: page for page in pages for block in BLOCK.finditer(read(page))}
+    assert blocks
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for (block, page), problem in zip(blocks.items(), pool.map(check_block, blocks)):
             if problem:
-                line = text.count("\n", 0, block.start("fence")) + 1
+                line = block.string.count("\n", 0, block.start("fence")) + 1
                 yield f"{page}:{line}: {problem}"
 
 
