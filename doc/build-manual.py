@@ -60,6 +60,9 @@ BOOK = """<?xml version="1.0" encoding="UTF-8"?>
 <index id="api-index-full"><title>API Index</title>
 <xi:include href="xml/api-index-full.xml"/>
 </index>
+<index id="api-index-1-1" role="1.1"><title>New in 1.1</title>
+<xi:include href="xml/api-index-1.1.xml"/>
+</index>
 <xi:include href="xml/annotation-glossary.xml"><xi:fallback/></xi:include>
 </book>
 """
@@ -238,6 +241,8 @@ def build_reference(build: Path, work: Path, headers: list[str], cc: str) -> str
 
     # Nothing is deprecated, and an empty index would get links but no page.
     (work / "xml/api-index-deprecated.xml").unlink()
+    # What the first release had is not news.
+    (work / "xml/api-index-1.0.xml").unlink()
 
     chapters = []
     for folder, title in FOLDER_TITLES.items():
