@@ -13,13 +13,20 @@
 
 #define MIB (1024.0 * 1024.0)
 
+/* A fiber's stack has a page table of its own, which is not part of the resident size. */
 static double
 get_peak_bytes (void)
 {
+  g_autofree char *status = NULL;
+  const char *tables;
   struct rusage usage;
 
+  g_file_get_contents ("/proc/self/status", &status, NULL, NULL);
+  tables = status != NULL ? strstr (status, "VmPTE:") : NULL;
+  if (tables == NULL)
+    bench_fail ("the size of the page tables is not known");
   getrusage (RUSAGE_SELF, &usage);
-  return (double) usage.ru_maxrss * 1024;
+  return ((double) usage.ru_maxrss + g_ascii_strtod (tables + strlen ("VmPTE:"), NULL)) * 1024;
 }
 
 static void
@@ -48,16 +55,18 @@ measure (const char *kind, guint n)
                       : GCOGEN_FIBER (count_fiber, GINT_TO_POINTER (3), NULL);
   double before = get_peak_bytes ();
   gint64 start = bench_now ();
+  double peak;
 
   for (guint i = 0; i < n; i++)
     g_ptr_array_add (generators, gcogen_generator_new (G_TYPE_INT, NULL, body));
   pull_each (generators, 0);
   pull_each (generators, 1);
+  peak = get_peak_bytes ();
   g_ptr_array_unref (generators);
 
   g_print ("%u-%s-time %.0f ns/generator\n", n, kind, (double) (bench_now () - start) / n);
-  g_print ("%u-%s-memory %.0f bytes/generator\n", n, kind, (get_peak_bytes () - before) / n);
-  g_print ("%u-%s-peak %.0f MiB\n", n, kind, get_peak_bytes () / MIB);
+  g_print ("%u-%s-memory %.0f bytes/generator\n", n, kind, (peak - before) / n);
+  g_print ("%u-%s-peak %.0f MiB\n", n, kind, peak / MIB);
 }
 
 static void

@@ -8,23 +8,23 @@
 #ifndef GCOGEN_SWITCH_UCONTEXT
 #define FROM_OWNER(field) (G_STRUCT_OFFSET (GcogenFiber, field) + GCOGEN_FIBER_START)
 G_STATIC_ASSERT (sizeof (GcogenFiber) == -GCOGEN_FIBER_START);
+G_STATIC_ASSERT (FROM_OWNER (shadow_sp) == GCOGEN_FIBER_SHADOW_SP);
 G_STATIC_ASSERT (FROM_OWNER (sp) == GCOGEN_FIBER_SP);
 G_STATIC_ASSERT (FROM_OWNER (caller) == GCOGEN_FIBER_CALLER);
 G_STATIC_ASSERT (FROM_OWNER (thread) == GCOGEN_FIBER_THREAD);
 G_STATIC_ASSERT (G_STRUCT_OFFSET (GcogenThread, fiber) == 0);
 #endif
 
-static void
-start (gpointer owner)
+#if GCOGEN_ASAN
+static gboolean
+announce_start (gpointer owner)
 {
   GcogenFiber *fiber = gcogen_fiber_from_owner (owner);
 
-#if GCOGEN_ASAN
   __sanitizer_finish_switch_fiber (NULL, &fiber->caller_bottom, &fiber->caller_size);
-#endif
-  fiber->entry (owner);
-  g_assert_not_reached ();
+  return fiber->entry (owner);
 }
+#endif
 
 /* The processor takes addresses that are whole pages apart for the same, and holds a load back behind
  * the store. So a fiber does not begin at the same place in its page as the one that starts it. */
@@ -37,8 +37,26 @@ get_headroom (void)
   return starter != NULL && starter->top + headroom > (guint8 *) starter->stack ? headroom : 0;
 }
 
+static gboolean
+add_shadow_stack (GcogenFiber *fiber, GError **error)
+{
+#ifndef GCOGEN_SWITCH_UCONTEXT
+  if (G_UNLIKELY (gcogen_switch_has_shadow_stack ()))
+    {
+      gpointer token;
+
+      fiber->shadow_stack = gcogen_stack_map_shadow (fiber->stack, &token, error);
+      if (fiber->shadow_stack == NULL)
+        return FALSE;
+      gcogen_switch_init_shadowed (gcogen_fiber_get_owner (fiber), token);
+    }
+#endif
+  return TRUE;
+}
+
 gboolean
-gcogen_fiber_init (GcogenFiber *fiber, gsize stack_size, GcogenFiberEntry entry, GError **error)
+gcogen_fiber_init (GcogenFiber *fiber, gsize stack_size, GcogenFiberEntry entry,
+                   GcogenFiberFinish finish, GError **error)
 {
   GcogenStack *stack = gcogen_stack_acquire (stack_size, error);
   guint8 *top;
@@ -48,13 +66,22 @@ gcogen_fiber_init (GcogenFiber *fiber, gsize stack_size, GcogenFiberEntry entry,
 
   top = (guint8 *) (((guintptr) stack - get_headroom ()) & ~(guintptr) 63);
   (void) VALGRIND_MAKE_MEM_UNDEFINED (top - 8192, 8192);
-  *fiber =
-    (GcogenFiber){ .stack = stack, .top = top, .entry = entry, .thread = gcogen_thread_get () };
-#if GCOGEN_TSAN
+  fiber->stack = stack;
+  fiber->top = top;
+  fiber->shadow_stack = NULL;
+  fiber->thread = gcogen_thread_get ();
+#if GCOGEN_ASAN
+  *fiber = (GcogenFiber){ .stack = stack, .top = top, .entry = entry, .thread = fiber->thread };
+  entry = announce_start;
+#elif GCOGEN_TSAN
   fiber->tsan_fiber = __tsan_create_fiber (0);
 #endif
-  gcogen_switch_init (gcogen_fiber_get_owner (fiber), top, start);
-  return TRUE;
+  gcogen_switch_init (gcogen_fiber_get_owner (fiber), top, entry, finish);
+
+  if (G_LIKELY (add_shadow_stack (fiber, error)))
+    return TRUE;
+  gcogen_fiber_clear (fiber);
+  return FALSE;
 }
 
 #if GCOGEN_ASAN
@@ -79,11 +106,15 @@ gcogen_fiber_clear (GcogenFiber *fiber)
   g_assert (!gcogen_fiber_is_running (fiber));
 
 #if GCOGEN_ASAN
+  /* The frames that never returned have left their red zones behind. */
+  ASAN_UNPOISON_MEMORY_REGION (fiber->sp, fiber->top - (guint8 *) fiber->sp);
   free_fake_stack (fiber);
   gcogen_leaks_forget (fiber);
 #elif GCOGEN_TSAN
   __tsan_destroy_fiber (fiber->tsan_fiber);
 #endif
+  if (G_UNLIKELY (fiber->shadow_stack != NULL))
+    gcogen_stack_unmap_shadow (fiber->stack, fiber->shadow_stack);
   gcogen_stack_release (fiber->stack);
 }
 
@@ -97,7 +128,7 @@ gcogen_fiber_resume (gpointer owner, gconstpointer value)
 
   gcogen_leaks_begin_run (fiber);
   __sanitizer_start_switch_fiber (&fake_stack, fiber->stack->bottom, fiber->stack->size);
-  value = gcogen_switch_resume (owner, value);
+  value = gcogen_fiber_choose_switch (fiber, TRUE) (owner, value);
   __sanitizer_finish_switch_fiber (fake_stack, NULL, NULL);
   gcogen_leaks_end_run (fiber);
   return value;
@@ -109,7 +140,7 @@ gcogen_fiber_suspend (gpointer owner, gconstpointer value)
   GcogenFiber *fiber = gcogen_fiber_from_owner (owner);
 
   __sanitizer_start_switch_fiber (&fiber->fake_stack, fiber->caller_bottom, fiber->caller_size);
-  value = gcogen_switch_suspend (owner, value);
+  value = gcogen_fiber_choose_switch (fiber, FALSE) (owner, value);
   __sanitizer_finish_switch_fiber (fiber->fake_stack, &fiber->caller_bottom, &fiber->caller_size);
   return value;
 }
@@ -123,7 +154,7 @@ gcogen_fiber_resume (gpointer owner, gconstpointer value)
 
   fiber->tsan_caller = __tsan_get_current_fiber ();
   __tsan_switch_to_fiber (fiber->tsan_fiber, 0);
-  return gcogen_switch_resume (owner, value);
+  return gcogen_fiber_choose_switch (fiber, TRUE) (owner, value);
 }
 
 gconstpointer
@@ -132,7 +163,7 @@ gcogen_fiber_suspend (gpointer owner, gconstpointer value)
   GcogenFiber *fiber = gcogen_fiber_from_owner (owner);
 
   __tsan_switch_to_fiber (fiber->tsan_caller, 0);
-  return gcogen_switch_suspend (owner, value);
+  return gcogen_fiber_choose_switch (fiber, FALSE) (owner, value);
 }
 
 #endif

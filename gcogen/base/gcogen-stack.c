@@ -9,12 +9,35 @@
 #include <gio/gio.h>
 #include <glib/gi18n-lib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* A multiple of every page size in use, and wide enough that a large frame does not step over it. */
 #define GUARD_SIZE ((gsize) 64 * 1024)
 
 #define STACKS_PER_THREAD 16
 #define SHARED_STACKS 64
+
+/* What trimming leaves of a stack. */
+#define KEPT_SIZE ((gsize) 64 * 1024)
+
+/* Nothing on a stack shows how deep it has been: the probes of -fstack-clash-protection dirty pages
+ * without changing them. But each new page costs a fault, so a stack that was in use for less than
+ * about 50 microseconds has gained little. Beside a longer use, a system call does not count. */
+#ifdef __x86_64__
+#define get_ticks() ((gint64) __builtin_ia32_rdtsc ())
+#define BRIEF_USE 150000
+#else
+#define get_ticks() g_get_monotonic_time ()
+#define BRIEF_USE 50
+#endif
+
+#ifndef SYS_map_shadow_stack
+#define SYS_map_shadow_stack 453 /* on every architecture */
+#endif
+#ifndef SHADOW_STACK_SET_TOKEN
+#define SHADOW_STACK_SET_TOKEN 1
+#endif
 
 #if defined(__linux__) && !defined(MADV_GUARD_INSTALL)
 #define MADV_GUARD_INSTALL 102
@@ -56,6 +79,13 @@ install_guard (guint8 *start)
   return mprotect (start, GUARD_SIZE, PROT_NONE) == 0;
 }
 
+static void
+set_mapping_error (GError **error, int code)
+{
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code),
+               _("Cannot map a stack for a fiber: %s"), g_strerror (code));
+}
+
 static GcogenStack *
 map (gsize size, GError **error)
 {
@@ -65,15 +95,16 @@ map (gsize size, GError **error)
 
   if (start == MAP_FAILED || !install_guard (start))
     {
-      int code = errno;
-
+      set_mapping_error (error, errno);
       if (start != MAP_FAILED)
         munmap (start, size + GUARD_SIZE);
-      g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code),
-                   _("Cannot map a stack for a fiber: %s"), g_strerror (code));
       return NULL;
     }
 
+#ifdef MADV_NOHUGEPAGE
+  /* Before Linux 6.7, MAP_STACK does not keep the first touch from taking 2 MiB. */
+  madvise (start, size + GUARD_SIZE, MADV_NOHUGEPAGE);
+#endif
   gcogen_thread_add_exit_func (share_all);
   stack = (GcogenStack *) (gpointer) (start + GUARD_SIZE + size) - 1;
   stack->bottom = start + GUARD_SIZE;
@@ -96,7 +127,10 @@ gcogen_stack_acquire (gsize size, GError **error)
       if (stack == NULL)
         stack = gcogen_shared_list_pop (&shared);
     }
-  return stack != NULL ? stack : map (size, error);
+  if (stack == NULL && (stack = map (size, error)) == NULL)
+    return NULL;
+  stack->acquired = get_ticks ();
+  return stack;
 }
 
 void
@@ -104,13 +138,44 @@ gcogen_stack_release (GcogenStack *stack)
 {
   GcogenFreeList *list = &gcogen_thread_get ()->stacks;
 
-  /* The frames that never returned have left their red zones behind. */
-  ASAN_UNPOISON_MEMORY_REGION (stack->bottom, stack->size);
-
   if (stack->size != GCOGEN_STACK_DEFAULT_SIZE)
-    unmap (stack);
-  else if (list->length < STACKS_PER_THREAD)
+    {
+      unmap (stack);
+      return;
+    }
+
+  if ((guint64) (get_ticks () - stack->acquired) > BRIEF_USE)
+    madvise (stack->bottom, stack->size - KEPT_SIZE, MADV_DONTNEED);
+  if (list->length < STACKS_PER_THREAD)
     gcogen_free_list_push (list, stack);
   else
     share (stack);
+}
+
+/* A call takes 8 bytes there, and at least 16 of the stack. It also serves the fiber's hops. */
+static gsize
+get_shadow_size (const GcogenStack *stack)
+{
+  return (stack->size / 2 + GCOGEN_STACK_DEFAULT_SIZE) / GUARD_SIZE * GUARD_SIZE;
+}
+
+guint8 *
+gcogen_stack_map_shadow (const GcogenStack *stack, gpointer *token, GError **error)
+{
+  gsize size = get_shadow_size (stack);
+  guint8 *shadow = (guint8 *) syscall (SYS_map_shadow_stack, NULL, size, SHADOW_STACK_SET_TOKEN);
+
+  if (shadow == MAP_FAILED)
+    {
+      set_mapping_error (error, errno);
+      return NULL;
+    }
+  *token = shadow + size - sizeof (guint64);
+  return shadow;
+}
+
+void
+gcogen_stack_unmap_shadow (const GcogenStack *stack, guint8 *shadow)
+{
+  munmap (shadow, get_shadow_size (stack));
 }

@@ -23,7 +23,7 @@ typedef struct
 
 typedef struct
 {
-  GcogenFiberEntry func;
+  GcogenHopFunc func;
   gpointer data;
 } Call;
 
@@ -31,7 +31,18 @@ typedef struct
 {
   Context context;
   Call call;
+  gpointer owner;
+  GcogenFiberEntry start;
+  GcogenFiberFinish finish;
 } Start;
+
+static void
+run_fiber (gpointer data)
+{
+  const Start *first = data;
+
+  first->finish (first->owner, first->start (first->owner));
+}
 
 /* makecontext() passes ints only. */
 static void
@@ -81,13 +92,16 @@ transfer (GcogenFiber *fiber, gconstpointer value)
 }
 
 void
-gcogen_switch_init (gpointer owner, guint8 *top, GcogenFiberEntry start)
+gcogen_switch_init (gpointer owner, guint8 *top, GcogenFiberEntry start, GcogenFiberFinish finish)
 {
   GcogenFiber *fiber = gcogen_fiber_from_owner (owner);
   Start *first = (Start *) (((guintptr) top - sizeof (Start)) & ~(guintptr) 63);
   guint8 *bottom = fiber->stack->bottom;
 
-  first->call = (Call){ start, owner };
+  first->call = (Call){ run_fiber, first };
+  first->owner = owner;
+  first->start = start;
+  first->finish = finish;
   make_context (&first->context.registers, bottom, (guint8 *) first - bottom, NULL, &first->call);
   fiber->sp = &first->context;
 }
@@ -112,7 +126,7 @@ gcogen_switch_suspend (gpointer owner, gconstpointer value)
 }
 
 void
-gcogen_switch_call (gpointer data, GcogenFiberEntry func, gpointer sp)
+gcogen_switch_call (gpointer data, GcogenHopFunc func, gpointer sp)
 {
   guint8 *bottom = (guint8 *) sp - CALL_MARGIN - CALL_SIZE;
   Call call = { func, data };

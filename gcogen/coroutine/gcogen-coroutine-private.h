@@ -97,6 +97,7 @@ typedef struct
   GcogenFiberFunc func;
   gpointer user_data;
   gsize stack_size;
+  GError *error; /* what the function sets */
 } GcogenFiberRoot;
 
 /* This lies before the state of a frame that another has called, and says where to return. */
@@ -223,7 +224,7 @@ gcogen_coro_new (gsize size, const GcogenBody *body, GcogenWaiterFunc on_wake)
     }
   else
     *(GcogenFiberRoot *) root =
-      (GcogenFiberRoot){ (GcogenFiberFunc) body->func, body->data, body->size };
+      (GcogenFiberRoot){ (GcogenFiberFunc) body->func, body->data, body->size, NULL };
   return self;
 }
 

@@ -53,28 +53,42 @@ is_cancelled (GcogenCoro *self)
   return __atomic_load_n (&self->waiter.is_cancelled, __ATOMIC_ACQUIRE);
 }
 
-void
-gcogen_coro_run_body (GcogenCoro *self)
+/* This and finish_fiber() end in tail calls: see gcogen_switch_init(). */
+static gboolean
+call_body (gpointer data)
 {
+  GcogenCoro *self = data;
   GcogenFiberRoot *root = gcogen_coro_get_root (self);
-  GError *error = NULL;
 
-  if (!root->func (&self->handle, root->user_data, &error) && error == NULL
-      && gcogen_coroutine_check (&self->handle, &error))
-    g_set_error (&error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                 _("%s() failed, and gave no reason"), self->name);
-  if (error != NULL)
-    gcogen_coro_set_error (self, error);
-  self->status = GCOGEN_CORO_RETURNED;
+  return root->func (&self->handle, root->user_data, &root->error);
 }
 
 static void
-enter_fiber (gpointer data)
+note_return (GcogenCoro *self, gboolean ok)
+{
+  GcogenFiberRoot *root = gcogen_coro_get_root (self);
+
+  if (!ok && root->error == NULL && gcogen_coroutine_check (&self->handle, &root->error))
+    g_set_error (&root->error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                 _("%s() failed, and gave no reason"), self->name);
+  if (root->error != NULL)
+    gcogen_coro_set_error (self, g_steal_pointer (&root->error));
+  self->status = GCOGEN_CORO_RETURNED;
+}
+
+void
+gcogen_coro_run_body (GcogenCoro *self)
+{
+  note_return (self, call_body (self));
+}
+
+static void
+finish_fiber (gpointer data, gboolean ok)
 {
   GcogenCoro *self = data;
 
-  gcogen_coro_run_body (self);
-  gcogen_fiber_suspend (self, NULL);
+  note_return (self, ok);
+  self->handle.suspend (self, NULL);
 }
 
 static GcogenStep
@@ -82,13 +96,15 @@ resume_fiber (GcogenCoro *self, gboolean go_on)
 {
   GcogenCoroutine *co = &self->handle;
   GcogenFiber *fiber = gcogen_fiber_from_owner (self);
+  gboolean is_first = co->state == NULL;
   GError *error = NULL;
+  GcogenStep step;
 
-  if (co->state == NULL)
+  if (is_first)
     {
       const GcogenFiberRoot *root = gcogen_coro_get_root (self);
 
-      if (!gcogen_fiber_init (fiber, root->stack_size, enter_fiber, &error))
+      if (!gcogen_fiber_init (fiber, root->stack_size, call_body, finish_fiber, &error))
         {
           gcogen_coro_set_error (self, error);
           self->status = GCOGEN_CORO_RETURNED;
@@ -96,12 +112,13 @@ resume_fiber (GcogenCoro *self, gboolean go_on)
         }
       /* An inline step passes the state, which thus tells the fiber to go on. */
       co->state = fiber;
-      co->step = (GcogenFrameFunc) gcogen_fiber_resume;
-      co->suspend = gcogen_fiber_suspend;
+      co->step = (GcogenFrameFunc) gcogen_fiber_get_resume (fiber);
+      co->suspend = gcogen_fiber_get_suspend (fiber);
     }
 
   fiber->thread = gcogen_thread_get ();
-  return gcogen_fiber_resume (self, go_on ? fiber : NULL);
+  step = gcogen_fiber_resume (self, go_on ? fiber : NULL);
+  return gcogen_fiber_realign (fiber, step, is_first, self->status == GCOGEN_CORO_RETURNED);
 }
 
 GcogenStep

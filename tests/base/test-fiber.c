@@ -8,26 +8,27 @@
 typedef struct
 {
   GcogenFiber fiber;
-  GcogenFiberEntry func;
+  GcogenHopFunc func;
   gpointer data;
 } Owned;
 
-static void
+static gboolean
 enter (gpointer owner)
 {
   const Owned *self = (Owned *) gcogen_fiber_from_owner (owner);
 
   self->func (self->data);
+  g_assert_not_reached ();
 }
 
 static GcogenFiber *
-fiber_new (GcogenFiberEntry func, gpointer data)
+fiber_new (GcogenHopFunc func, gpointer data)
 {
   Owned *self = g_aligned_alloc (1, sizeof *self, G_ALIGNOF (Owned));
 
   self->func = func;
   self->data = data;
-  g_assert_true (gcogen_fiber_init (&self->fiber, 0, enter, NULL));
+  g_assert_true (gcogen_fiber_init (&self->fiber, 0, enter, NULL, NULL));
   return &self->fiber;
 }
 
@@ -96,6 +97,24 @@ test_stacks_are_reused (void)
       g_assert_cmpuint (resume (fiber, i), ==, i);
       fiber_free (fiber);
     }
+}
+
+/* Trimming would zero the byte. A use that the system happens to interrupt is not brief. */
+static void
+test_brief_use (void)
+{
+  guint n_untrimmed = 0;
+
+  for (guint i = 0; i < 1000; i++)
+    {
+      GcogenStack *stack = gcogen_stack_acquire (0, NULL);
+      guint8 *bottom = stack->bottom;
+
+      gcogen_stack_release (stack);
+      n_untrimmed += *bottom == 1;
+      *bottom = 1;
+    }
+  g_assert_cmpuint (n_untrimmed, >, 500);
 }
 
 static void
@@ -202,6 +221,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/fiber/values-pass-both-ways", test_values_pass);
   g_test_add_func ("/stack/is-reused", test_stacks_are_reused);
+  g_test_add_func ("/stack/is-not-trimmed-after-brief-use", test_brief_use);
   g_test_add_func ("/stack/has-the-size-asked-for", test_stack_sizes);
   g_test_add_func ("/hop/nests", test_hops_nest);
   g_test_add_func ("/hop/is-taken-to-clear-elements", test_clearing_hops);

@@ -206,7 +206,7 @@ measure_as_itself (GcogenBuffer *buffer, const GValue *element, gpointer user_da
   return g_value_get_uint64 (element);
 }
 
-static void
+static gboolean
 fill_measured (gpointer owner)
 {
   g_autoptr (GcogenBuffer) budget = budget_new (0, 100);
@@ -216,6 +216,7 @@ fill_measured (gpointer owner)
   g_assert_cmpuint (count_taken (budget, G_TYPE_UINT64, &(guint64){ G_MAXUINT64 }), ==, 1);
   g_clear_object (&budget);
   gcogen_fiber_suspend (owner, owner);
+  g_assert_not_reached ();
 }
 
 static void
@@ -224,7 +225,7 @@ test_budget_measure_signal (void)
   GcogenFiber fiber;
   gpointer owner = gcogen_fiber_get_owner (&fiber);
 
-  g_assert_true (gcogen_fiber_init (&fiber, 0, fill_measured, NULL));
+  g_assert_true (gcogen_fiber_init (&fiber, 0, fill_measured, NULL, NULL));
   g_assert_true (gcogen_fiber_resume (owner, NULL) == owner);
   gcogen_fiber_clear (&fiber);
 }

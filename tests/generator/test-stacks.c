@@ -12,7 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define STACK_SIZE ((gsize) 256 * 1024)
+#define MIB ((gsize) 1024 * 1024)
+#define STACK_SIZE (sizeof (gpointer) >= 8 ? 8 * MIB : MIB)
 #define GUARD_SIZE ((gsize) 64 * 1024)
 
 static guint n_stacks_mapped;
@@ -141,7 +142,7 @@ report_fault (int number, siginfo_t *info, void *context)
   gsize depth = stack_top - (guintptr) info->si_addr;
 
   /* The library's own frames lie above the producer's. */
-  _exit (depth > STACK_SIZE - 8192 && depth < STACK_SIZE + GUARD_SIZE / 2
+  _exit (depth > STACK_SIZE - 8192 && depth < STACK_SIZE + GUARD_SIZE
              && write (STDOUT_FILENO, "guard", 5) == 5
            ? 0
            : 1);
@@ -161,11 +162,11 @@ static gboolean
 overflow (GcogenCoroutine *co, gpointer user_data, GError **error)
 {
   stack_top = (guintptr) __builtin_frame_address (0);
-  return gcogen_yield_int (co, 0) && gcogen_yield_int (co, recurse (1000));
+  return gcogen_yield_int (co, 0) && gcogen_yield_int (co, recurse (100000));
 }
 
 static void
-test_overflow (void)
+assert_stops_at_the_guard (GcogenFiberFunc func)
 {
   if (in_subprocess ())
     {
@@ -176,7 +177,7 @@ test_overflow (void)
 
       /* With no guard, it would run on into one of its neighbours. */
       start (&iters[0], GCOGEN_FIBER (count_up, NULL, NULL));
-      start (&iters[1], GCOGEN_FIBER (overflow, NULL, NULL));
+      start (&iters[1], GCOGEN_FIBER (func, NULL, NULL));
       start (&iters[2], GCOGEN_FIBER (count_up, NULL, NULL));
       sigaltstack (&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof signal_stack }, NULL);
       sigaction (SIGSEGV, &action, NULL);
@@ -185,6 +186,12 @@ test_overflow (void)
     }
   g_test_trap_assert_passed ();
   g_test_trap_assert_stdout ("*guard");
+}
+
+static void
+test_overflow (void)
+{
+  assert_stops_at_the_guard (overflow);
 }
 
 static void
@@ -274,6 +281,66 @@ test_reuse (void)
   for (guint i = 0; i < 100; i++)
     use_stacks (GUINT_TO_POINTER (10));
   g_assert_cmpuint (n_stacks_mapped, ==, before);
+}
+
+/* The compiler's probes alone dirty each page of the array. */
+__attribute__ ((no_sanitize_address)) static gboolean
+use_large_array (GcogenCoroutine *co, gpointer start, GError **error)
+{
+  volatile guint8 array[STACK_SIZE * 7 / 8];
+
+  *(volatile guint8 **) start = array;
+  array[0] = 0;
+  return gcogen_yield_int (co, array[0]);
+}
+
+static gboolean
+is_resident (const guint8 *address)
+{
+  guintptr page_size = sysconf (_SC_PAGESIZE);
+  unsigned char state;
+
+  g_assert_no_errno (mincore ((gpointer) ((guintptr) address & -page_size), 1, &state));
+  return (state & 1) != 0;
+}
+
+static void
+test_trimming (void)
+{
+  for (guint i = 0; i < 3; i++)
+    {
+      GcogenIter iter;
+      guint8 *array;
+
+      start (&iter, GCOGEN_FIBER (use_large_array, &array, NULL));
+      g_assert_true (is_resident (array));
+      gcogen_iter_clear (&iter);
+      g_assert_false (is_resident (array));
+    }
+}
+
+__attribute__ ((no_sanitize_address)) static gboolean
+use_array_beyond_the_stack (GcogenCoroutine *co, gpointer user_data, GError **error)
+{
+  volatile guint8 array[STACK_SIZE + MIB];
+
+  array[0] = 0;
+  return gcogen_yield_int (co, array[0]);
+}
+
+static gboolean
+step_over_the_guard (GcogenCoroutine *co, gpointer user_data, GError **error)
+{
+  GcogenFiberFunc volatile func = use_array_beyond_the_stack;
+
+  stack_top = (guintptr) __builtin_frame_address (0);
+  return gcogen_yield_int (co, 0) && func (co, NULL, error);
+}
+
+static void
+test_large_array (void)
+{
+  assert_stops_at_the_guard (step_over_the_guard);
 }
 
 static void
@@ -456,6 +523,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/stack/outlives-its-thread-in-the-pool", test_thread_exits);
   g_test_add_func ("/stack/overflow-stops-at-the-guard", test_overflow);
+  g_test_add_func ("/stack/a-large-array-stops-at-the-guard", test_large_array);
+  g_test_add_func ("/stack/is-trimmed-after-deep-use", test_trimming);
   g_test_add_func ("/stack/is-not-mapped-before-a-pull", test_unstarted);
   g_test_add_func ("/stack/failed-mapping-is-an-error", test_mapping_fails);
   g_test_add_func ("/stack/is-reused-silently", test_reuse);

@@ -25,8 +25,8 @@ in_fiber, in_hop = (
     " ".join(re.findall(r"^#\d+ +(?:0x\w+ in )?<?(\w+)", stop, re.MULTILINE))
     for stop in re.split(r"Breakpoint 1, ", log)[1:]
 )
-assert re.fullmatch(r"stop_here producer [\w ]+ gcogen_switch_begin", in_fiber), in_fiber
-assert re.fullmatch(r"stop_here hopped [\w ]+ producer [\w ]+ gcogen_switch_begin", in_hop), in_hop
+assert re.fullmatch(r"stop_here producer [\w ]*gcogen_switch_begin", in_fiber), in_fiber
+assert re.fullmatch(r"stop_here hopped [\w ]+ producer [\w ]*gcogen_switch_begin", in_hop), in_hop
 assert "Backtrace stopped" not in log
 assert re.search(r"fiber producer\(\).*: is running", log)
 assert "exited normally" in log

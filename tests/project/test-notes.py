@@ -3,21 +3,26 @@
 
 import re
 import sys
+from pathlib import Path
 
 from project import BUILD, finish, output
 
-CLAIM = re.compile(r"feature:.*\b(IBT|SHSTK|BTI|PAC|GCS)\b")
 LIBRARY = BUILD / "gcogen/libgcogen-1.so"
 
-# The linker keeps a claim only if each object makes it. The switch is read too, because a C library
-# whose start-up files make none would hide a wrong one.
+
+def get_claims(path: Path) -> list[str]:
+    notes = output("readelf", "--notes", "--wide", path)
+    return sorted(re.findall(r"\b(?:IBT|SHSTK|BTI|PAC|GCS)\b", notes))
+
+
+# The linker keeps a claim only if each object makes it. The objects are read, and not the library,
+# because a C library whose start-up files make none would hide one that is missing.
 [switch_name] = sys.argv[1:]
 [switch] = BUILD.glob(f"gcogen/*.p/*gcogen-switch-{switch_name}.*.o")
-
 problems = [
-    f"{path.name} claims {claim[0]}"
-    for path in (LIBRARY, switch)
-    if (claim := CLAIM.search(output("readelf", "--notes", "--wide", path)))
+    f"{path.name} claims {get_claims(path)}, and {switch.name} {get_claims(switch)}"
+    for path in switch.parent.glob("*.o")
+    if get_claims(path) != get_claims(switch)
 ]
 if not re.search(r"GNU_STACK .* RW +0x", output("readelf", "--segments", "--wide", LIBRARY)):
     problems.append(f"{LIBRARY.name} asks for an executable stack")
