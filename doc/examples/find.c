@@ -2,11 +2,9 @@
 
 /* Prints what lies below a folder, a path a line, as `find DIR -mindepth 1` does. */
 
-#include <errno.h>
 #include <gcogen/gcogen.h>
 #include <locale.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 static gboolean
@@ -39,25 +37,13 @@ print_tree (const char *shown_root, GFile *root)
 static gboolean
 find (const char *path)
 {
-  g_autofree char *real_path = NULL;
-  g_autoptr (GFile) root = NULL;
+  g_autoptr (GFile) root = gcogen_file_new_for_path (path);
   struct stat status;
 
   /* Nothing lies below a file, or below a link that is named without a final slash. */
   if (lstat (path, &status) == 0 && !S_ISDIR (status.st_mode))
     return TRUE;
 
-  /* GFile would shorten "link/.." without looking where the link leads. */
-  real_path = realpath (path, NULL);
-  if (real_path == NULL)
-    {
-      const char *reason = g_strerror (errno);
-      g_autofree char *name = g_filename_display_name (path);
-
-      g_printerr ("find: %s: %s\n", name, reason);
-      return FALSE;
-    }
-  root = g_file_new_for_path (real_path);
   return print_tree (path, root);
 }
 

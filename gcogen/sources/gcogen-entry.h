@@ -9,19 +9,42 @@ G_BEGIN_DECLS
 
 #define GCOGEN_TYPE_ENTRY (gcogen_entry_get_type ())
 
+/**
+ * GcogenChange:
+ * @GCOGEN_CHANGE_NONE: the file was there when the folder was listed
+ * @GCOGEN_CHANGE_CREATED: it has been made, or moved here
+ * @GCOGEN_CHANGE_CHANGED: its contents or attributes have changed, or another file has taken its name
+ * @GCOGEN_CHANGE_DELETED: it has been deleted, or moved away; the entry has no attributes
+ *
+ * What gcogen_watch() has seen happen to a file.
+ *
+ * Since: 1.1
+ */
+typedef enum
+{
+  GCOGEN_CHANGE_NONE,
+  GCOGEN_CHANGE_CREATED,
+  GCOGEN_CHANGE_CHANGED,
+  GCOGEN_CHANGE_DELETED,
+} GcogenChange;
+
 typedef struct _GcogenEntry GcogenEntry;
 
 /**
  * GcogenEntry:
  * @path: (type filename): the absolute path; or the URI, if the file is not native
  * @relative_path: (type filename): the path from the root of the walk
- * @name: (type filename): the last part of that
+ * @name: (type filename): the last part of the path
  * @file_type: what it is. A link that the walk has followed has the type of its target.
- * @depth: 1 for a child of the root
+ * @depth: 0 for the root, and 1 for its children
  * @info: (nullable): the attributes that the walk was asked for
  * @error: (nullable): why this folder could not be read, or this file not examined
+ * @change: what a watch has seen happen to it. Since: 1.1
  *
- * A file that a walk has found, as an inline element. Names are bytes, and need not be UTF-8.
+ * A file that a walk or a watch has found, as an inline element. Names are bytes, and need not be
+ * UTF-8.
+ *
+ * Since: 1.0
  */
 struct _GcogenEntry
 {
@@ -32,6 +55,7 @@ struct _GcogenEntry
   guint depth;
   GFileInfo *info;
   GError *error;
+  GcogenChange change;
 
   /*< private >*/
   GFile *file;
@@ -63,5 +87,11 @@ const GError *gcogen_entry_get_error (const GcogenEntry *self);
 
 GCOGEN_API
 GFile *gcogen_entry_dup_file (const GcogenEntry *self);
+
+GCOGEN_API
+GcogenChange gcogen_entry_get_change (const GcogenEntry *self);
+
+GCOGEN_API
+gboolean gcogen_entry_equal (const GcogenEntry *self, const GcogenEntry *other);
 
 G_END_DECLS

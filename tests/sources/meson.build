@@ -9,6 +9,8 @@ tests += [
   'lines',
   'sequences',
   'walk',
+  'walk-ahead',
+  'watch',
 ]
 
 static_tests += [

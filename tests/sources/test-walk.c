@@ -19,7 +19,9 @@ typedef struct
 static GcogenGenerator *
 walk (const char *name, GcogenWalkFlags flags, int max_depth)
 {
-  g_autoptr (GFile) root = g_file_new_for_commandline_arg (name);
+  g_autoptr (GFile) root = g_uri_is_valid (name, G_URI_FLAGS_NONE, NULL)
+                             ? g_file_new_for_uri (name)
+                             : gcogen_file_new_for_path (name);
 
   return gcogen_walk_tree_full (root, flags, max_depth, NULL, NULL, NULL, NULL);
 }
@@ -29,7 +31,7 @@ describe (const GValue *value, gpointer lines)
 {
   GcogenEntry *entry = g_value_dup_boxed (value);
 
-  g_assert_true (g_str_has_suffix (entry->relative_path, entry->name));
+  g_assert_true (entry->depth == 0 || g_str_has_suffix (entry->relative_path, entry->name));
   g_assert_null (strchr (entry->name, '/'));
   g_ptr_array_add (
     lines,
@@ -117,6 +119,54 @@ test_roots (PullMode mode)
 }
 
 static void
+test_root_through_a_link (PullMode mode)
+{
+  shell ("mkdir -p real/inner real/folder folder; ln -s real/inner link;"
+         "touch real/folder/right folder/wrong file");
+  assert_lists (walk ("link/../folder", 0, -1), mode, "right f1");
+  assert_lists (walk ("./link//../../link/../folder/", 0, -1), mode, "right f1");
+  assert_lists (walk ("/../proc/self/cwd/link/..", 0, 1), mode, "folder d1|inner d1");
+  assert_fails (walk ("missing/../folder", 0, -1), mode, "", G_IO_ERROR_NOT_FOUND, "*/missing/*");
+  assert_fails (walk ("file/..", 0, -1), mode, "", G_IO_ERROR_NOT_DIRECTORY, "*/file/*");
+}
+
+static gboolean
+check_root (const GValue *value, gpointer name)
+{
+  const GcogenEntry *entry = g_value_get_boxed (value);
+
+  g_assert_cmpstr (entry->name, ==, name);
+  g_assert_cmpint (g_file_info_get_file_type (entry->info), ==, G_FILE_TYPE_DIRECTORY);
+  return TRUE;
+}
+
+static void
+test_root_is_given (PullMode mode)
+{
+  g_autoptr (GFile) link = g_file_new_for_path ("link");
+
+  shell ("mkdir a; touch a/f; ln -s a link");
+  assert_lists (walk ("a", GCOGEN_WALK_INCLUDE_ROOT, -1), mode, " d0|f f1");
+  assert_lists (walk ("resource:///remote", GCOGEN_WALK_INCLUDE_ROOT, 0), mode, " d0");
+  assert_fails (walk ("a/f", GCOGEN_WALK_INCLUDE_ROOT, -1), mode, "", G_IO_ERROR_NOT_DIRECTORY,
+                "*");
+  drain (gcogen_walk_tree_full (link, GCOGEN_WALK_INCLUDE_ROOT, 0, "time::*", NULL, NULL, NULL),
+         mode, check_root, (char *) "link", NULL);
+}
+
+static void
+test_same_file_system (PullMode mode)
+{
+  g_autofree char *everywhere = NULL;
+
+  shell ("mkdir a; touch a/f; ln -s /proc/sys/fs/inotify other");
+  everywhere = list (walk (".", GCOGEN_WALK_FOLLOW_SYMLINKS, -1), mode);
+  g_assert_nonnull (strstr (everywhere, "other/max_user_watches"));
+  assert_lists (walk (".", GCOGEN_WALK_FOLLOW_SYMLINKS | GCOGEN_WALK_SAME_FILE_SYSTEM, -1), mode,
+                "a d1|a/f f2|other d1");
+}
+
+static void
 test_links (PullMode mode)
 {
   shell ("mkdir a; touch a/f; ln -s .. a/up; ln -s a b; ln -s none dead; ln -s self self");
@@ -133,7 +183,8 @@ test_deep_tree (PullMode mode)
   struct rlimit old;
 
   shell ("p=a-folder-with-a-long-name; p=$p/$p/$p/$p/$p; p=$p/$p/$p/$p/$p;"
-         "for i in 1 2 3 4 5 6 7 8; do mkdir -p $p other; touch file; cd -P $p; done");
+         "for i in 1 2 3 4 5 6 7 8; do mkdir -p $p other; touch file; cd -P $p; done;"
+         "for i in $(seq 90); do mkdir a$i $i z$i; cd -P $i; done");
   g_assert_no_errno (getrlimit (RLIMIT_NOFILE, &old));
   g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &(struct rlimit){ 64, old.rlim_max }));
   assert_agrees_with_find (".", mode);
@@ -146,11 +197,14 @@ test_deep_links (PullMode mode)
 {
   g_autofree char *listed = NULL;
 
-  shell ("p=1/2/3/4/5/6/7/8/9/10; mkdir -p root/in target/$p; touch target/$p/f;"
-         "ln -s ../../target root/in/a; ln -s ../../target root/in/b");
+  shell (
+    "mkdir -p root/in target; (cd target; for i in $(seq 40); do mkdir a$i $i z$i; cd $i; done);"
+    "touch target/1/2/3/4/5/6/7/8/9/10/f;"
+    "ln -s ../../target root/in/a; ln -s ../../target root/in/b");
   listed = list (walk ("root", GCOGEN_WALK_FOLLOW_SYMLINKS, -1), mode);
   g_assert_nonnull (strstr (listed, "in/a/1/2/3/4/5/6/7/8/9/10/f f13"));
   g_assert_nonnull (strstr (listed, "in/b/1/2/3/4/5/6/7/8/9/10/f f13"));
+  g_assert_null (strchr (listed, ':'));
 }
 
 static void
@@ -162,6 +216,8 @@ test_unreadable (PullMode mode)
   if (is_root)
     g_assert_no_errno (seteuid (NOBODY));
   assert_lists (walk ("/proc/self/cwd", 0, -1), mode, "a d1: Permission denied|b d1|b/shown d2");
+  assert_lists (walk ("/proc/self/cwd", GCOGEN_WALK_CONTENTS_FIRST, -1), mode,
+                "a d1: Permission denied|b d1|b/shown d2");
   if (is_root)
     g_assert_no_errno (seteuid (0));
   shell ("chmod 755 a");
@@ -308,6 +364,9 @@ main (int argc, char **argv)
   add_in_both_modes ("/walk/agrees-with-find", test_system_folder);
   add_in_both_modes ("/walk/gives-types-down-to-a-depth", test_types_and_depth);
   add_in_both_modes ("/walk/needs-a-folder-as-root", test_roots);
+  add_in_both_modes ("/walk/finds-the-root-that-opendir-would", test_root_through_a_link);
+  add_in_both_modes ("/walk/gives-the-root-on-request", test_root_is_given);
+  add_in_both_modes ("/walk/keeps-to-one-file-system", test_same_file_system);
   add_in_both_modes ("/walk/follows-links-and-survives-loops", test_links);
   add_in_both_modes ("/walk/goes-deep-with-few-descriptors", test_deep_tree);
   add_in_both_modes ("/walk/comes-back-out-of-deep-links", test_deep_links);

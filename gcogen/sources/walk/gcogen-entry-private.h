@@ -4,16 +4,20 @@
 
 #include <gcogen/sources/gcogen-entry.h>
 
-/* An entry's three strings share one allocation, which begins at the path and ends with the name. */
+/* An entry's three strings share one block, which begins at the path and ends with the name. */
 
-/* The root has a depth of 0, and an empty name. */
+/* What gcogen_entry_set_info() and its callers need of GIO. */
+#define GCOGEN_ENTRY_ATTRIBUTES G_FILE_ATTRIBUTE_STANDARD_NAME "," G_FILE_ATTRIBUTE_STANDARD_TYPE
+
 void gcogen_entry_init_root (GcogenEntry *self, GFile *root);
-
-/* Takes @file, which is NULL if the entry is native. */
-void gcogen_entry_init (GcogenEntry *self, const GcogenEntry *parent, const char *name,
-                        GFile *file);
-
+void gcogen_entry_init (GcogenEntry *self, const GcogenEntry *parent, const char *name);
 void gcogen_entry_clear (gpointer entry);
 
-/* Notes the first thing that goes wrong, after the entry's name. */
-void gcogen_entry_fail (GcogenEntry *self, GIOErrorEnum code, const char *reason);
+/* Takes the type from @info, unless that is known. */
+void gcogen_entry_set_info (GcogenEntry *self, GFileInfo *info, gboolean keeps_info);
+
+/* These make an error that begins with the entry's path. */
+void gcogen_entry_set_error (const GcogenEntry *self, GIOErrorEnum code, const char *reason,
+                             GError **error);
+void gcogen_entry_set_errno (const GcogenEntry *self, int code, GError **error);
+void gcogen_entry_set_loop_error (const GcogenEntry *self, GError **error);
