@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A walk with attributes of one folder of 1M files: how soon it begins, how much memory it takes, and
+ * how long closing it holds the main loop. */
+
+#include <bench.h>
+#include <fcntl.h>
+#include <gcogen/gcogen.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define N_FILES 1000000
+#define N_TAKEN 100000
+#define LINKS_PER_FILE 10000
+#define IDLE_MS 200
+
+typedef struct
+{
+  gint64 first;
+  guint n_taken;
+  gboolean is_done;
+} Progress;
+
+static gint64 held_since;
+static gint64 longest_hold;
+
+/* Hard links are quicker to make than files, and take no room. */
+static void
+make_folder (void)
+{
+  g_autofree char *target = NULL;
+
+  if (g_file_test (BENCH_FOLDER, G_FILE_TEST_EXISTS))
+    return;
+
+  bench_check_errno (g_mkdir_with_parents (BENCH_FOLDER ".partial", 0777) == 0, BENCH_FOLDER);
+  for (guint i = 0; i < N_FILES; i++)
+    {
+      g_autofree char *path = g_strdup_printf (BENCH_FOLDER ".partial/file-%u", i);
+
+      g_unlink (path);
+      if (i % LINKS_PER_FILE != 0)
+        bench_check_errno (link (target, path) == 0, path);
+      else
+        {
+          bench_check_errno (close (g_creat (path, 0666)) == 0, path);
+          g_free (target);
+          target = g_steal_pointer (&path);
+        }
+    }
+  bench_check_errno (g_rename (BENCH_FOLDER ".partial", BENCH_FOLDER) == 0, BENCH_FOLDER);
+}
+
+/* The main loop is held from one poll to the next. */
+static int
+timed_poll (GPollFD *fds, guint n_fds, int timeout)
+{
+  int result;
+
+  longest_hold = MAX (longest_hold, bench_now () - held_since);
+  result = g_poll (fds, n_fds, timeout);
+  held_since = bench_now ();
+  return result;
+}
+
+static gboolean
+take (const GValue *entry, gpointer data)
+{
+  Progress *progress = data;
+
+  if (progress->n_taken++ == 0)
+    progress->first = bench_now ();
+  return progress->n_taken < N_TAKEN;
+}
+
+static void
+on_taken (GObject *walk, GAsyncResult *result, gpointer progress)
+{
+  g_autoptr (GError) error = NULL;
+
+  gcogen_generator_foreach_finish (GCOGEN_GENERATOR (walk), result, &error);
+  bench_check (error);
+  ((Progress *) progress)->is_done = TRUE;
+}
+
+static void
+set_flag (gpointer flag)
+{
+  *(gboolean *) flag = TRUE;
+}
+
+static void
+run_idly (void)
+{
+  gboolean is_over = FALSE;
+
+  g_timeout_add_once (IDLE_MS, set_flag, &is_over);
+  while (!is_over)
+    g_main_context_iteration (NULL, TRUE);
+}
+
+static void
+probe (const char *name, void (*end) (GcogenGenerator *walk))
+{
+  g_autoptr (GFile) folder = g_file_new_for_path (BENCH_FOLDER);
+  gint64 start = bench_now ();
+  GcogenGenerator *walk = gcogen_walk_tree_full (folder, GCOGEN_WALK_NONE, -1,
+                                                 "standard::size,time::*", NULL, NULL, NULL);
+  Progress progress = { 0 };
+
+  gcogen_generator_foreach_async (walk, take, &progress, NULL, NULL, on_taken, &progress);
+  while (!progress.is_done)
+    g_main_context_iteration (NULL, TRUE);
+  if (progress.n_taken != N_TAKEN)
+    bench_fail ("The walk has ended after %u entries", progress.n_taken);
+  run_idly ();
+
+  longest_hold = 0;
+  held_since = bench_now ();
+  end (walk);
+  run_idly ();
+  printf ("first-entry-before-%s\t%.2f\tms\n", name, (double) (progress.first - start) / 1e6);
+  printf ("longest-hold-by-%s\t%.2f\tms\n", name, (double) longest_hold / 1e6);
+}
+
+static void
+close_walk (GcogenGenerator *walk)
+{
+  gcogen_generator_start_close (walk);
+  g_object_unref (walk);
+}
+
+static void
+drop_walk (GcogenGenerator *walk)
+{
+  g_object_unref (walk);
+}
+
+int
+main (void)
+{
+  struct rusage usage;
+
+  make_folder ();
+  g_main_context_set_poll_func (NULL, timed_poll);
+  probe ("close", close_walk);
+  probe ("unref", drop_walk);
+  getrusage (RUSAGE_SELF, &usage);
+  printf ("peak-memory\t%.1f\tMiB\n", (double) usage.ru_maxrss / 1024);
+  return 0;
+}
