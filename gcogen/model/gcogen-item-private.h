@@ -5,5 +5,5 @@
 #include <gcogen/base/gcogen-element-type.h>
 #include <gcogen/model/gcogen-item.h>
 
-/* Moves the owned @element into a new item, and leaves it owning nothing. */
-GcogenItem *gcogen_item_new_take (const GcogenElementType *type, gpointer element);
+/* If @take, it moves @element into the item and leaves it owning nothing; otherwise it copies it. */
+GcogenItem *gcogen_item_new (const GcogenElementType *type, gpointer element, gboolean take);

@@ -100,11 +100,11 @@ gcogen_item_init (GcogenItem *self)
 }
 
 GcogenItem *
-gcogen_item_new_take (const GcogenElementType *type, gpointer element)
+gcogen_item_new (const GcogenElementType *type, gpointer element, gboolean take)
 {
   GcogenItem *self = g_object_new (GCOGEN_TYPE_ITEM, NULL);
 
-  gcogen_element_to_values (type, element, 1, TRUE, &self->value);
+  gcogen_element_to_values (type, element, 1, take, &self->value);
   return self;
 }
 
@@ -117,6 +117,8 @@ gcogen_item_new_take (const GcogenElementType *type, gpointer element)
  * It lasts as long as the item; #GcogenItem:value gives a copy.
  *
  * Returns: (transfer none) (nullable): the element, or %NULL if that is an unset #GValue
+ *
+ * Since: 1.0
  */
 const GValue *
 gcogen_item_get_value (GcogenItem *self)
@@ -167,6 +169,8 @@ make_text (GcogenItem *self)
  * shown as U+FFFD; the value keeps them.
  *
  * Returns: (transfer none) (nullable): the text, or %NULL if the element has none
+ *
+ * Since: 1.0
  */
 const char *
 gcogen_item_get_string (GcogenItem *self)
@@ -198,6 +202,8 @@ gcogen_item_get_string (GcogenItem *self)
  * Gets a number of any type as a `double`. That rounds an integer past 2^53; the value is exact.
  *
  * Returns: the number, or 0 if the element is not one
+ *
+ * Since: 1.0
  */
 double
 gcogen_item_get_number (GcogenItem *self)

@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
-#include <gcogen/model/gcogen-load-private.h>
+#include <gcogen/model/gcogen-search-private.h>
 
 /**
  * SECTION:gcogen-list-model
@@ -11,7 +11,12 @@
  * @short_description: A GListModel that a generator fills
  *
  * The model loads from the main loop, and emits one #GListModel::items-changed for each batch. It
- * times the handlers, and makes the batches smaller when they are slow.
+ * times the handlers, and fits the batches to them.
+ *
+ * With gcogen_list_model_set_key_func() it follows changes, with
+ * gcogen_list_model_set_sort_key_func() it keeps its rows sorted, and with #GcogenListModel:max-items
+ * it keeps only so many. gcogen_list_model_replace() loads new rows over the old, and
+ * gcogen_list_model_search() does so for each query.
  *
  * An element that is an object of the item type is its own item. Any other, %NULL too, is shown by
  * a #GcogenItem, which is made when it is first asked for and then kept. If the item type rules
@@ -30,6 +35,8 @@ enum
   PROP_ERROR,
   PROP_PAGE_SIZE,
   PROP_IO_PRIORITY,
+  PROP_MAX_ITEMS,
+  PROP_DESCENDING,
   N_PROPS,
 };
 
@@ -57,8 +64,20 @@ static void
 find_item (gpointer data)
 {
   Call *call = data;
+  GcogenRows *rows = call->self->rows;
 
-  call->object = g_object_ref (gcogen_rows_get_item (call->self->rows, call->number));
+  call->object = g_object_ref (rows->funcs->get_item (rows, call->number));
+}
+
+/* Asks for the next page if @position is within half a page of where the list is going to end. */
+static void
+read_ahead (GcogenListModel *self, guint position)
+{
+  guint64 n_wanted = MAX (self->n_wanted, self->n_taken);
+  guint64 n_coming = n_wanted - self->n_taken + gcogen_load_count_waiting (self);
+
+  if (self->changes.n_items - position + n_coming <= self->page_size / 2 + 1)
+    gcogen_load_want (self, n_wanted + self->page_size);
 }
 
 static gpointer
@@ -67,10 +86,10 @@ get_item (GListModel *list, guint position)
   GcogenListModel *self = (GcogenListModel *) list;
   Call call = { self, position, NULL };
 
-  if (position >= self->n_items)
+  if (self->rows == NULL || position >= self->rows->n_shown)
     return NULL;
-  if (self->page_size > 0 && (guint64) position + self->page_size / 2 + 1 >= self->n_wanted)
-    gcogen_load_want (self, MAX (self->n_wanted, self->n_items) + self->page_size);
+  if (self->page_size > 0)
+    read_ahead (self, position);
   gcogen_hop (find_item, &call);
   return call.object;
 }
@@ -78,7 +97,7 @@ get_item (GListModel *list, guint position)
 static guint
 get_n_items (GListModel *list)
 {
-  return ((GcogenListModel *) list)->n_items;
+  return ((GcogenListModel *) list)->changes.n_items;
 }
 
 static GType
@@ -101,8 +120,10 @@ gcogen_list_model_dispose (GObject *object)
 {
   GcogenListModel *self = GCOGEN_LIST_MODEL (object);
 
-  gcogen_load_stop (self);
+  gcogen_search_end (self);
+  gcogen_load_dispose (self);
   g_clear_object (&self->generator);
+  gcogen_rules_clear (&self->rules);
 
   G_OBJECT_CLASS (gcogen_list_model_parent_class)->dispose (object);
 }
@@ -125,7 +146,7 @@ gcogen_list_model_get_property (GObject *object, guint id, GValue *value, GParam
   else if (id == PROP_ITEM_TYPE)
     g_value_set_gtype (value, self->item_type);
   else if (id == PROP_N_ITEMS)
-    g_value_set_uint (value, self->n_items);
+    g_value_set_uint (value, self->changes.n_items);
   else if (id == PROP_LOADING)
     g_value_set_boolean (value, self->is_loading);
   else if (id == PROP_DONE)
@@ -134,6 +155,10 @@ gcogen_list_model_get_property (GObject *object, guint id, GValue *value, GParam
     g_value_set_boxed (value, self->error);
   else if (id == PROP_PAGE_SIZE)
     g_value_set_uint (value, self->page_size);
+  else if (id == PROP_MAX_ITEMS)
+    g_value_set_uint (value, self->max_items);
+  else if (id == PROP_DESCENDING)
+    g_value_set_boolean (value, self->rules.is_descending);
   else
     g_value_set_int (value, gcogen_list_model_get_io_priority (self));
 }
@@ -149,6 +174,10 @@ gcogen_list_model_set_property (GObject *object, guint id, const GValue *value, 
     self->item_type = g_value_get_gtype (value);
   else if (id == PROP_PAGE_SIZE)
     gcogen_list_model_set_page_size (self, g_value_get_uint (value));
+  else if (id == PROP_MAX_ITEMS)
+    gcogen_list_model_set_max_items (self, g_value_get_uint (value));
+  else if (id == PROP_DESCENDING)
+    gcogen_list_model_set_descending (self, g_value_get_boolean (value));
   else
     gcogen_list_model_set_io_priority (self, g_value_get_int (value));
 }
@@ -184,7 +213,7 @@ gcogen_list_model_class_init (GcogenListModelClass *klass)
   /**
    * GcogenListModel:n-items:
    *
-   * How many items have been loaded.
+   * How many items the list has.
    */
   properties[PROP_N_ITEMS] = g_param_spec_uint ("n-items", NULL, NULL, 0, G_MAXUINT, 0, readable);
 
@@ -198,14 +227,14 @@ gcogen_list_model_class_init (GcogenListModelClass *klass)
   /**
    * GcogenListModel:done:
    *
-   * Whether the generator has ended or failed, so that no more items will come.
+   * Whether the load has ended, failed or been stopped, so that it will bring no more items.
    */
   properties[PROP_DONE] = g_param_spec_boolean ("done", NULL, NULL, FALSE, readable);
 
   /**
    * GcogenListModel:error:
    *
-   * Why loading has failed, or %NULL. The items that came before it stay.
+   * Why the load has failed, or %NULL. The items that came before it stay. The next load clears it.
    */
   properties[PROP_ERROR] = g_param_spec_boxed ("error", NULL, NULL, G_TYPE_ERROR, readable);
 
@@ -227,6 +256,25 @@ gcogen_list_model_class_init (GcogenListModelClass *klass)
   properties[PROP_IO_PRIORITY] = g_param_spec_int ("io-priority", NULL, NULL, G_MININT, G_MAXINT,
                                                    G_PRIORITY_DEFAULT_IDLE, writable);
 
+  /**
+   * GcogenListModel:max-items:
+   *
+   * The most items to keep, or 0 for all. See gcogen_list_model_set_max_items().
+   *
+   * Since: 1.1
+   */
+  properties[PROP_MAX_ITEMS] =
+    g_param_spec_uint ("max-items", NULL, NULL, 0, G_MAXUINT, 0, writable);
+
+  /**
+   * GcogenListModel:descending:
+   *
+   * Whether a sorted list has the greatest first. See gcogen_list_model_set_descending().
+   *
+   * Since: 1.1
+   */
+  properties[PROP_DESCENDING] = g_param_spec_boolean ("descending", NULL, NULL, FALSE, writable);
+
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }
 
@@ -244,6 +292,8 @@ gcogen_list_model_init (GcogenListModel *self)
  * give g_object_new() a #GcogenListModel:item-type for a stricter one.
  *
  * Returns: (transfer full): the model
+ *
+ * Since: 1.0
  */
 GcogenListModel *
 gcogen_list_model_new (GcogenGenerator *generator)
@@ -258,9 +308,12 @@ gcogen_list_model_new (GcogenGenerator *generator)
  * @generator: (nullable): what fills the list, which may be endless
  * @page_size: how many items to load at a time, or 0 to load them all
  *
- * Like gcogen_list_model_new(), with a #GcogenListModel:page-size.
+ * Makes a model that loads its first page when the main loop next runs, and each further one as its
+ * items are asked for. See #GcogenListModel:page-size.
  *
  * Returns: (transfer full): the model
+ *
+ * Since: 1.0
  */
 GcogenListModel *
 gcogen_list_model_new_paged (GcogenGenerator *generator, guint page_size)
@@ -278,6 +331,8 @@ gcogen_list_model_new_paged (GcogenGenerator *generator, guint page_size)
  * Gets #GcogenListModel:generator.
  *
  * Returns: (transfer none) (nullable): the generator
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_list_model_get_generator (GcogenListModel *self)
@@ -288,13 +343,13 @@ gcogen_list_model_get_generator (GcogenListModel *self)
 }
 
 static void
-replace_generator (gpointer data)
+restart (gpointer data)
 {
   const Call *call = data;
   g_autoptr (GcogenListModel) self = g_object_ref (call->self);
 
+  gcogen_search_end (self);
   gcogen_load_restart (self, call->object);
-  notify (self, PROP_GENERATOR);
 }
 
 /**
@@ -303,9 +358,12 @@ replace_generator (gpointer data)
  * @generator: (nullable): what fills the list from now on
  *
  * Closes the generator that was loading, empties the list, clears the error, and starts again. From
- * a handler of the model's signals, that happens once all the handlers have returned.
+ * a handler of the model's signals, that happens once all the handlers have returned. It also ends
+ * a gcogen_list_model_search(). To keep the old rows meanwhile, use gcogen_list_model_replace().
  *
  * Setting the generator that the model has already does nothing.
+ *
+ * Since: 1.0
  */
 void
 gcogen_list_model_set_generator (GcogenListModel *self, GcogenGenerator *generator)
@@ -313,8 +371,119 @@ gcogen_list_model_set_generator (GcogenListModel *self, GcogenGenerator *generat
   g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
   g_return_if_fail (generator == NULL || GCOGEN_IS_GENERATOR (generator));
 
-  if (generator != self->generator)
-    gcogen_hop (replace_generator, &(Call){ self, 0, generator });
+  if (generator == NULL || generator != self->generator)
+    gcogen_hop (restart, &(Call){ self, 0, generator });
+}
+
+static void
+replace (gpointer data)
+{
+  const Call *call = data;
+  g_autoptr (GcogenListModel) self = g_object_ref (call->self);
+
+  gcogen_load_replace (self, call->object, NULL);
+}
+
+/**
+ * gcogen_list_model_replace:
+ * @self: a model
+ * @generator: (nullable): the new elements; %NULL is a generator that has none
+ *
+ * Closes the generator that was loading, clears the error, and loads new rows over the old, so that
+ * the list is never blank in between. From a handler of the model's signals, that begins once all the
+ * handlers have returned. Giving the generator that the model has already does nothing.
+ *
+ * With keys, a row that comes again keeps its place, and causes no signal unless its element or its
+ * order differs. The other old rows go when @generator is over; with a #GcogenListModel:page-size,
+ * once it has given as many elements as there were rows. Without keys, the old rows go in the signal
+ * that brings the first new ones, or when @generator ends.
+ *
+ * If @generator fails before its first element, the old rows stay, beside the error.
+ *
+ * Since: 1.1
+ */
+void
+gcogen_list_model_replace (GcogenListModel *self, GcogenGenerator *generator)
+{
+  g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
+  g_return_if_fail (generator == NULL || GCOGEN_IS_GENERATOR (generator));
+
+  gcogen_hop (replace, &(Call){ self, 0, generator });
+}
+
+typedef struct
+{
+  GcogenListModel *self;
+  GcogenGenerator *queries;
+  GcogenElementFunc func;
+  gpointer data;
+  GDestroyNotify destroy;
+} SearchCall;
+
+static void
+start_search (gpointer data)
+{
+  const SearchCall *call = data;
+
+  gcogen_search_start (call->self, call->queries, call->func, call->data, call->destroy);
+}
+
+/**
+ * gcogen_list_model_search:
+ * @self: a model
+ * @queries: gives what to search for, such as gcogen_from_property() of an entry's text
+ * @func: (scope notified) (closure user_data) (destroy destroy): replies with the generator of a
+ *   query's results, or with %NULL if it has none
+ * @user_data: its data
+ * @destroy: (nullable): frees @user_data
+ *
+ * Searches as the user types: the results of each query replace the rows, as with
+ * gcogen_list_model_replace(). Of several queries that are ready at once, only the last is asked.
+ * @func runs on the model's thread.
+ *
+ * #GcogenListModel:loading, #GcogenListModel:done and #GcogenListModel:error are those of the latest
+ * query. If @func or its generator fails, the error is set, and the next query clears it and goes on.
+ * An error of @queries is set once the last results are in.
+ *
+ * The model closes @queries when it is dropped, or is given other queries, or on
+ * gcogen_list_model_set_generator().
+ *
+ * Since: 1.1
+ */
+void
+gcogen_list_model_search (GcogenListModel *self, GcogenGenerator *queries, GcogenElementFunc func,
+                          gpointer user_data, GDestroyNotify destroy)
+{
+  g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
+  g_return_if_fail (GCOGEN_IS_GENERATOR (queries) && func != NULL);
+
+  gcogen_hop (start_search, &(SearchCall){ self, queries, func, user_data, destroy });
+}
+
+static void
+stop (gpointer data)
+{
+  g_autoptr (GcogenListModel) self = g_object_ref (data);
+
+  gcogen_load_stop (self);
+}
+
+/**
+ * gcogen_list_model_stop:
+ * @self: a model
+ *
+ * Closes the generator that is loading and leaves the rows as they are, as a "Stop" button would. The
+ * model is then done, with no error. From a handler of the model's signals, that happens after the
+ * batch that is being announced. A gcogen_list_model_search() goes on with its next query.
+ *
+ * Since: 1.1
+ */
+void
+gcogen_list_model_stop (GcogenListModel *self)
+{
+  g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
+
+  gcogen_hop (stop, self);
 }
 
 /**
@@ -324,6 +493,8 @@ gcogen_list_model_set_generator (GcogenListModel *self, GcogenGenerator *generat
  * Gets #GcogenListModel:loading.
  *
  * Returns: whether the model is waiting for items
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_list_model_get_loading (GcogenListModel *self)
@@ -339,7 +510,9 @@ gcogen_list_model_get_loading (GcogenListModel *self)
  *
  * Gets #GcogenListModel:done.
  *
- * Returns: whether the generator has ended or failed
+ * Returns: whether the load has ended, failed or been stopped
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_list_model_get_done (GcogenListModel *self)
@@ -356,6 +529,8 @@ gcogen_list_model_get_done (GcogenListModel *self)
  * Gets #GcogenListModel:error.
  *
  * Returns: (transfer none) (nullable): why loading has failed
+ *
+ * Since: 1.0
  */
 const GError *
 gcogen_list_model_get_error (GcogenListModel *self)
@@ -372,6 +547,8 @@ gcogen_list_model_get_error (GcogenListModel *self)
  * Gets #GcogenListModel:page-size.
  *
  * Returns: how many items are loaded at a time, or 0
+ *
+ * Since: 1.0
  */
 guint
 gcogen_list_model_get_page_size (GcogenListModel *self)
@@ -388,7 +565,7 @@ change_page_size (gpointer data)
   GcogenListModel *self = call->self;
 
   self->page_size = call->number;
-  self->n_wanted = self->n_items;
+  self->n_wanted = self->n_taken;
   gcogen_load_want (self, self->page_size);
   notify (self, PROP_PAGE_SIZE);
 }
@@ -399,6 +576,8 @@ change_page_size (gpointer data)
  * @page_size: how many items to load at a time, or 0 to load them all
  *
  * Sets #GcogenListModel:page-size. An endless generator needs one.
+ *
+ * Since: 1.0
  */
 void
 gcogen_list_model_set_page_size (GcogenListModel *self, guint page_size)
@@ -414,7 +593,7 @@ start_page (gpointer data)
 {
   g_autoptr (GcogenListModel) self = g_object_ref (data);
 
-  gcogen_load_want (self, (guint64) self->n_items + self->page_size);
+  gcogen_load_want (self, self->n_taken - gcogen_load_count_waiting (self) + self->page_size);
   gcogen_load_update (self);
 }
 
@@ -423,6 +602,8 @@ start_page (gpointer data)
  * @self: a model
  *
  * Starts to load one page past the items that are there, as a "Show More" button would.
+ *
+ * Since: 1.0
  */
 void
 gcogen_list_model_load_more (GcogenListModel *self)
@@ -439,6 +620,8 @@ gcogen_list_model_load_more (GcogenListModel *self)
  * Gets #GcogenListModel:io-priority.
  *
  * Returns: the priority
+ *
+ * Since: 1.0
  */
 int
 gcogen_list_model_get_io_priority (GcogenListModel *self)
@@ -463,6 +646,8 @@ notify_io_priority (gpointer self)
  * @io_priority: a priority of the main loop
  *
  * Sets #GcogenListModel:io-priority, at once, also for a load that is under way.
+ *
+ * Since: 1.0
  */
 void
 gcogen_list_model_set_io_priority (GcogenListModel *self, int io_priority)
@@ -473,4 +658,98 @@ gcogen_list_model_set_io_priority (GcogenListModel *self, int io_priority)
     return;
   g_object_set (self->scheduler, "priority", io_priority, NULL);
   gcogen_hop (notify_io_priority, self);
+}
+
+/**
+ * gcogen_list_model_get_max_items:
+ * @self: a model
+ *
+ * Gets #GcogenListModel:max-items.
+ *
+ * Returns: the most items that the list keeps, or 0 for all
+ *
+ * Since: 1.1
+ */
+guint
+gcogen_list_model_get_max_items (GcogenListModel *self)
+{
+  g_return_val_if_fail (GCOGEN_IS_LIST_MODEL (self), 0);
+
+  return self->max_items;
+}
+
+static void
+change_max_items (gpointer data)
+{
+  const Call *call = data;
+
+  gcogen_load_set_max_items (call->self, call->number);
+  notify (call->self, PROP_MAX_ITEMS);
+}
+
+/**
+ * gcogen_list_model_set_max_items:
+ * @self: a model
+ * @max_items: the most items to keep, or 0 for all
+ *
+ * Keeps only the newest items, or in a sorted list the first ones. The others are freed, so the list
+ * can follow an endless generator in flat memory; they do not come back when there is room again.
+ *
+ * A list that is too long already is cut when the main loop next runs.
+ *
+ * Since: 1.1
+ */
+void
+gcogen_list_model_set_max_items (GcogenListModel *self, guint max_items)
+{
+  g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
+
+  if (max_items != self->max_items)
+    gcogen_hop (change_max_items, &(Call){ self, max_items, NULL });
+}
+
+/**
+ * gcogen_list_model_get_descending:
+ * @self: a model
+ *
+ * Gets #GcogenListModel:descending.
+ *
+ * Returns: whether a sorted list has the greatest first
+ *
+ * Since: 1.1
+ */
+gboolean
+gcogen_list_model_get_descending (GcogenListModel *self)
+{
+  g_return_val_if_fail (GCOGEN_IS_LIST_MODEL (self), FALSE);
+
+  return self->rules.is_descending;
+}
+
+static void
+notify_descending (gpointer self)
+{
+  notify (self, PROP_DESCENDING);
+}
+
+/**
+ * gcogen_list_model_set_descending:
+ * @self: a model
+ * @descending: whether a sorted list has the greatest first
+ *
+ * Reverses the order of a sort key or a compare function. Rows that sort alike still stay in the order
+ * in which they came. Set it before the main loop runs: a load that has taken an element goes on as
+ * it began.
+ *
+ * Since: 1.1
+ */
+void
+gcogen_list_model_set_descending (GcogenListModel *self, gboolean descending)
+{
+  g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
+
+  if (self->rules.is_descending == (descending != FALSE))
+    return;
+  self->rules.is_descending = descending != FALSE;
+  gcogen_hop (notify_descending, self);
 }

@@ -3,75 +3,159 @@
 #include "config.h"
 
 #include <gcogen/consumer/gcogen-consume.h>
-#include <gcogen/iter/gcogen-iter-private.h>
 #include <gcogen/model/gcogen-load-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
+
+/* In a list shorter than this, a signal is cheap enough for any row that has come. */
+#define MIN_ITEMS_TO_REST 256
+
+static gboolean
+has_source (GcogenListModel *self)
+{
+  return self->state == GCOGEN_LOAD_RESTING || self->state == GCOGEN_LOAD_PULLING;
+}
 
 static guint
 count_missing (GcogenListModel *self)
 {
-  if (self->source == NULL)
+  if (!has_source (self))
     return 0;
   if (self->page_size == 0)
     return G_MAXUINT;
-  return MIN (self->n_wanted - MIN (self->n_wanted, self->n_items), G_MAXUINT);
+  return MIN (self->n_wanted - MIN (self->n_wanted, self->n_taken), G_MAXUINT);
 }
 
+static guint
+get_limit (GcogenListModel *self)
+{
+  return self->max_items > 0 ? self->max_items : G_MAXUINT;
+}
+
+static gboolean
+has_new_limit (GcogenListModel *self)
+{
+  return self->rows != NULL && self->rows->max_items != get_limit (self);
+}
+
+static gboolean
+is_loading (GcogenListModel *self)
+{
+  if (!has_source (self))
+    return self->state == GCOGEN_LOAD_ENDING;
+  return count_missing (self) > 0 || gcogen_load_count_waiting (self) > 0 || self->is_showing;
+}
+
+/* Leaves the states that have a source. */
 static void
-stop (GcogenListModel *self)
+drop_source (GcogenListModel *self, GcogenLoadState state, gboolean closes)
 {
   g_autoptr (GcogenGenerator) source = g_steal_pointer (&self->source);
 
+  self->state = state;
   gcogen_iter_clear (&self->iter);
-  if (source != NULL)
+  if (source != NULL && closes)
     gcogen_generator_start_close (source);
 }
 
 static void
-restart (GcogenListModel *self)
+end_load (GcogenListModel *self, GcogenLoadState state)
 {
-  guint n_removed = self->n_items;
+  GcogenRows *new_rows = g_steal_pointer (&self->new_rows);
 
-  self->must_restart = FALSE;
-  stop (self);
-  g_clear_error (&self->failure);
-  if (self->rows != NULL)
+  g_clear_pointer (&self->rest_alarm, gcogen_alarm_free);
+  drop_source (self, state, TRUE);
+  if (new_rows != NULL)
+    new_rows->funcs->stop (new_rows);
+  if (new_rows != self->rows)
+    gcogen_rows_free_soon (new_rows, self->scheduler);
+}
+
+/* Puts @rows, of which none is shown yet, in the place of the list's. The caller announces that, and
+ * frees the result. */
+static GcogenRows *
+swap_rows (GcogenListModel *self, GcogenRows *rows)
+{
+  GcogenRows *old = self->rows;
+
+  gcogen_changes_add (&self->changes, 0, self->changes.n_items, 0);
+  self->rows = rows;
+  self->is_showing = FALSE;
+  return old;
+}
+
+static void
+notify_n_items (GcogenListModel *self)
+{
+  if (self->n_notified == self->changes.n_items)
+    return;
+  self->n_notified = self->changes.n_items;
+  g_object_notify (G_OBJECT (self), "n-items");
+}
+
+static void
+empty (GcogenListModel *self)
+{
+  GcogenRows *old = swap_rows (self, NULL);
+
+  gcogen_changes_announce (&self->changes);
+  gcogen_rows_free_soon (old, self->scheduler);
+  notify_n_items (self);
+}
+
+static void
+carry_out_request (GcogenListModel *self)
+{
+  if (self->requests & GCOGEN_REQUEST_EMPTY)
     {
-      g_queue_push_tail (&self->old_rows, g_steal_pointer (&self->rows));
-      gcogen_waiter_wake (self->sweeper);
+      self->requests &= ~GCOGEN_REQUEST_EMPTY;
+      g_clear_error (&self->failure);
+      end_load (self, GCOGEN_LOAD_NONE);
+      empty (self);
     }
-
-  g_set_object (&self->source, self->generator);
-  self->n_items = 0;
-  self->n_wanted = self->page_size;
-  self->pace = GCOGEN_PACE_INIT;
-  self->must_wake = TRUE;
-
-  if (n_removed > 0)
+  else if (self->requests & GCOGEN_REQUEST_LOAD)
     {
-      g_list_model_items_changed (G_LIST_MODEL (self), 0, n_removed, 0);
-      g_object_notify (G_OBJECT (self), "n-items");
+      /* The old generator's cleanup may ask for yet another. */
+      end_load (self, GCOGEN_LOAD_NONE);
+      self->requests &= ~GCOGEN_REQUEST_LOAD;
+      g_clear_error (&self->failure);
+      self->failure = g_steal_pointer (&self->requested_failure);
+
+      g_set_object (&self->source, self->generator);
+      self->state = self->source != NULL ? GCOGEN_LOAD_RESTING : GCOGEN_LOAD_ENDING;
+      self->n_taken = 0;
+      self->n_wanted = self->page_size;
+      self->rest_end = 0;
+      gcogen_pace_restart (&self->pace);
+      self->must_wake = TRUE;
+    }
+  else
+    {
+      self->requests = 0;
+      if (self->state != GCOGEN_LOAD_NONE)
+        end_load (self, GCOGEN_LOAD_DONE);
     }
 }
 
 static void
 announce_state (GcogenListModel *self)
 {
-  gboolean is_loading = count_missing (self) > 0;
-  gboolean is_done = self->source == NULL && self->rows != NULL;
+  gboolean is_done = self->state == GCOGEN_LOAD_DONE;
+  gboolean is_over = is_done || self->state == GCOGEN_LOAD_NONE;
 
   g_object_freeze_notify (G_OBJECT (self));
-  if (self->is_loading != is_loading)
+  if (self->is_loading != is_loading (self))
     g_object_notify (G_OBJECT (self), "loading");
   if (self->is_done != is_done)
     g_object_notify (G_OBJECT (self), "done");
-  if (self->failure != NULL || (self->error != NULL && !is_done))
+  if ((is_over && self->failure != NULL) || (self->error != NULL && self->is_error_old))
     {
       g_clear_error (&self->error);
-      self->error = g_steal_pointer (&self->failure);
+      if (is_over)
+        self->error = g_steal_pointer (&self->failure);
       g_object_notify (G_OBJECT (self), "error");
     }
-  self->is_loading = is_loading;
+  self->is_error_old = FALSE;
+  self->is_loading = is_loading (self);
   self->is_done = is_done;
   g_object_thaw_notify (G_OBJECT (self));
 }
@@ -82,89 +166,184 @@ settle (GcogenListModel *self)
 {
   do
     {
-      while (self->must_restart)
-        restart (self);
+      while (self->requests != 0)
+        carry_out_request (self);
       announce_state (self);
     }
-  while (self->must_restart);
+  while (self->requests != 0);
 
-  /* While the model rests it makes no claim, so that nothing holds up a close. */
-  if (count_missing (self) == 0)
-    gcogen_iter_clear (&self->iter);
-  else if (self->must_wake)
+  if (self->state == GCOGEN_LOAD_PULLING && count_missing (self) == 0)
+    {
+      self->state = GCOGEN_LOAD_RESTING;
+      gcogen_iter_clear (&self->iter);
+    }
+  if (self->is_showing || (self->must_wake && (is_loading (self) || has_new_limit (self))))
     gcogen_waiter_wake (self->loader);
   self->must_wake = FALSE;
   self->is_busy = FALSE;
 }
 
-/* Puts up to @n_rows more in the rows, and returns how the last pull turned out. */
+/* Takes @error. The first one stands. */
+static void
+keep_failure (GcogenListModel *self, GError *error)
+{
+  if (self->failure == NULL)
+    self->failure = error;
+  else if (error != NULL)
+    g_error_free (error);
+}
+
+static GcogenRows *
+choose_new_rows (GcogenListModel *self)
+{
+  const GcogenElementType *type =
+    gcogen_element_type_get (gcogen_generator_get_element_type (self->source));
+
+  if (self->rows != NULL && gcogen_merged_rows_reload (self->rows, type, &self->rules))
+    {
+      /* The pages that were there are loaded again, so that a view keeps its place. */
+      self->n_wanted = MAX (self->n_wanted, self->changes.n_items);
+      return self->rows;
+    }
+  if (gcogen_rules_have_key (&self->rules, type) || gcogen_rules_have_order (&self->rules))
+    return gcogen_merged_rows_new (type, self->item_type, &self->rules);
+  return gcogen_plain_rows_new (type, self->item_type);
+}
+
+/* Takes up to @n_rows elements, and returns how the last pull turned out. */
 static GcogenStatus
 gather (GcogenListModel *self, guint n_rows)
 {
-  GcogenIter *iter = &self->iter;
-  gsize size = iter->element_type->size;
+  GError *error = NULL;
+
+  if (self->state == GCOGEN_LOAD_RESTING)
+    gcogen_iter_init (&self->iter, self->source);
+  self->state = GCOGEN_LOAD_PULLING;
 
   do
     {
-      GcogenStatus status = gcogen_iter_poll (iter, self->loader);
+      GcogenRun run;
+      GcogenStatus status = gcogen_iter_pull (&self->iter, self->loader, &run, &error);
       gsize count;
 
-      if (status == GCOGEN_STATUS_ERROR)
-        gcogen_iter_take_error (iter, &self->failure);
-      if (status != GCOGEN_STATUS_READY)
-        return status;
-      if (iter->cursor == iter->limit)
+      if (G_UNLIKELY (status != GCOGEN_STATUS_READY))
+        {
+          keep_failure (self, error);
+          if (status != GCOGEN_STATUS_PENDING)
+            drop_source (self, GCOGEN_LOAD_ENDING, FALSE);
+          return status;
+        }
+      if (run.n_elements == 0 || self->requests != 0)
         continue;
 
-      count = iter->cursor + size == iter->limit ? 1 : MIN (gcogen_iter_count (iter), n_rows);
-      count = gcogen_rows_append (self->rows, iter->cursor, count,
-                                  (iter->run_flags & GCOGEN_RUN_OWNED) != 0, &self->failure);
-      if (count == 0)
-        return GCOGEN_STATUS_ERROR;
-      iter->cursor += count * size;
+      if (G_UNLIKELY (self->new_rows == NULL))
+        self->new_rows = choose_new_rows (self);
+      count = self->new_rows->funcs->add (self->new_rows, &run, MIN (run.n_elements, n_rows),
+                                          self->loader, &error);
+      gcogen_iter_advance (&self->iter, count);
+      self->n_taken += count;
       n_rows -= count;
-      if (iter->cursor == iter->limit && (iter->run_flags & GCOGEN_RUN_FLUSHED) != 0)
-        break;
     }
-  while (n_rows > 0 && !self->must_restart
-         && !(GCOGEN_READ_FLAG_ (gcogen_iter_get_flag_ (iter))
-              && gcogen_waiter_need_preempt (self->loader)));
-  return GCOGEN_STATUS_READY;
+  while (n_rows > 0 && error == NULL && self->requests == 0
+         && !gcogen_waiter_need_preempt (self->loader));
+
+  if (error == NULL)
+    return GCOGEN_STATUS_READY;
+  keep_failure (self, error);
+  drop_source (self, GCOGEN_LOAD_ENDING, TRUE);
+  return GCOGEN_STATUS_ERROR;
 }
 
 static void
-announce_rows (GcogenListModel *self)
+show (GcogenListModel *self)
 {
-  guint position = self->n_items;
-  guint n_added = gcogen_rows_get_length (self->rows) - position;
+  guint n_waiting = gcogen_load_count_waiting (self);
   gint64 start = g_get_monotonic_time ();
+  GcogenRows *old = NULL;
+  GError *error = NULL;
 
-  if (n_added == 0)
-    return;
-  self->n_items += n_added;
-  g_list_model_items_changed (G_LIST_MODEL (self), position, 0, n_added);
-  g_object_notify (G_OBJECT (self), "n-items");
-  gcogen_pace_record (&self->pace, n_added, g_get_monotonic_time () - start);
+  if (n_waiting > 0 && self->new_rows != self->rows)
+    old = swap_rows (self, self->new_rows);
+  if (self->rows == NULL)
+    {
+      self->is_showing = FALSE;
+      return;
+    }
+  if (self->rows == self->new_rows && self->n_taken > 0 && count_missing (self) == 0)
+    gcogen_merged_rows_drop_old (self->rows);
+
+  self->rows->max_items = get_limit (self);
+  self->is_showing = !self->rows->funcs->show (self->rows, &self->changes, self->loader, &error);
+  notify_n_items (self);
+
+  if (n_waiting > gcogen_load_count_waiting (self))
+    {
+      gint64 end = g_get_monotonic_time ();
+
+      gcogen_pace_record (&self->pace, n_waiting - gcogen_load_count_waiting (self), end - start);
+      self->rest_end = self->changes.n_items >= MIN_ITEMS_TO_REST ? end + self->pace.rest : 0;
+    }
+  gcogen_rows_free_soon (old, self->scheduler);
+
+  if (error != NULL)
+    {
+      keep_failure (self, error);
+      self->rows->funcs->stop (self->rows);
+      drop_source (self, GCOGEN_LOAD_ENDING, TRUE);
+      self->is_showing = TRUE;
+    }
+}
+
+/* Whether the rows that wait are worth a signal now. If not, the model will look again. */
+static gboolean
+is_batch_due (GcogenListModel *self)
+{
+  guint n_waiting = gcogen_load_count_waiting (self);
+  GTimeSpan rest;
+
+  if (count_missing (self) == 0 || n_waiting >= self->pace.limit)
+    return TRUE;
+  if (n_waiting == 0)
+    return FALSE;
+
+  rest = self->rest_end - g_get_monotonic_time ();
+  if (rest > 0 && (self->rest_alarm == NULL || gcogen_alarm_has_rung (self->rest_alarm)))
+    {
+      g_clear_pointer (&self->rest_alarm, gcogen_alarm_free);
+      self->rest_alarm = gcogen_alarm_new (self->loader, rest);
+    }
+  return rest <= 0;
 }
 
 static void
-load_batch (GcogenListModel *self)
+take_turn (GcogenListModel *self)
 {
-  GcogenStatus status;
+  guint n_waiting = gcogen_load_count_waiting (self);
+  guint n_rows = MIN (count_missing (self), self->pace.limit - MIN (self->pace.limit, n_waiting));
 
-  if (self->iter.element_type == NULL)
-    gcogen_iter_init (&self->iter, self->source);
-  if (self->rows == NULL)
-    self->rows = gcogen_rows_new (self->iter.element_type, self->item_type);
-
-  status = gather (self, MIN (count_missing (self), self->pace.limit));
-  if (status == GCOGEN_STATUS_READY)
+  if (self->is_showing || n_rows == 0 || gather (self, n_rows) != GCOGEN_STATUS_PENDING)
     self->must_wake = TRUE;
-  else if (status != GCOGEN_STATUS_PENDING)
-    g_clear_object (&self->source);
+  if (self->requests != 0)
+    return;
 
-  if (!self->must_restart)
-    announce_rows (self);
+  /* Merging takes time of its own, so a batch that has used up the slice is shown in the next. */
+  if (!self->is_showing && is_batch_due (self))
+    {
+      g_clear_pointer (&self->rest_alarm, gcogen_alarm_free);
+      self->is_showing = TRUE;
+      if (gcogen_waiter_need_preempt (self->loader))
+        return;
+    }
+  if (self->is_showing)
+    show (self);
+  if (self->state != GCOGEN_LOAD_ENDING || self->is_showing || self->requests != 0)
+    return;
+
+  /* A load that has failed with nothing to show leaves the old rows, as a refresh without a network
+   * or a half-typed pattern should. */
+  end_load (self, GCOGEN_LOAD_DONE);
+  if (self->n_taken == 0 && self->failure == NULL)
+    empty (self);
 }
 
 static void
@@ -181,39 +360,26 @@ load (gpointer data)
 
   self->is_busy = TRUE;
   announce_state (self);
-  if (count_missing (self) > 0 && !self->must_restart)
-    load_batch (self);
+  if (has_new_limit (self))
+    self->is_showing = TRUE;
+  if (self->requests == 0 && (is_loading (self) || self->is_showing))
+    take_turn (self);
   settle (self);
-}
-
-/* Freeing a million objects at once would drop several frames. */
-static void
-sweep (gpointer data)
-{
-  g_autoptr (GcogenListModel) self = g_object_ref (data);
-  GcogenRows *rows = g_queue_pop_head (&self->old_rows);
-  gboolean has_more;
-
-  if (rows == NULL)
-    return;
-  do
-    has_more = gcogen_rows_shrink (rows);
-  while (has_more && !gcogen_waiter_need_preempt (self->sweeper));
-
-  if (has_more)
-    g_queue_push_head (&self->old_rows, rows);
-  else
-    gcogen_rows_free (rows);
-  if (!g_queue_is_empty (&self->old_rows))
-    gcogen_waiter_wake (self->sweeper);
 }
 
 void
 gcogen_load_want (GcogenListModel *self, guint64 n_wanted)
 {
   self->n_wanted = MAX (self->n_wanted, n_wanted);
-  if (self->source != NULL)
+  if (has_source (self))
     gcogen_waiter_wake (self->loader);
+}
+
+void
+gcogen_load_set_max_items (GcogenListModel *self, guint max_items)
+{
+  self->max_items = max_items;
+  gcogen_waiter_wake (self->loader);
 }
 
 void
@@ -225,41 +391,79 @@ gcogen_load_update (GcogenListModel *self)
   settle (self);
 }
 
-void
-gcogen_load_restart (GcogenListModel *self, GcogenGenerator *generator)
+static void
+request_load (GcogenListModel *self, GcogenGenerator *generator, GcogenRequests requests,
+              GError *failure)
 {
   /* The old one's cleanup may call back in, so it goes last. */
   g_autoptr (GcogenGenerator) old = self->generator;
 
   self->generator = generator != NULL ? g_object_ref (generator) : NULL;
-  self->must_restart = TRUE;
+  self->requests = (self->requests & GCOGEN_REQUEST_EMPTY) | requests;
+  g_clear_error (&self->requested_failure);
+  self->requested_failure = failure;
+  self->is_error_old = TRUE;
+  gcogen_load_update (self);
+  if (generator != old)
+    g_object_notify (G_OBJECT (self), "generator");
+}
+
+void
+gcogen_load_restart (GcogenListModel *self, GcogenGenerator *generator)
+{
+  request_load (self, generator,
+                GCOGEN_REQUEST_EMPTY | (generator != NULL ? GCOGEN_REQUEST_LOAD : 0), NULL);
+}
+
+void
+gcogen_load_replace (GcogenListModel *self, GcogenGenerator *generator, GError *failure)
+{
+  if (generator == NULL || generator != self->generator)
+    request_load (self, generator, GCOGEN_REQUEST_LOAD, failure);
+}
+
+void
+gcogen_load_add_failure (GcogenListModel *self, GError *failure)
+{
+  if ((self->requests & GCOGEN_REQUEST_LOAD) != 0 && self->requested_failure == NULL)
+    self->requested_failure = failure;
+  else
+    keep_failure (self, failure);
   gcogen_load_update (self);
 }
 
 void
 gcogen_load_stop (GcogenListModel *self)
 {
+  self->requests |= GCOGEN_REQUEST_STOP;
+  gcogen_load_update (self);
+}
+
+void
+gcogen_load_dispose (GcogenListModel *self)
+{
   if (self->is_busy)
-    self->must_restart = TRUE;
+    self->requests = GCOGEN_REQUEST_STOP;
   else
-    stop (self);
+    end_load (self, GCOGEN_LOAD_NONE);
 }
 
 void
 gcogen_load_init (GcogenListModel *self)
 {
+  self->changes.list = (GListModel *) self;
   self->scheduler = gcogen_main_scheduler_new (NULL);
   self->loader = gcogen_waiter_new (self->scheduler, load, self);
-  self->sweeper = gcogen_waiter_new (self->scheduler, sweep, self);
+  self->pace = GCOGEN_PACE_INIT;
 }
 
 void
 gcogen_load_clear (GcogenListModel *self)
 {
   gcogen_waiter_retire (self->loader);
-  gcogen_waiter_retire (self->sweeper);
-  g_clear_pointer (&self->rows, gcogen_rows_free);
-  g_queue_clear_full (&self->old_rows, (GDestroyNotify) gcogen_rows_free);
+  gcogen_rows_free (self->rows, self->scheduler);
   g_clear_error (&self->error);
+  g_clear_error (&self->failure);
+  g_clear_error (&self->requested_failure);
   g_object_unref (self->scheduler);
 }

@@ -2,24 +2,83 @@
 
 #pragma once
 
-#include <gcogen/base/gcogen-element-type.h>
+#include <gcogen/generator/gcogen-generator.h>
+#include <gcogen/model/gcogen-changes-private.h>
+#include <gcogen/model/gcogen-rules-private.h>
 
-/* The elements of a list, and the objects that show them. They lie in blocks, so that no step takes
- * longer in a long list. Use it on the thread's own stack. */
+/* The elements of a list, and the objects that show them. An element first waits, unseen, until the
+ * model has a batch to show. No step takes longer in a long list. Use it on the thread's own stack. */
 typedef struct _GcogenRows GcogenRows;
 
-GcogenRows *gcogen_rows_new (const GcogenElementType *type, GType item_type);
-void gcogen_rows_free (GcogenRows *self);
+typedef struct
+{
+  /* Keeps some of the first @count elements of @run, to wait, and returns how many: at least
+   * one, unless it sets an error, which is about the element after those. It may run the caller's functions, and changes nothing that is shown. */
+  gsize (*add) (GcogenRows *self, const GcogenRun *run, gsize count, GcogenWaiter *waiter,
+                GError **error);
 
-guint gcogen_rows_get_length (const GcogenRows *self);
+  /* Puts the waiting elements in the list, applies the limit, and announces all that. Returns FALSE
+   * if the time slice has ended first. */
+  gboolean (*show) (GcogenRows *self, GcogenChanges *changes, GcogenWaiter *waiter, GError **error);
 
-/* Keeps some of @elements, from the first, and returns how many; it moves them out if @owned. That
- * is none only with an error. */
-gsize gcogen_rows_append (GcogenRows *self, gpointer elements, gsize n_elements, gboolean owned,
-                          GError **error);
+  /* Returns the same object each time, with no new reference. */
+  GObject *(*get_item) (GcogenRows *self, guint position);
 
-/* Returns the same object each time, with no new reference. */
-GObject *gcogen_rows_get_item (GcogenRows *self, guint position);
+  /* Ends a load: what still waits will not be shown, and old rows stay. */
+  void (*stop) (GcogenRows *self);
 
-/* Frees a few rows from the end, after which none may be appended. Returns whether any are left. */
-gboolean gcogen_rows_shrink (GcogenRows *self);
+  /* Frees a few rows, or once there are none, @self. Returns whether there is more to free. */
+  gboolean (*shrink) (GcogenRows *self);
+} GcogenRowsFuncs;
+
+struct _GcogenRows
+{
+  const GcogenRowsFuncs *funcs;
+  const GcogenElementType *type; /* of the elements that are being added */
+  GType item_type;
+  guint max_items;
+  guint n_shown;
+  guint n_waiting;
+  GcogenRules rules; /* that it was loaded under */
+
+  GcogenWork freeing;
+  GcogenScheduler *freeing_scheduler;
+};
+
+/* Rows in the order in which they came, each as small as its element. */
+GcogenRows *gcogen_plain_rows_new (const GcogenElementType *type, GType item_type);
+
+/* Rows that have keys or an order. */
+GcogenRows *gcogen_merged_rows_new (const GcogenElementType *type, GType item_type,
+                                    const GcogenRules *rules);
+
+/* Starts a load of @type over the rows of @self, which become old ones. Returns FALSE if @self has
+ * no keys, or other rules. */
+gboolean gcogen_merged_rows_reload (GcogenRows *self, const GcogenElementType *type,
+                                    const GcogenRules *rules);
+
+/* Has show() remove the old rows that have not come again. It does nothing for plain rows. */
+void gcogen_merged_rows_drop_old (GcogenRows *self);
+
+/* Both free @self, which may be NULL, a time slice at a time on the context of @scheduler. The first
+ * begins at once, and so leaves nothing of a short list. */
+void gcogen_rows_free (GcogenRows *self, GcogenScheduler *scheduler);
+void gcogen_rows_free_soon (GcogenRows *self, GcogenScheduler *scheduler);
+
+/* Returns the element's object, if that can be the item itself. */
+GObject *gcogen_rows_get_own_item (const GcogenRows *self, const GcogenElementType *type,
+                                   gconstpointer element);
+
+/* Returns how many of @elements, from the first, the list can hold; none only with an error. */
+gsize gcogen_rows_count_acceptable (const GcogenRows *self, gconstpointer elements, gsize count,
+                                    GError **error);
+
+/* Strings and views: rows hold their text themselves, in place of an allocation each. */
+gboolean gcogen_element_is_text (const GcogenElementType *type);
+
+/* How many bytes gcogen_text_copy() needs. */
+gsize gcogen_text_get_size (const GcogenElementType *type, gconstpointer element);
+
+/* Makes @copy an element that borrows its text from the @size bytes at @room. */
+void gcogen_text_copy (const GcogenElementType *type, gpointer copy, gconstpointer element,
+                       char *room, gsize size);

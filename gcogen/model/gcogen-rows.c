@@ -1,96 +1,83 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+/* What both kinds of rows share. */
+
 #include "config.h"
 
-#include <gcogen/base/gcogen-element-type-private.h>
-#include <gcogen/model/gcogen-item-private.h>
+#include <gcogen/base/gcogen-view.h>
+#include <gcogen/model/gcogen-item.h>
 #include <gcogen/model/gcogen-rows-private.h>
+#include <gcogen/scheduler/gcogen-main-scheduler.h>
 #include <glib/gi18n-lib.h>
 
-#define BLOCK_BYTES 4096
-#define SHRINK_ROWS 64
-
-typedef struct
-{
-  guint8 *elements;
-  GcogenItem **items; /* NULL until one is asked for */
-} Block;
-
-struct _GcogenRows
-{
-  const GcogenElementType *type;
-  GType item_type;
-  gboolean can_wrap;
-  gboolean are_items; /* each element but NULL is of the item type */
-  guint block_length;
-  guint length;
-  GArray *blocks;
-  guint8 *tail; /* where the next element goes */
-  guint room;   /* how many fit there */
-};
+/* How often rows are shrunk before the first look at the clock. */
+#define MIN_SHRINKS 8
 
 static void
-clear_block (gpointer data)
+free_slice (GcogenWork *work, gboolean dropped)
 {
-  Block *block = data;
+  GcogenRows *self = (gpointer) ((char *) work - G_STRUCT_OFFSET (GcogenRows, freeing));
+  gint64 deadline = dropped ? G_MAXINT64 : g_get_monotonic_time () + GCOGEN_DEFAULT_TIME_SLICE;
 
-  g_free (block->elements);
-  g_free (block->items);
+  for (guint i = 0; i < MIN_SHRINKS || g_get_monotonic_time () < deadline; i++)
+    if (!self->funcs->shrink (self))
+      return;
+  gcogen_scheduler_post (self->freeing_scheduler, work, NULL);
 }
 
-GcogenRows *
-gcogen_rows_new (const GcogenElementType *type, GType item_type)
+/* The context's own scheduler outlives the model, and drops its work when the context is freed. */
+static void
+prepare_to_free (GcogenRows *self, GcogenScheduler *scheduler)
 {
-  GcogenRows *self = g_new0 (GcogenRows, 1);
-
-  self->type = type;
-  self->item_type = item_type;
-  self->can_wrap = g_type_is_a (GCOGEN_TYPE_ITEM, item_type);
-  self->are_items = g_type_is_a (type->gtype, item_type);
-  self->block_length = MAX (1, BLOCK_BYTES / type->size);
-  self->blocks = g_array_new (FALSE, FALSE, sizeof (Block));
-  g_array_set_clear_func (self->blocks, clear_block);
-  return self;
+  gcogen_rules_clear (&self->rules);
+  self->freeing = (GcogenWork){ NULL, free_slice };
+  self->freeing_scheduler =
+    gcogen_scheduler_get_for_context (gcogen_scheduler_get_context (scheduler));
 }
 
 void
-gcogen_rows_free (GcogenRows *self)
+gcogen_rows_free (GcogenRows *self, GcogenScheduler *scheduler)
 {
-  while (gcogen_rows_shrink (self))
-    continue;
-  g_array_unref (self->blocks);
-  g_free (self);
+  if (self == NULL)
+    return;
+  prepare_to_free (self, scheduler);
+  free_slice (&self->freeing, FALSE);
 }
 
-guint
-gcogen_rows_get_length (const GcogenRows *self)
+void
+gcogen_rows_free_soon (GcogenRows *self, GcogenScheduler *scheduler)
 {
-  return self->length;
+  if (self == NULL)
+    return;
+  prepare_to_free (self, scheduler);
+  gcogen_scheduler_post (self->freeing_scheduler, &self->freeing, NULL);
 }
 
 static GObject *
-get_object (const GcogenRows *self, gconstpointer element)
+get_object (const GcogenElementType *type, gconstpointer element)
 {
-  if (self->type->fundamental == G_TYPE_OBJECT)
+  if (type->fundamental == G_TYPE_OBJECT)
     return *(GObject *const *) element;
-  if (self->type->gtype == G_TYPE_VALUE && G_VALUE_HOLDS_OBJECT (element))
+  if (type->gtype == G_TYPE_VALUE && G_VALUE_HOLDS_OBJECT (element))
     return g_value_get_object (element);
   return NULL;
 }
 
-/* Returns the element's object, if that can be the item itself. */
-static GObject *
-get_own_item (const GcogenRows *self, gconstpointer element)
+GObject *
+gcogen_rows_get_own_item (const GcogenRows *self, const GcogenElementType *type,
+                          gconstpointer element)
 {
-  GObject *object = get_object (self, element);
+  GObject *object = get_object (type, element);
 
-  return self->are_items || G_TYPE_CHECK_INSTANCE_TYPE (object, self->item_type) ? object : NULL;
+  return self->item_type == G_TYPE_OBJECT || G_TYPE_CHECK_INSTANCE_TYPE (object, self->item_type)
+           ? object
+           : NULL;
 }
 
 static void
 refuse (const GcogenRows *self, gconstpointer element, GError **error)
 {
-  GObject *object = get_object (self, element);
+  GObject *object = get_object (self->type, element);
   GType type = self->type->gtype == G_TYPE_VALUE ? G_VALUE_TYPE (element) : self->type->gtype;
 
   if (object == NULL && (type == G_TYPE_INVALID || g_type_is_a (type, G_TYPE_OBJECT)))
@@ -104,97 +91,63 @@ refuse (const GcogenRows *self, gconstpointer element, GError **error)
                     g_type_name (object != NULL ? G_OBJECT_TYPE (object) : type));
 }
 
-static gsize
-count_acceptable (const GcogenRows *self, const guint8 *elements, gsize n_elements)
+gsize
+gcogen_rows_count_acceptable (const GcogenRows *self, gconstpointer elements, gsize count,
+                              GError **error)
 {
-  gsize count = self->can_wrap ? n_elements : 0;
+  gsize room = G_MAXINT - self->n_shown - self->n_waiting;
+  gsize done = 0;
 
-  while (count < n_elements && get_own_item (self, elements + count * self->type->size) != NULL)
-    count++;
-  return count;
-}
-
-static gboolean
-add_block (GcogenRows *self, GError **error)
-{
-  Block block = { NULL };
-
-  if (self->length == G_MAXINT)
+  if (G_UNLIKELY (room == 0))
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
                    _("A list cannot hold more than %d items"), G_MAXINT);
-      return FALSE;
-    }
-
-  self->room = MIN (self->block_length, G_MAXINT - self->length);
-  self->tail = block.elements = g_malloc_n (self->block_length, self->type->size);
-  g_array_append_val (self->blocks, block);
-  return TRUE;
-}
-
-gsize
-gcogen_rows_append (GcogenRows *self, gpointer elements, gsize n_elements, gboolean owned,
-                    GError **error)
-{
-  gsize count =
-    count_acceptable (self, elements, MIN (n_elements, self->room > 0 ? self->room : 1));
-
-  if (G_UNLIKELY (count == 0))
-    {
-      refuse (self, elements, error);
       return 0;
     }
-  if (G_UNLIKELY (self->room == 0) && !add_block (self, error))
-    return 0;
 
-  /* What an unbuffered producer of objects lends needs none of the general copy's dispatch. */
-  if (count == 1 && !owned && self->are_items && *(gpointer *) elements != NULL)
-    *(gpointer *) self->tail = g_object_ref (*(gpointer *) elements);
-  else
-    gcogen_element_type_keep (self->type, self->tail, elements, count, owned);
-  self->tail += count * self->type->size;
-  self->room -= count;
-  self->length += count;
-  return count;
-}
+  count = MIN (count, room);
+  if (self->item_type == G_TYPE_OBJECT || self->item_type == GCOGEN_TYPE_ITEM)
+    return count;
 
-GObject *
-gcogen_rows_get_item (GcogenRows *self, guint position)
-{
-  Block *block = &g_array_index (self->blocks, Block, position / self->block_length);
-  guint offset = position % self->block_length;
-  guint8 *element = block->elements + offset * self->type->size;
-  GObject *object = get_own_item (self, element);
-
-  if (object != NULL)
-    return object;
-
-  if (block->items == NULL)
-    block->items = g_new0 (GcogenItem *, self->block_length);
-  if (block->items[offset] == NULL)
-    block->items[offset] = gcogen_item_new_take (self->type, element);
-  return G_OBJECT (block->items[offset]);
+  while (done < count
+         && gcogen_rows_get_own_item (self, self->type,
+                                      (const guint8 *) elements + done * self->type->size)
+              != NULL)
+    done++;
+  if (done == 0)
+    refuse (self, elements, error);
+  return done;
 }
 
 gboolean
-gcogen_rows_shrink (GcogenRows *self)
+gcogen_element_is_text (const GcogenElementType *type)
 {
-  Block *block;
-  guint start;
-  guint end;
+  return type->gtype == G_TYPE_STRING || type->gtype == GCOGEN_TYPE_VIEW;
+}
 
-  if (self->length == 0)
-    return FALSE;
+gsize
+gcogen_text_get_size (const GcogenElementType *type, gconstpointer element)
+{
+  const char *text = *(const char *const *) element;
 
-  block = &g_array_index (self->blocks, Block, self->blocks->len - 1);
-  end = (self->length - 1) % self->block_length + 1;
-  start = end - MIN (end, SHRINK_ROWS);
-  self->length -= end - start;
+  if (text == NULL)
+    return 0;
+  return 1
+         + (type->gtype == G_TYPE_STRING ? strlen (text) : ((const GcogenView *) element)->length);
+}
 
-  gcogen_element_type_clear (self->type, block->elements + start * self->type->size, end - start);
-  for (guint i = start; block->items != NULL && i < end; i++)
-    g_clear_object (&block->items[i]);
-  if (start == 0)
-    g_array_set_size (self->blocks, self->blocks->len - 1);
-  return self->length > 0;
+void
+gcogen_text_copy (const GcogenElementType *type, gpointer copy, gconstpointer element, char *room,
+                  gsize size)
+{
+  if (size > 0)
+    {
+      memcpy (room, *(const char *const *) element, size - 1);
+      room[size - 1] = '\0';
+    }
+
+  if (type->gtype == G_TYPE_STRING)
+    *(char **) copy = size > 0 ? room : NULL;
+  else
+    *(GcogenView *) copy = size > 0 ? (GcogenView){ room, size - 1 } : (GcogenView){ NULL };
 }

@@ -1,6 +1,8 @@
 tests += [
   'item',
   'loading',
+  'merging',
+  'mirror',
   'reentry',
 ]
 

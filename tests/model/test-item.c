@@ -105,7 +105,7 @@ static void
 test_entries (void)
 {
   const char *path = "/root/folder/caf\xe9";
-  const GcogenEntry entries[] = { { path, path + 6, path + 13 }, { NULL } };
+  const GcogenEntry entries[] = { { path, path + 6, path + 13, .depth = 2 }, { NULL } };
   g_autoptr (GcogenListModel) model = load (G_TYPE_OBJECT, GCOGEN_TYPE_ENTRY, entries, 2);
 
   assert_shows (peek (model, 0), "folder/caf\uFFFD", 0);
