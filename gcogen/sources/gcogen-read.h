@@ -27,6 +27,21 @@ G_BEGIN_DECLS
  */
 #define GCOGEN_DEFAULT_MAX_LINE_LENGTH 67108864
 
+/**
+ * GcogenTextErrors:
+ * @GCOGEN_TEXT_ERRORS_STRICT: fail, after the lines before it
+ * @GCOGEN_TEXT_ERRORS_REPLACE: give U+FFFD in its place, and go on
+ *
+ * What to do about a NUL, or bytes that are not valid in the encoding of a text.
+ *
+ * Since: 1.1
+ */
+typedef enum
+{
+  GCOGEN_TEXT_ERRORS_STRICT,
+  GCOGEN_TEXT_ERRORS_REPLACE,
+} GcogenTextErrors;
+
 GCOGEN_API
 GcogenGenerator *gcogen_read_blocks (gpointer input, gsize max_size);
 
@@ -35,5 +50,13 @@ GcogenGenerator *gcogen_read_byte_lines (gpointer input, gsize max_length);
 
 GCOGEN_API
 GcogenGenerator *gcogen_read_lines (gpointer input, const char *encoding, gsize max_length);
+
+GCOGEN_API
+GcogenGenerator *gcogen_read_lines_full (gpointer input, const char *encoding,
+                                         GcogenTextErrors errors, gsize max_length);
+
+GCOGEN_API
+GcogenGenerator *gcogen_read_records (gpointer input, const guint8 *delimiter,
+                                      gsize delimiter_length, gsize max_length);
 
 G_END_DECLS

@@ -3,7 +3,8 @@
 #include "lines.h"
 
 #include <gcogen/base/gcogen-view.h>
-#include <gcogen/sources/read/gcogen-cutter-private.h>
+#include <gcogen/sources/read/gcogen-splitter-private.h>
+#include <gcogen/sources/read/gcogen-utf8-private.h>
 #include <string.h>
 
 #define BOM "\xef\xbb\xbf"
@@ -58,20 +59,32 @@ convert (GString *text, const char *to, const char *from)
 }
 
 static void
-split_plainly (const GcogenCutter *cutter, const GString *bytes, Expected *expected)
+split_plainly (const GcogenSplitter *splitter, const GString *bytes, Expected *expected)
 {
   g_autoptr (GString) text = g_string_new_len (bytes->str, (gssize) bytes->len);
-  gboolean is_whole = cutter->encoding == NULL || convert (text, "UTF-8", cutter->encoding);
-  gboolean is_text = cutter->cut == GCOGEN_CUT_TEXT_LINES;
+  gboolean is_whole = splitter->encoding == NULL || convert (text, "UTF-8", splitter->encoding);
+  gboolean is_text = splitter->kind == GCOGEN_SPLIT_TEXT_LINES;
   gsize start = is_text && g_str_has_prefix (text->str, BOM) ? strlen (BOM) : 0;
+  GcogenView delimiter = { "\n", 1 };
+
+  if (splitter->delimiter != NULL)
+    delimiter.data = g_bytes_get_data (splitter->delimiter, &delimiter.length);
+  if (splitter->replaces)
+    {
+      g_autofree char *valid = g_malloc (3 * text->len + 1);
+
+      *gcogen_utf8_replace_invalid (valid, text->str, text->str + text->len) = '\0';
+      g_string_assign (text, valid);
+    }
 
   while (start < text->len || !is_whole)
     {
       gsize end = start;
 
-      while (end < text->len && text->str[end] != '\n' && !(is_text && text->str[end] == '\r'))
+      while (end < text->len && strncmp (text->str + end, delimiter.data, delimiter.length) != 0
+             && !(is_text && text->str[end] == '\r'))
         end++;
-      expected->is_too_long = end - start > cutter->limit;
+      expected->is_too_long = end - start > splitter->limit;
       expected->is_invalid =
         (end == text->len && !is_whole)
         || (is_text && !g_utf8_validate_len (text->str + start, end - start, NULL));
@@ -81,19 +94,21 @@ split_plainly (const GcogenCutter *cutter, const GString *bytes, Expected *expec
       g_string_append_len (expected->lines, text->str + start, (gssize) (end - start));
       g_string_append_c (expected->lines, '\n');
       expected->n_lines++;
-      start = end + (text->str[end] == '\r' && text->str[end + 1] == '\n' ? 2 : 1);
+      start =
+        end
+        + (is_text && text->str[end] == '\r' && text->str[end + 1] == '\n' ? 2 : delimiter.length);
     }
 }
 
 static void
-append_lines (GString *lines, const GcogenBatch *batch, gboolean is_text)
+append_lines (GString *lines, const GcogenReadBatch *batch, gboolean is_text)
 {
-  for (gsize i = 0; i < batch->run.n_elements; i++)
+  for (gsize i = 0; i < batch->elements.length; i++)
     {
-      const GcogenView *views = batch->run.elements;
+      const GcogenView *views = (GcogenView *) batch->elements.elements;
 
       if (is_text)
-        g_string_append (lines, ((char **) batch->run.elements)[i]);
+        g_string_append (lines, ((char **) batch->elements.elements)[i]);
       else
         g_string_append_len (lines, views[i].data, (gssize) views[i].length);
       g_string_append_c (lines, '\n');
@@ -103,7 +118,7 @@ append_lines (GString *lines, const GcogenBatch *batch, gboolean is_text)
 static void
 check_error (const Expected *expected, const GError *error)
 {
-  g_autofree char *prefix = g_strdup_printf ("Line %u ", expected->n_lines + 1);
+  g_autofree char *pattern = g_strdup_printf ("* %u *", expected->n_lines + 1);
 
   if (!expected->is_too_long && !expected->is_invalid)
     {
@@ -112,55 +127,69 @@ check_error (const Expected *expected, const GError *error)
     }
 
   g_assert_nonnull (error);
-  g_assert_true (g_str_has_prefix (error->message, prefix));
+  g_assert_true (g_pattern_match_simple (pattern, error->message));
   if (error->code != G_IO_ERROR_MESSAGE_TOO_LARGE || !expected->is_too_long)
     g_assert_true (error->code == G_IO_ERROR_INVALID_DATA && expected->is_invalid);
 }
 
 static void
-check_cutter (GcogenCutter *cutter, const GString *text, const gsize *read_sizes)
+check_splitter (GcogenSplitter *splitter, const GString *text, const gsize *read_sizes,
+                gboolean ends_early)
 {
-  GcogenBatch *batch = gcogen_batch_new (gcogen_cutter_get_element_type (cutter));
+  GcogenReadBatch *batch = gcogen_read_batch_new (gcogen_splitter_get_element_type (splitter));
   g_autoptr (GString) lines = g_string_new (NULL);
   g_autoptr (GString) expected_lines = g_string_new (NULL);
   Expected expected = { expected_lines };
   gsize offset = 0;
   guint n_lines = 0;
 
-  g_assert_true (gcogen_cutter_open (cutter, NULL));
-  for (gsize i = 0; !gcogen_batch_is_last (batch); i++)
+  g_assert_true (gcogen_splitter_open (splitter, NULL));
+  for (gsize i = 0; !gcogen_read_batch_is_last (batch); i++)
     {
       gsize size;
-      gpointer room = gcogen_cutter_get_room (cutter, &size);
+      gpointer room = gcogen_splitter_get_room (splitter, &size);
 
       size = MIN (size, read_sizes[i % N_READ_SIZES]);
       size = MIN (size, text->len - offset);
       memcpy (room, text->str + offset, size);
       offset += size;
-      gcogen_batch_reset (batch);
-      gcogen_cutter_cut (cutter, size, batch);
-      append_lines (lines, batch, cutter->cut == GCOGEN_CUT_TEXT_LINES);
-      n_lines += batch->run.n_elements;
+      gcogen_read_batch_reset (batch);
+      batch->is_last = size == 0 || (ends_early && offset == text->len);
+      gcogen_splitter_split (splitter, size, batch);
+      append_lines (lines, batch, splitter->kind == GCOGEN_SPLIT_TEXT_LINES);
+      n_lines += batch->elements.length;
     }
 
-  split_plainly (cutter, text, &expected);
+  split_plainly (splitter, text, &expected);
   g_assert_cmpuint (n_lines, ==, expected.n_lines);
   g_assert_cmpmem (lines->str, lines->len, expected_lines->str, expected_lines->len);
   check_error (&expected, batch->error);
-  gcogen_batch_free (batch);
+  gcogen_read_batch_unref (batch);
 }
 
 void
 lines_run (Dice *dice)
 {
   static const char *const encodings[] = { NULL, NULL, NULL, "WINDOWS-1252", "UTF-16LE" };
-  GcogenCutter cutter = { GCOGEN_CUT_BYTE_LINES };
+  static const char *const delimiters[] = { "a", "aa", "\r\n", "\n\n\n", "aba", "€" };
+  GcogenSplitter splitter = { GCOGEN_SPLIT_BYTE_LINES };
   g_autoptr (GString) text = g_string_new (NULL);
   gsize read_sizes[N_READ_SIZES];
+  gboolean ends_early = dice_roll (dice, 2); /* the end comes with the last bytes */
 
   if (dice_roll (dice, 4) != 1)
-    cutter = (GcogenCutter){ GCOGEN_CUT_TEXT_LINES, 0, g_strdup (DICE_PICK (dice, encodings)) };
-  cutter.limit = dice_roll (dice, 2) ? (gsize) dice_roll (dice, 256) + 1 : G_MAXSIZE;
+    splitter =
+      (GcogenSplitter){ GCOGEN_SPLIT_TEXT_LINES, 0, g_strdup (DICE_PICK (dice, encodings)) };
+  else if (dice_roll (dice, 2))
+    {
+      const char *delimiter = DICE_PICK (dice, delimiters);
+
+      splitter.kind = GCOGEN_SPLIT_RECORDS;
+      splitter.delimiter = g_bytes_new_static (delimiter, strlen (delimiter));
+    }
+  splitter.replaces =
+    splitter.kind == GCOGEN_SPLIT_TEXT_LINES && splitter.encoding == NULL && dice_roll (dice, 2);
+  splitter.limit = dice_roll (dice, 2) ? (gsize) dice_roll (dice, 256) + 1 : G_MAXSIZE;
   for (gsize i = 0; i < N_READ_SIZES; i++)
     read_sizes[i] = dice_roll (dice, 2) ? (gsize) dice_roll (dice, 256) + 1 : G_MAXSIZE;
 
@@ -169,10 +198,10 @@ lines_run (Dice *dice)
   else
     {
       spell (dice, text);
-      if (cutter.encoding != NULL)
-        convert (text, cutter.encoding, "UTF-8");
+      if (splitter.encoding != NULL)
+        convert (text, splitter.encoding, "UTF-8");
     }
 
-  check_cutter (&cutter, text, read_sizes);
-  gcogen_cutter_clear (&cutter);
+  check_splitter (&splitter, text, read_sizes, ends_early);
+  gcogen_splitter_clear (&splitter);
 }

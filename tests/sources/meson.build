@@ -1,20 +1,26 @@
 # A resource is a file that is not native.
 test_deps += declare_dependency(
-  sources: ['helpers.c', gnome.compile_resources('remote', 'remote.gresource.xml')[0]],
+  sources: ['helpers.c', 'reading.c', gnome.compile_resources('remote', 'remote.gresource.xml')[0]],
+  dependencies: [dependency('dl'), dependency('gio-unix-2.0')],
 )
 
 tests += [
   'cursor',
   'events',
+  'follow',
+  'input-stream',
   'lines',
   'sequences',
+  'slow-files',
+  'spawn',
   'walk',
   'walk-ahead',
   'watch',
 ]
 
 static_tests += [
-  'cutter',
+  'splitter',
+  'utf8',
 ]
 
 if build_examples

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "helpers.h"
+#include "reading.h"
 
 #include <fcntl.h>
+#include <gio/gunixinputstream.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -20,24 +21,6 @@ lines_of_command (const char *command, GSubprocessFlags flags)
   g_autoptr (GSubprocess) subprocess = g_subprocess_new (flags, NULL, "sh", "-c", command, NULL);
 
   return gcogen_read_lines (subprocess, NULL, 0);
-}
-
-static void
-assert_next (GcogenGenerator *lines, PullMode mode, const char *expected)
-{
-  g_autoptr (GAsyncResult) result = NULL;
-  g_autoptr (GError) error = NULL;
-  const GValue *value;
-
-  if (mode == PULL_BLOCKING)
-    gcogen_generator_next (lines, &value, NULL, &error);
-  else
-    {
-      gcogen_generator_next_async (lines, NULL, keep_result, &result);
-      gcogen_generator_next_finish (lines, wait_for_result (&result), &value, &error);
-    }
-  g_assert_no_error (error);
-  g_assert_cmpstr (g_value_get_string (value), ==, expected);
 }
 
 /* The file has short lines, lines longer than any read, and one that pauses the worker. */
@@ -106,9 +89,122 @@ test_errors (PullMode mode)
   assert_fails (lines_of ("missing", NULL), mode, "", G_IO_ERROR_NOT_FOUND, "*/missing: No such*");
   assert_fails (lines_of ("folder", NULL), mode, "", G_IO_ERROR_IS_DIRECTORY, "*/folder: *");
   assert_fails (lines_of ("latin", NULL), mode, "a|b|", G_IO_ERROR_INVALID_DATA,
-                "*/latin: Line 3 *");
+                "*/latin: Line 3 *“encoding”*");
   assert_fails (lines_of ("latin", "no-such"), mode, "", G_IO_ERROR_NOT_SUPPORTED, "*no-such*");
   assert_gives (lines_of ("latin", "ISO-8859-1"), mode, "a|b|é|");
+}
+
+static void
+test_replace (PullMode mode)
+{
+  g_autoptr (GFile) file = g_file_new_for_path ("file");
+  g_autoptr (GString) expected = shell_output ("seq -f 'é%g�' 100000");
+  g_autoptr (GString) lines = NULL;
+  g_autoptr (GError) error = NULL;
+
+  shell ("seq -f \"é%g$(printf '\\342\\202')\" 100000 > file");
+  lines = join (gcogen_read_lines_full (file, "utf-8", GCOGEN_TEXT_ERRORS_REPLACE, 0), mode, '\n',
+                &error);
+  g_assert_no_error (error);
+  g_assert_true (g_string_equal (lines, expected));
+}
+
+static void
+test_records (PullMode mode)
+{
+  g_autoptr (GFile) file = g_file_new_for_path ("file");
+
+  shell ("printf 'a\\nb\\0\\0c--d' > file");
+  assert_gives (gcogen_read_records (file, (const guint8 *) "", 1, 0), mode, "a\nb||c--d|");
+  assert_fails (gcogen_read_records (file, (const guint8 *) "\0c", 2, 3), mode, "",
+                G_IO_ERROR_MESSAGE_TOO_LARGE, "*/file: Record 1 is longer*");
+}
+
+/* The end of a file is found out in several ways, which depend on how it falls among the reads. */
+static void
+test_sizes (PullMode mode)
+{
+  static const gsize kibibytes[] = { 0, 4, 24, 72, 168, 360, 616 };
+
+  for (gsize i = 1; i < 3 * G_N_ELEMENTS (kibibytes); i++)
+    {
+      gsize size = kibibytes[i / 3] * 1024 + i % 3 - 1;
+      g_autofree char *text = g_strnfill (size, 'x');
+      g_autoptr (GString) lines = NULL;
+      g_autoptr (GError) error = NULL;
+
+      for (gsize end = 99; end + 1 < size; end += 100)
+        text[end] = '\n';
+      g_file_set_contents_full ("file", text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+      lines = join (lines_of ("file", NULL), mode, '\n', &error);
+      g_assert_no_error (error);
+      g_assert_cmpmem (lines->str, lines->len - (size > 0), text, size);
+    }
+}
+
+static gboolean
+fail_in_a_line (GcogenCoroutine *co, gpointer data, GError **error)
+{
+  if (gcogen_yield_string (co, "a\nhalf \xe2\x82"))
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE, "Gone");
+  return FALSE;
+}
+
+static void
+test_bytes_before_an_error (PullMode mode)
+{
+  g_autoptr (GcogenGenerator) first =
+    gcogen_generator_new (G_TYPE_STRING, NULL, GCOGEN_FIBER (fail_in_a_line, NULL, NULL));
+  g_autoptr (GcogenGenerator) second =
+    gcogen_generator_new (G_TYPE_STRING, NULL, GCOGEN_FIBER (fail_in_a_line, NULL, NULL));
+  g_autoptr (GInputStream) stream = gcogen_input_stream_new (second);
+
+  assert_fails (gcogen_read_lines (first, NULL, 0), mode, "a|half |", G_IO_ERROR_BROKEN_PIPE,
+                "Gone");
+  assert_fails (gcogen_read_byte_lines (stream, 0), mode, "a|half \xe2\x82|",
+                G_IO_ERROR_BROKEN_PIPE, "Gone");
+}
+
+static void
+test_terminal (PullMode mode)
+{
+  int ours = posix_openpt (O_RDWR | O_NOCTTY | O_CLOEXEC);
+  g_autoptr (GInputStream) stream = g_unix_input_stream_new (ours, TRUE);
+  g_autoptr (GDataInputStream) buffered = g_data_input_stream_new (stream);
+  int theirs;
+
+  g_assert_no_errno (unlockpt (ours));
+  theirs = open (ptsname (ours), O_WRONLY | O_NOCTTY);
+  g_assert_cmpint (write (theirs, "a\nlast", 6), ==, 6);
+  close (theirs);
+  assert_gives (gcogen_read_lines (mode == PULL_ASYNC ? (gpointer) buffered : stream, NULL, 0),
+                mode, "a|last|");
+  g_assert_true (g_input_stream_is_closed (stream));
+}
+
+static void
+test_closes_the_pipe (PullMode mode)
+{
+  for (int way = 0; way < 4; way++)
+    {
+      g_autoptr (GSubprocess) yes =
+        g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, "yes", NULL);
+      GInputStream *pipe = g_subprocess_get_stdout_pipe (yes);
+      g_autoptr (GcogenGenerator) lines =
+        gcogen_read_lines (way < 2 ? (gpointer) yes : pipe, NULL, 0);
+
+      if (way % 2 == 0)
+        g_clear_object (&lines);
+      else
+        {
+          assert_next (lines, mode, "y");
+          close_async_and_wait (lines);
+          g_assert_true (g_input_stream_is_closed (pipe));
+        }
+      g_assert_true (g_subprocess_wait (yes, NULL, NULL));
+      g_assert_cmpint (g_subprocess_get_term_sig (yes), ==, SIGPIPE);
+      run_what_is_ready ();
+    }
 }
 
 static void
@@ -139,15 +235,6 @@ test_blocks (PullMode mode)
   assert_gives (gcogen_read_blocks (file, 4), mode, "abc\n|defg|h|");
   assert_gives (gcogen_read_blocks (file, 0), mode, "abc\ndefgh|");
   assert_gives (gcogen_read_blocks (stream, 3), mode, "abc|def|");
-}
-
-static GcogenGenerator *
-lines_of_generator (GcogenGenerator *input)
-{
-  GcogenGenerator *lines = gcogen_read_lines (input, NULL, 0);
-
-  g_object_unref (input);
-  return lines;
 }
 
 static void
@@ -276,6 +363,12 @@ main (int argc, char **argv)
   add_in_both_modes ("/lines/of-a-partly-cached-file", test_partly_cached);
   add_in_both_modes ("/lines/opens-at-the-first-pull", test_is_lazy);
   add_in_both_modes ("/lines/errors-name-their-cause", test_errors);
+  add_in_both_modes ("/lines/replace-what-is-not-valid", test_replace);
+  add_in_both_modes ("/lines/of-files-that-end-at-a-read", test_sizes);
+  add_in_both_modes ("/lines/precede-a-read-error", test_bytes_before_an_error);
+  add_in_both_modes ("/lines/of-a-terminal-end-with-it", test_terminal);
+  add_in_both_modes ("/lines/close-the-pipe-of-a-subprocess", test_closes_the_pipe);
+  add_in_both_modes ("/records/end-at-any-delimiter", test_records);
   add_in_both_modes ("/lines/refuses-an-endless-line", test_endless_line);
   add_in_both_modes ("/lines/of-a-remote-file", test_remote_file);
   add_in_both_modes ("/lines/dropped-half-way-closes-the-file", test_dropped_half_way);

@@ -3,9 +3,9 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-element-value-private.h>
+#include <gcogen/generator/gcogen-base-generator.h>
 #include <gcogen/sources/gcogen-call-private.h>
 #include <gcogen/sources/gcogen-cursor.h>
-#include <gcogen/sources/gcogen-source-private.h>
 
 /**
  * SECTION:gcogen-cursor
@@ -21,6 +21,8 @@
 
 typedef struct
 {
+  GcogenBaseGenerator parent_instance;
+
   const GcogenElementType *type;
   GcogenNextAsyncFunc next_async;
   GcogenNextFinishFunc next_finish;
@@ -28,12 +30,12 @@ typedef struct
   GDestroyNotify destroy;
   gpointer element;
   GcogenCall call;
-} Cursor;
+} GcogenCursor;
 
 static GcogenStatus
-cursor_pull (gpointer state, GcogenWaiter *waiter, GcogenRun *run, GError **error)
+cursor_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  Cursor *self = state;
+  GcogenCursor *self = (GcogenCursor *) generator;
   g_autoptr (GAsyncResult) result = NULL;
 
   gcogen_element_type_clear (self->type, self->element, 1);
@@ -52,9 +54,9 @@ cursor_pull (gpointer state, GcogenWaiter *waiter, GcogenRun *run, GError **erro
 }
 
 static gboolean
-cursor_close (gpointer state, GcogenWaiter *waiter)
+cursor_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 {
-  Cursor *self = state;
+  GcogenCursor *self = (GcogenCursor *) generator;
 
   if (!gcogen_call_close (&self->call, waiter))
     return FALSE;
@@ -66,6 +68,8 @@ cursor_close (gpointer state, GcogenWaiter *waiter)
   return TRUE;
 }
 
+GCOGEN_DEFINE_GENERATOR_TYPE (GcogenCursor, gcogen_cursor, cursor_pull, cursor_close)
+
 /**
  * gcogen_from_async: (skip)
  * @element_type: the type of the elements
@@ -74,23 +78,31 @@ cursor_close (gpointer state, GcogenWaiter *waiter)
  * @cursor: their first argument
  * @destroy: (nullable): frees @cursor, as the generator closes
  *
- * Makes a generator of an `_async` and `_finish` pair.
+ * Makes a generator of an `_async` and `_finish` pair that fetches one element a call. Both are called
+ * on the thread that pulls, and never ahead of the consumer. An error of @next_finish is the generator's.
  *
  * Returns: (transfer full): a generator of @element_type
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_from_async (GType element_type, GcogenNextAsyncFunc next_async,
                    GcogenNextFinishFunc next_finish, gpointer cursor, GDestroyNotify destroy)
 {
-  static const GcogenSourceFuncs funcs = { sizeof (Cursor), cursor_pull, cursor_close };
-  Cursor state = { gcogen_element_type_get (element_type), next_async, next_finish, cursor,
-                   destroy };
+  const GcogenElementType *type = gcogen_element_type_get (element_type);
+  GcogenCursor *self;
 
-  g_return_val_if_fail (state.type != NULL, NULL);
+  g_return_val_if_fail (type != NULL, NULL);
   g_return_val_if_fail (next_async != NULL && next_finish != NULL, NULL);
 
-  state.element = g_malloc0 (state.type->size);
-  return gcogen_source_new (element_type, &funcs, &state);
+  self = gcogen_base_generator_new (gcogen_cursor_get_type (), element_type);
+  self->type = type;
+  self->next_async = next_async;
+  self->next_finish = next_finish;
+  self->data = cursor;
+  self->destroy = destroy;
+  self->element = g_malloc0 (type->size);
+  return (GcogenGenerator *) self;
 }
 
 typedef struct
@@ -142,9 +154,13 @@ free_tasks (gpointer cursor)
  * @user_data: its argument
  * @destroy: (nullable): frees @user_data, as the generator closes
  *
- * Like gcogen_from_async(), in a form that any language can use.
+ * Makes a generator that calls @func with a #GTask for each element, on the thread that pulls, and never
+ * ahead of the consumer. The task's error, or a value that cannot be converted, fails the generator.
+ * This is gcogen_from_async() in a form that any language can use.
  *
  * Returns: (transfer full): a generator of @element_type
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_from_gtasks (GType element_type, GcogenNextGTaskFunc func, gpointer user_data,

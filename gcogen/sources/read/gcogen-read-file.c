@@ -3,181 +3,193 @@
 #include "config.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <gcogen/sources/read/gcogen-pump-private.h>
+#include <gcogen/sources/read/gcogen-descriptor-private.h>
+#include <gcogen/sources/read/gcogen-read-ahead-private.h>
 #include <gcogen/sources/read/gcogen-read-private.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
-/* A file that gives less at a time is small, and its worker gets to the end in one go. */
-#define LEAST_CACHED_READ ((gssize) 256 * 1024)
-/* Cutting more than this, as with a long line, would take too much of a time slice. */
+/* A file that gives less at a time is small, and its thread gets to the end in one go. */
+#define LEAST_CACHED_READ ((gsize) 256 * 1024)
+/* Splitting more than this, as with a long line, would take too much of a time slice. */
 #define MOST_CACHED_TEXT ((gsize) 512 * 1024)
 
 typedef struct
 {
-  GcogenReader reader;
-  GcogenCutter cutter;
+  GcogenBlockingInput input;
+  GcogenSplitter splitter;
   GFile *file;
-  int fd;               /* of a local file */
+  GcogenDescriptor descriptor; /* of a native file */
+  goffset offset;
   GInputStream *stream; /* of any other */
-  gboolean has_read;
-} FileReader;
-
-static void
-set_from_errno (GError **error)
-{
-  int code = errno;
-
-  g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (code), g_strerror (code));
-}
+} FileInput;
 
 static gboolean
-open_file (FileReader *self, GCancellable *cancellable, GError **error)
+open_file (FileInput *self, GcogenCaller caller, GError **error)
 {
-  int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY;
+  if (self->descriptor.fd >= 0 || self->stream != NULL)
+    return TRUE;
+  if (!gcogen_splitter_open (&self->splitter, error))
+    return FALSE;
 
-  if (self->reader.is_slow)
+  if (self->input.wait == GCOGEN_WAIT_UNBOUNDED)
     {
-      self->stream = (GInputStream *) g_file_read (self->file, cancellable, error);
+      self->stream = (GInputStream *) g_file_read (self->file, self->input.cancellable, error);
       return self->stream != NULL;
     }
 
-  /* A named pipe would wait for a writer, and nothing could cancel that. A file that another process
-   * has leased refuses such an open; the kernel limits that wait. */
-  self->fd = open (g_file_peek_path (self->file), flags | O_NONBLOCK);
-  while (self->fd < 0 && (errno == EWOULDBLOCK || errno == EINTR))
-    self->fd = open (g_file_peek_path (self->file), flags);
-  if (self->fd < 0)
-    set_from_errno (error);
-  return self->fd >= 0;
+  self->input.wait = GCOGEN_WAIT_FOR_DISK;
+  if (caller != GCOGEN_CALLER_CANNOT_WAIT)
+    return gcogen_descriptor_open (&self->descriptor, g_file_peek_path (self->file), error);
+  return gcogen_descriptor_open_cached (&self->descriptor, g_file_peek_path (self->file));
 }
 
-static void
-close_file (FileReader *self)
-{
-  if (self->fd >= 0)
-    close (self->fd);
-  self->fd = -1;
-  if (self->stream != NULL)
-    g_input_stream_close (self->stream, NULL, NULL);
-  g_clear_object (&self->stream);
-}
+/* The functions below return how many bytes they have read, and note the end or an error in @batch. */
 
-static gboolean
-wait_for_input (int fd, GCancellable *cancellable, GError **error)
-{
-  GPollFD fds[2] = { { fd, G_IO_IN } };
-  gboolean can_cancel = g_cancellable_make_pollfd (cancellable, &fds[1]);
-
-  while (g_poll (fds, can_cancel ? 2 : 1, -1) < 0 && errno == EINTR)
-    ;
-  if (can_cancel)
-    g_cancellable_release_fd (cancellable);
-  return !g_cancellable_set_error_if_cancelled (cancellable, error);
-}
-
-static gboolean
-is_pipe (int fd)
-{
-  struct stat status;
-
-  return fstat (fd, &status) == 0 && S_ISFIFO (status.st_mode);
-}
-
-/* Returns at most 0 unless the kernel has some at hand. A conversion is too slow to be done here. */
-static gssize
-read_cached (FileReader *self, gpointer room, gsize size)
+/* A conversion is too slow to be done by a caller that cannot wait. */
+static gsize
+read_cached (FileInput *self, char *room, gsize size, GcogenReadBatch *batch)
 {
   gssize n_read = -1;
 
-#ifdef RWF_NOWAIT
-  if ((gssize) size >= LEAST_CACHED_READ && self->cutter.length + size <= MOST_CACHED_TEXT
-      && !self->reader.is_slow && self->cutter.converter == NULL)
-    n_read = preadv2 (self->fd, &(struct iovec){ room, size }, 1, -1, RWF_NOWAIT);
-#endif
-  self->reader.is_cached = n_read >= LEAST_CACHED_READ;
-  return n_read;
+  if (self->splitter.decoder == NULL && self->splitter.text->len + size <= MOST_CACHED_TEXT)
+    n_read = gcogen_descriptor_read_cached (&self->descriptor, room, size);
+
+  self->input.wait = n_read == (gssize) size ? GCOGEN_WAIT_UNLIKELY : GCOGEN_WAIT_FOR_DISK;
+  batch->is_last = n_read >= 0 && n_read < (gssize) size
+                   && self->descriptor.storage != GCOGEN_STORAGE_OTHER
+                   && self->offset + n_read == self->descriptor.size;
+  return MAX (n_read, 0);
 }
 
-/* Returns -1, and sets no error, if it has to be called again. */
-static gssize
-read_local (FileReader *self, gpointer room, gsize size, GCancellable *cancellable, GError **error)
+/* A named pipe reads as empty until its first writer has come. */
+static gboolean
+lacks_writer (FileInput *self)
 {
-  gboolean is_first = !self->has_read;
-  gboolean must_not_wait = self->reader.is_cached;
-  gssize n_read = read_cached (self, room, size);
+  struct stat status;
 
-  if (n_read > 0 || must_not_wait)
-    return n_read > 0 ? n_read : -1;
-  if (self->reader.is_slow && !wait_for_input (self->fd, cancellable, error))
-    return -1;
+  return self->input.wait != GCOGEN_WAIT_UNBOUNDED && fstat (self->descriptor.fd, &status) == 0
+         && S_ISFIFO (status.st_mode);
+}
 
-  self->has_read = TRUE;
-  n_read = read (self->fd, room, size);
+/* It reads on after a short read, so that a small file and its end are one batch. */
+static gsize
+read_waiting (FileInput *self, char *room, gsize size, GcogenReadBatch *batch)
+{
+  int fd = self->descriptor.fd;
+  gssize n_read = 1;
+  gsize length = 0;
 
-  /* A named pipe reads as empty until its first writer has come. */
-  if ((n_read < 0 && errno == EAGAIN) || (n_read == 0 && is_first && is_pipe (self->fd)))
+  while (length < size && n_read != 0)
+    if ((n_read = read (fd, room + length, size - length)) >= 0)
+      length += n_read;
+    else if (errno != EINTR)
+      break;
+
+  if ((n_read < 0 && errno == EAGAIN)
+      || (n_read == 0 && self->offset + length == 0 && lacks_writer (self)))
+    self->input.wait = GCOGEN_WAIT_UNBOUNDED;
+  else if (n_read < 0)
+    gcogen_set_error_from_errno (&batch->error);
+  else
+    batch->is_last = n_read == 0;
+
+  if (n_read < 0 && batch->error != NULL && gcogen_is_hung_up_terminal (fd))
     {
-      self->reader.is_slow = TRUE;
-      return -1;
+      g_clear_error (&batch->error);
+      batch->is_last = TRUE;
     }
-  if (n_read < 0 && errno != EINTR)
-    set_from_errno (error);
-  return n_read;
+  return length;
+}
+
+static gsize
+read_native (FileInput *self, GcogenCaller caller, char *room, gsize size, GcogenReadBatch *batch)
+{
+  GPollFD fds[2] = { { self->descriptor.fd, G_IO_IN } };
+  gsize length = 0;
+
+  if (self->input.wait == GCOGEN_WAIT_UNBOUNDED)
+    return gcogen_blocking_input_poll (&self->input, fds, 2, -1, &batch->error) && fds[0].revents
+             ? read_waiting (self, room, size, batch)
+             : 0;
+  if (caller == GCOGEN_CALLER_CANNOT_WAIT)
+    return read_cached (self, room, size, batch);
+
+  if (caller == GCOGEN_CALLER_THREAD && size >= LEAST_CACHED_READ)
+    length = read_cached (self, room, size, batch);
+  if (length == 0 && !batch->is_last)
+    length = read_waiting (self, room, size, batch);
+
+  /* That spares a later close, or the next file, a trip to a thread. */
+  if (caller == GCOGEN_CALLER_THREAD || !batch->is_last)
+    gcogen_descriptor_examine (&self->descriptor);
+  return length;
+}
+
+static gsize
+read_stream (FileInput *self, char *room, gsize size, GcogenReadBatch *batch)
+{
+  gssize n_read =
+    g_input_stream_read (self->stream, room, size, self->input.cancellable, &batch->error);
+
+  batch->is_last = n_read == 0;
+  return MAX (n_read, 0);
 }
 
 static void
-read_once (FileReader *self, GcogenBatch *batch, GCancellable *cancellable)
+file_read (GcogenBlockingInput *input, GcogenCaller caller, GcogenReadBatch *batch)
 {
-  gsize size;
-  gpointer room = gcogen_cutter_get_room (&self->cutter, &size);
-  gssize n_read = self->stream != NULL
-                    ? g_input_stream_read (self->stream, room, size, cancellable, &batch->error)
-                    : read_local (self, room, size, cancellable, &batch->error);
+  FileInput *self = (FileInput *) input;
 
-  if (n_read >= 0)
-    gcogen_cutter_cut (&self->cutter, n_read, batch);
-}
-
-static void
-file_read (GcogenReader *reader, GcogenBatch *batch, GCancellable *cancellable)
-{
-  FileReader *self = (FileReader *) reader;
-
-  if (self->fd >= 0 || self->stream != NULL
-      || (gcogen_cutter_open (&self->cutter, &batch->error)
-          && open_file (self, cancellable, &batch->error)))
-    read_once (self, batch, cancellable);
-
-  if (batch->error != NULL)
+  if (open_file (self, caller, &batch->error))
     {
-      g_autofree char *name = g_file_get_parse_name (self->file);
+      gsize size;
+      char *room = gcogen_splitter_get_room (&self->splitter, &size);
 
-      g_prefix_error (&batch->error, "%s: ", name);
+      size = self->stream != NULL ? read_stream (self, room, size, batch)
+                                  : read_native (self, caller, room, size, batch);
+      self->offset += (goffset) size;
+      gcogen_splitter_split (&self->splitter, size, batch);
     }
-  if (gcogen_batch_is_last (batch))
-    close_file (self);
+  gcogen_prefix_error_with_file (&batch->error, self->file);
+}
+
+static gboolean
+file_close (GcogenBlockingInput *input, GcogenCaller caller)
+{
+  FileInput *self = (FileInput *) input;
+  gboolean may_wait = caller != GCOGEN_CALLER_CANNOT_WAIT;
+
+  if (self->stream != NULL && may_wait)
+    {
+      g_input_stream_close (self->stream, NULL, NULL);
+      g_clear_object (&self->stream);
+    }
+  return self->stream == NULL && gcogen_descriptor_close (&self->descriptor, may_wait);
 }
 
 static void
-file_free (GcogenReader *reader)
+file_free (GcogenBlockingInput *input)
 {
-  FileReader *self = (FileReader *) reader;
+  FileInput *self = (FileInput *) input;
 
-  close_file (self);
-  gcogen_cutter_clear (&self->cutter);
+  gcogen_splitter_clear (&self->splitter);
   g_object_unref (self->file);
   g_free (self);
 }
 
 GcogenGenerator *
-gcogen_read_file (GFile *file, const GcogenCutter *cutter)
+gcogen_read_file (GFile *file, const GcogenSplitter *splitter)
 {
-  static const GcogenReaderFuncs funcs = { .read = file_read, .free = file_free };
-  FileReader *self = g_new (FileReader, 1);
+  static const GcogenBlockingInputFuncs funcs = { file_read, file_close, file_free };
+  FileInput *self = g_new (FileInput, 1);
 
-  *self = (FileReader){ { &funcs, !g_file_is_native (file) }, *cutter, g_object_ref (file), -1 };
-  return gcogen_pump_new (gcogen_cutter_get_element_type (cutter), &self->reader);
+  *self = (FileInput){ { &funcs }, *splitter, g_object_ref (file), GCOGEN_DESCRIPTOR_INIT };
+
+  /* Opening a converter may load a module. */
+  if (!g_file_is_native (file))
+    self->input.wait = GCOGEN_WAIT_UNBOUNDED;
+  else
+    self->input.wait = splitter->encoding != NULL ? GCOGEN_WAIT_FOR_DISK : GCOGEN_WAIT_UNLIKELY;
+  return gcogen_read_ahead_new (gcogen_splitter_get_element_type (splitter), &self->input);
 }

@@ -5,9 +5,9 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-view-private.h>
-#include <gcogen/generator/gcogen-front-private.h>
-#include <gcogen/iter/gcogen-iter-private.h>
-#include <gcogen/sources/gcogen-source-private.h>
+#include <gcogen/generator/gcogen-base-generator.h>
+#include <gcogen/iter/gcogen-iter.h>
+#include <gcogen/sources/read/gcogen-read-ahead-private.h>
 #include <gcogen/sources/read/gcogen-read-private.h>
 #include <glib/gi18n-lib.h>
 
@@ -15,16 +15,20 @@
 
 typedef struct
 {
-  GcogenCutter cutter;
-  GcogenIter input;
+  GcogenBaseGenerator parent_instance;
+
+  GcogenSplitter splitter;
+  GcogenGenerator *input; /* the iter keeps it */
+  const GcogenElementType *input_type;
+  GcogenIter iter;
   gsize n_used; /* bytes of the input's next element */
-  GcogenBatch *batch;
-} GeneratorReader;
+  GcogenReadBatch *batch;
+} GcogenGeneratorReader;
 
 static gboolean
-begin (GeneratorReader *self, GError **error)
+begin (GcogenGeneratorReader *self, GError **error)
 {
-  GType type = self->input.element_type->gtype;
+  GType type = self->input_type->gtype;
 
   if (!gcogen_type_holds_bytes (type))
     {
@@ -33,17 +37,17 @@ begin (GeneratorReader *self, GError **error)
                       g_type_name (type));
       return FALSE;
     }
-  self->batch = gcogen_batch_new (gcogen_cutter_get_element_type (&self->cutter));
-  return gcogen_cutter_open (&self->cutter, error);
+  self->batch = gcogen_read_batch_new (gcogen_splitter_get_element_type (&self->splitter));
+  return gcogen_splitter_open (&self->splitter, error);
 }
 
 /* Returns how many bytes it has copied. */
 static gsize
-copy_run (GeneratorReader *self, const GcogenRun *run)
+copy_run (GcogenGeneratorReader *self, const GcogenRun *run)
 {
-  const GcogenElementType *type = self->input.element_type;
+  const GcogenElementType *type = self->input_type;
   gsize size;
-  char *room = gcogen_cutter_get_room (&self->cutter, &size);
+  char *room = gcogen_splitter_get_room (&self->splitter, &size);
   gsize n_copied = 0;
   gsize i;
 
@@ -60,54 +64,59 @@ copy_run (GeneratorReader *self, const GcogenRun *run)
       if (length < rest.length)
         break;
     }
-  gcogen_iter_advance (&self->input, i);
+  gcogen_iter_advance (&self->iter, i);
   return n_copied;
 }
 
 static GcogenStatus
-generator_pull (gpointer state, GcogenWaiter *waiter, GcogenRun *run, GError **error)
+generator_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  GeneratorReader *self = state;
+  GcogenGeneratorReader *self = (GcogenGeneratorReader *) generator;
+  GcogenReadBatch *batch;
   GcogenStatus status;
   GcogenRun input;
-  gsize n_read;
 
   if (self->batch == NULL && !begin (self, error))
     return GCOGEN_STATUS_ERROR;
-  if (gcogen_batch_is_last (self->batch))
-    return gcogen_batch_finish (self->batch, error);
+  batch = self->batch;
+  if (gcogen_read_batch_is_last (batch))
+    return gcogen_read_batch_finish (batch, error);
 
-  gcogen_batch_reset (self->batch);
-  status = gcogen_iter_pull (&self->input, waiter, &input, error);
-  if (status == GCOGEN_STATUS_ERROR || status == GCOGEN_STATUS_PENDING)
+  gcogen_read_batch_reset (batch);
+  status = gcogen_iter_pull (&self->iter, waiter, &input, &batch->error);
+  if (status == GCOGEN_STATUS_PENDING)
     return status;
 
-  n_read = copy_run (self, &input);
-  if (n_read > 0 || status == GCOGEN_STATUS_END)
-    gcogen_cutter_cut (&self->cutter, n_read, self->batch);
-  *run = self->batch->run;
-  run->flags |= input.flags & GCOGEN_RUN_FLUSHED;
-  return GCOGEN_STATUS_READY;
+  /* Where a followed file starts over, one text ends and another begins. */
+  batch->is_last = status != GCOGEN_STATUS_READY || gcogen_read_ahead_take_start_over (self->input);
+  gcogen_splitter_split (&self->splitter, batch->is_last ? 0 : copy_run (self, &input), batch);
+  batch->is_last = status != GCOGEN_STATUS_READY;
+  batch->flags |= input.flags & GCOGEN_RUN_FLUSHED;
+  return gcogen_read_batch_lend (batch, run);
 }
 
 static gboolean
-generator_close (gpointer state, GcogenWaiter *waiter)
+generator_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 {
-  GeneratorReader *self = state;
+  GcogenGeneratorReader *self = (GcogenGeneratorReader *) generator;
 
-  gcogen_cutter_clear (&self->cutter);
-  g_clear_pointer (&self->batch, gcogen_batch_free);
-  return gcogen_iter_close (&self->input, waiter);
+  gcogen_splitter_clear (&self->splitter);
+  g_clear_pointer (&self->batch, gcogen_read_batch_unref);
+  return gcogen_iter_close (&self->iter, waiter);
 }
 
-GcogenGenerator *
-gcogen_read_generator (GcogenGenerator *input, const GcogenCutter *cutter)
-{
-  static const GcogenSourceFuncs funcs = { sizeof (GeneratorReader), generator_pull,
-                                           generator_close };
-  GcogenGenerator *self = gcogen_source_new (gcogen_cutter_get_element_type (cutter), &funcs,
-                                             &(GeneratorReader){ *cutter });
+GCOGEN_DEFINE_GENERATOR_TYPE (GcogenGeneratorReader, gcogen_generator_reader, generator_pull,
+                              generator_close)
 
-  gcogen_iter_init (&((GeneratorReader *) gcogen_source_get_state (self))->input, input);
-  return self;
+GcogenGenerator *
+gcogen_read_generator (GcogenGenerator *input, const GcogenSplitter *splitter)
+{
+  GcogenGeneratorReader *self = gcogen_base_generator_new (
+    gcogen_generator_reader_get_type (), gcogen_splitter_get_element_type (splitter));
+
+  self->splitter = *splitter;
+  self->input = input;
+  self->input_type = gcogen_element_type_get (gcogen_generator_get_element_type (input));
+  gcogen_iter_init (&self->iter, input);
+  return (GcogenGenerator *) self;
 }

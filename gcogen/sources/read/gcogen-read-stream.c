@@ -1,26 +1,31 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A stream is read with its asynchronous calls, and only on demand: it may be a script's, it may
- * belong to this thread, and its owner may go on with it after the close. */
+/* A stream is read with its asynchronous calls, and only on demand: it may be a script's, and it may
+ * belong to this thread. */
 
 #include "config.h"
 
+#include <gcogen/generator/gcogen-base-generator.h>
 #include <gcogen/sources/gcogen-call-private.h>
-#include <gcogen/sources/gcogen-source-private.h>
+#include <gcogen/sources/read/gcogen-descriptor-private.h>
 #include <gcogen/sources/read/gcogen-read-private.h>
 #include <glib/gi18n-lib.h>
 
 typedef struct
 {
-  GcogenCutter cutter;
+  GcogenBaseGenerator parent_instance;
+
+  GcogenSplitter splitter;
   GInputStream *stream;
+  gboolean can_seek;
   GSubprocess *subprocess;
-  GcogenBatch *batch;
+  GcogenReadBatch *batch;
   GcogenCall call;
-} StreamReader;
+  GcogenCall close_call;
+} GcogenStreamReader;
 
 static gboolean
-begin (StreamReader *self, GError **error)
+begin (GcogenStreamReader *self, GError **error)
 {
   if (self->stream == NULL)
     {
@@ -28,12 +33,12 @@ begin (StreamReader *self, GError **error)
                            _("The subprocess was started without a pipe for its output"));
       return FALSE;
     }
-  self->batch = gcogen_batch_new (gcogen_cutter_get_element_type (&self->cutter));
-  return gcogen_cutter_open (&self->cutter, error);
+  self->batch = gcogen_read_batch_new (gcogen_splitter_get_element_type (&self->splitter));
+  return gcogen_splitter_open (&self->splitter, error);
 }
 
 static GcogenStatus
-check_exit (StreamReader *self, GcogenWaiter *waiter, GError **error)
+check_exit (GcogenStreamReader *self, GcogenWaiter *waiter, GError **error)
 {
   g_autoptr (GAsyncResult) result = NULL;
 
@@ -46,25 +51,43 @@ check_exit (StreamReader *self, GcogenWaiter *waiter, GError **error)
                                                                           : GCOGEN_STATUS_ERROR;
 }
 
-static GcogenStatus
-stream_pull (gpointer state, GcogenWaiter *waiter, GcogenRun *run, GError **error)
+/* GIO has no code for EIO. The "fd" is that of a GUnixInputStream, whose header is not GIO's own. */
+static gboolean
+is_end_of_terminal (GInputStream *stream, const GError *error)
 {
-  StreamReader *self = state;
+  int fd;
+
+  while (G_IS_FILTER_INPUT_STREAM (stream))
+    stream = g_filter_input_stream_get_base_stream (G_FILTER_INPUT_STREAM (stream));
+  if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_FAILED)
+      || !g_type_is_a (G_OBJECT_TYPE (stream), g_type_from_name ("GUnixInputStream")))
+    return FALSE;
+
+  g_object_get (stream, "fd", &fd, NULL);
+  return gcogen_is_hung_up_terminal (fd);
+}
+
+static GcogenStatus
+stream_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
+{
+  GcogenStreamReader *self = (GcogenStreamReader *) generator;
   g_autoptr (GAsyncResult) result = NULL;
+  GcogenReadBatch *batch;
   gssize n_read;
 
   if (self->batch == NULL && !begin (self, error))
     return GCOGEN_STATUS_ERROR;
-  if (gcogen_batch_is_last (self->batch))
-    return self->batch->error == NULL && self->subprocess != NULL
+  batch = self->batch;
+  if (gcogen_read_batch_is_last (batch))
+    return batch->error == NULL && self->subprocess != NULL
              ? check_exit (self, waiter, error)
-             : gcogen_batch_finish (self->batch, error);
+             : gcogen_read_batch_finish (batch, error);
 
-  gcogen_batch_reset (self->batch);
+  gcogen_read_batch_reset (batch);
   if (gcogen_call_begin (&self->call, waiter))
     {
       gsize size;
-      gpointer room = gcogen_cutter_get_room (&self->cutter, &size);
+      gpointer room = gcogen_splitter_get_room (&self->splitter, &size);
 
       g_input_stream_read_async (self->stream, room, size, GCOGEN_CALL_PRIORITY,
                                  GCOGEN_CALL_ARGUMENTS (&self->call));
@@ -73,37 +96,67 @@ stream_pull (gpointer state, GcogenWaiter *waiter, GcogenRun *run, GError **erro
   if (result == NULL)
     return GCOGEN_STATUS_PENDING;
 
-  n_read = g_input_stream_read_finish (self->stream, result, error);
-  if (n_read < 0)
-    return GCOGEN_STATUS_ERROR;
-  gcogen_cutter_cut (&self->cutter, n_read, self->batch);
-  *run = self->batch->run;
-  run->flags |= GCOGEN_RUN_FLUSHED;
-  return GCOGEN_STATUS_READY;
+  n_read = g_input_stream_read_finish (self->stream, result, &batch->error);
+  batch->is_last = n_read <= 0;
+  if (n_read < 0 && is_end_of_terminal (self->stream, batch->error))
+    g_clear_error (&batch->error);
+  gcogen_splitter_split (&self->splitter, MAX (n_read, 0), batch);
+  batch->flags |= GCOGEN_RUN_FLUSHED;
+  return gcogen_read_batch_lend (batch, run);
+}
+
+/* The owner of a stream that can seek may read it again. If there is no owner, the last unref would
+ * close it, and make this thread wait for that. */
+static gboolean
+must_close (GcogenStreamReader *self)
+{
+  return self->stream != NULL && !g_input_stream_is_closed (self->stream)
+         && !g_input_stream_has_pending (self->stream) && !G_IS_MEMORY_INPUT_STREAM (self->stream)
+         && (!self->can_seek || g_atomic_int_get (&G_OBJECT (self->stream)->ref_count) == 1);
+}
+
+/* A close that is cancelled still closes, but does not read the rest first, as libsoup's would. */
+static gboolean
+close_stream (GcogenStreamReader *self, GcogenWaiter *waiter)
+{
+  if (self->subprocess != NULL && must_close (self))
+    g_input_stream_close (self->stream, NULL, NULL);
+  else if (must_close (self))
+    {
+      gcogen_call_begin (&self->close_call, waiter);
+      g_cancellable_cancel (self->close_call.cancellable);
+      g_input_stream_close_async (self->stream, GCOGEN_CALL_PRIORITY,
+                                  GCOGEN_CALL_ARGUMENTS (&self->close_call));
+    }
+  return gcogen_call_close (&self->close_call, waiter);
 }
 
 static gboolean
-stream_close (gpointer state, GcogenWaiter *waiter)
+stream_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 {
-  StreamReader *self = state;
+  GcogenStreamReader *self = (GcogenStreamReader *) generator;
 
-  if (!gcogen_call_close (&self->call, waiter))
+  if (!gcogen_call_close (&self->call, waiter) || !close_stream (self, waiter))
     return FALSE;
 
-  gcogen_cutter_clear (&self->cutter);
-  g_clear_pointer (&self->batch, gcogen_batch_free);
+  gcogen_splitter_clear (&self->splitter);
+  g_clear_pointer (&self->batch, gcogen_read_batch_unref);
   g_clear_object (&self->stream);
   g_clear_object (&self->subprocess);
   return TRUE;
 }
 
-GcogenGenerator *
-gcogen_read_stream (GInputStream *stream, GSubprocess *subprocess, const GcogenCutter *cutter)
-{
-  static const GcogenSourceFuncs funcs = { sizeof (StreamReader), stream_pull, stream_close };
-  StreamReader reader = { *cutter };
+GCOGEN_DEFINE_GENERATOR_TYPE (GcogenStreamReader, gcogen_stream_reader, stream_pull, stream_close)
 
-  g_set_object (&reader.stream, stream);
-  g_set_object (&reader.subprocess, subprocess);
-  return gcogen_source_new (gcogen_cutter_get_element_type (cutter), &funcs, &reader);
+GcogenGenerator *
+gcogen_read_stream (GInputStream *stream, GSubprocess *subprocess, const GcogenSplitter *splitter)
+{
+  GcogenStreamReader *self = gcogen_base_generator_new (
+    gcogen_stream_reader_get_type (), gcogen_splitter_get_element_type (splitter));
+
+  self->splitter = *splitter;
+  self->can_seek = G_IS_SEEKABLE (stream) && g_seekable_can_seek (G_SEEKABLE (stream));
+  g_set_object (&self->stream, stream);
+  g_set_object (&self->subprocess, subprocess);
+  return (GcogenGenerator *) self;
 }

@@ -36,17 +36,29 @@ gcogen_scan_for (const char *bytes, char one, char other)
   return bits;
 }
 
-/* Whether all are ASCII, and none is NUL. */
-static inline gboolean
-gcogen_scan_is_plain (const char *bytes)
+#elif defined(__aarch64__) && defined(__ARM_NEON) && G_BYTE_ORDER == G_LITTLE_ENDIAN
+
+#include <arm_neon.h>
+
+/* NEON has no instruction that gathers a bit from each byte. So each byte keeps the bit that it has in
+ * its group of eight, and three rounds of adding neighbours make one byte of each group. */
+static inline guint64
+gcogen_scan_for (const char *bytes, char one, char other)
 {
-  __m128i plain = _mm_set1_epi8 (-1);
+  uint8x16_t weights = vreinterpretq_u8_u64 (vdupq_n_u64 (0x8040201008040201));
+  uint8x16_t bits[4];
+  uint8x16_t sums;
 
 #pragma GCC unroll 4
   for (gsize part = 0; part < 4; part++)
-    plain =
-      _mm_and_si128 (plain, _mm_cmpgt_epi8 (gcogen_scan_load (bytes, part), _mm_setzero_si128 ()));
-  return _mm_movemask_epi8 (plain) == 0xffff;
+    {
+      uint8x16_t vector = vld1q_u8 ((const guint8 *) bytes + 16 * part);
+
+      bits[part] = vandq_u8 (weights, vorrq_u8 (vceqq_u8 (vector, vdupq_n_u8 (one)),
+                                                vceqq_u8 (vector, vdupq_n_u8 (other))));
+    }
+  sums = vpaddq_u8 (vpaddq_u8 (bits[0], bits[1]), vpaddq_u8 (bits[2], bits[3]));
+  return vgetq_lane_u64 (vreinterpretq_u64_u8 (vpaddq_u8 (sums, sums)), 0);
 }
 
 #else
@@ -85,16 +97,6 @@ gcogen_scan_for (const char *bytes, char one, char other)
       bits |= (((equal >> 7) * G_GUINT64_CONSTANT (0x0102040810204080)) >> 56) << (8 * part);
     }
   return bits;
-}
-
-static inline gboolean
-gcogen_scan_is_plain (const char *bytes)
-{
-  guint64 odd = 0;
-
-  for (gsize part = 0; part < 8; part++)
-    odd |= gcogen_scan_load (bytes, part) | gcogen_scan_zeros (gcogen_scan_load (bytes, part));
-  return (odd & GCOGEN_EACH_BYTE (0x80)) == 0;
 }
 
 #endif

@@ -3,7 +3,7 @@
 /* However its bytes arrive, a text has the same lines and the same error. */
 
 #include <gcogen/base/gcogen-view.h>
-#include <gcogen/sources/read/gcogen-cutter-private.h>
+#include <gcogen/sources/read/gcogen-splitter-private.h>
 #include <string.h>
 
 #define BOM "\xef\xbb\xbf"
@@ -13,10 +13,12 @@ typedef struct
 {
   const char *bytes;
   gsize length;
-  const char *expected; /* a bar after each line, and then the error's message */
+  const char *expected; /* a bar after each line, and then the error's first sentence */
   const char *encoding;
   gsize limit;
   gboolean is_binary;
+  gboolean replaces;
+  const char *delimiter;
 } Sample;
 
 static const Sample samples[] = {
@@ -42,48 +44,66 @@ static const Sample samples[] = {
   { TEXT ("a\nb"), "a|b|", "WINDOWS-1258" },
   { TEXT (BOM "a\r\n\xff\r\n\nb"), BOM "a\r|\xff\r||b|", .is_binary = TRUE },
   { TEXT ("ab\nabc"), "ab|Line 2 is longer than the limit of 2 bytes", NULL, 2, TRUE },
+  { TEXT ("caf\xe9\r\n\xe2\x82\nb\0é\xf0\x9f"), "caf�|�|b�é�|", .replaces = TRUE },
+  { TEXT ("\xff\n\xff\xff\n"), "�|Line 2 is longer than the limit of 4 bytes", NULL, 4,
+    .replaces = TRUE },
+  { TEXT ("a\x81\x80\n"), "a�€|", "WINDOWS-1252", .replaces = TRUE },
+  { TEXT ("\x3d\xd8x\0\n\0y"), "�x|�|", "UTF-16LE", .replaces = TRUE },
+  { TEXT ("a\n\0\0b\0"), "a\n||b|", .is_binary = TRUE, .delimiter = "" },
+  { TEXT ("a\r\n\r\r\n\r\n\nb\r\n"), "a\r\n\r|\nb\r\n|", .is_binary = TRUE,
+    .delimiter = "\r\n\r\n" },
+  { TEXT ("x-----y-"), "x||-y-|", .is_binary = TRUE, .delimiter = "--" },
+  { TEXT ("abENDabEN"), "ab|Record 2 is longer than the limit of 2 bytes", NULL, 2, TRUE,
+    .delimiter = "END" },
 };
 
 /* Reads @first bytes, and then @others at a time. */
 static char *
-cut (const Sample *sample, gsize first, gsize others)
+split (const Sample *sample, gsize first, gsize others)
 {
-  GcogenCutter cutter = { sample->is_binary ? GCOGEN_CUT_BYTE_LINES : GCOGEN_CUT_TEXT_LINES,
-                          sample->limit > 0 ? sample->limit : G_MAXSIZE,
-                          g_strdup (sample->encoding) };
-  GcogenBatch *batch = gcogen_batch_new (gcogen_cutter_get_element_type (&cutter));
+  GcogenSplitter splitter = { sample->is_binary ? GCOGEN_SPLIT_BYTE_LINES : GCOGEN_SPLIT_TEXT_LINES,
+                              sample->limit > 0 ? sample->limit : G_MAXSIZE,
+                              g_strdup (sample->encoding), sample->replaces };
+  GcogenReadBatch *batch = gcogen_read_batch_new (gcogen_splitter_get_element_type (&splitter));
   GString *lines = g_string_new (NULL);
   gsize offset = 0;
 
-  g_assert_true (gcogen_cutter_open (&cutter, NULL));
-  while (!gcogen_batch_is_last (batch))
+  if (sample->delimiter != NULL)
+    {
+      splitter.kind = GCOGEN_SPLIT_RECORDS;
+      splitter.delimiter = g_bytes_new (sample->delimiter, MAX (strlen (sample->delimiter), 1));
+    }
+  g_assert_true (gcogen_splitter_open (&splitter, NULL));
+  while (!gcogen_read_batch_is_last (batch))
     {
       gsize size;
-      gpointer room = gcogen_cutter_get_room (&cutter, &size);
+      gpointer room = gcogen_splitter_get_room (&splitter, &size);
 
       size = MIN (size, sample->length - offset);
       size = MIN (size, offset == 0 ? first : others);
       memcpy (room, sample->bytes + offset, size);
       offset += size;
-      gcogen_batch_reset (batch);
-      gcogen_cutter_cut (&cutter, size, batch);
+      gcogen_read_batch_reset (batch);
+      batch->is_last = size == 0;
+      gcogen_splitter_split (&splitter, size, batch);
 
-      for (gsize i = 0; i < batch->run.n_elements; i++)
+      for (gsize i = 0; i < batch->elements.length; i++)
         {
-          const GcogenView *views = batch->run.elements;
+          const GcogenView *views = (GcogenView *) batch->elements.elements;
 
           if (sample->is_binary)
             g_string_append_len (lines, views[i].data, (gssize) views[i].length);
           else
-            g_string_append (lines, ((char **) batch->run.elements)[i]);
+            g_string_append (lines, ((char **) batch->elements.elements)[i]);
           g_string_append_c (lines, '|');
         }
     }
 
   if (batch->error != NULL)
-    g_string_append (lines, batch->error->message);
-  gcogen_batch_free (batch);
-  gcogen_cutter_clear (&cutter);
+    g_string_append_len (lines, batch->error->message,
+                         (gssize) strcspn (batch->error->message, "."));
+  gcogen_read_batch_unref (batch);
+  gcogen_splitter_clear (&splitter);
   return g_string_free (lines, FALSE);
 }
 
@@ -92,8 +112,8 @@ check_every_offset (const Sample *sample)
 {
   for (gsize offset = 1; offset <= sample->length + 1; offset++)
     {
-      g_autofree char *in_two = cut (sample, offset, G_MAXSIZE);
-      g_autofree char *in_many = cut (sample, offset, offset);
+      g_autofree char *in_two = split (sample, offset, G_MAXSIZE);
+      g_autofree char *in_many = split (sample, offset, offset);
 
       g_assert_cmpstr (in_two, ==, sample->expected);
       g_assert_cmpstr (in_many, ==, sample->expected);
@@ -150,7 +170,7 @@ test_bad_byte_anywhere (void)
       g_autofree char *lines = NULL;
 
       text[i / 2] = i % 2 ? '\0' : '\xc3';
-      lines = cut (&(Sample){ text, 200 }, G_MAXSIZE, G_MAXSIZE);
+      lines = split (&(Sample){ text, 200 }, G_MAXSIZE, G_MAXSIZE);
       g_assert_true (
         g_str_has_prefix (lines, i % 2 ? "Line 1 holds a NUL" : "Line 1 is not valid"));
     }
@@ -160,7 +180,7 @@ static void
 test_text_that_grows (void)
 {
   g_autofree char *text = g_strnfill (100000, '\x80');
-  g_autofree char *lines = cut (&(Sample){ text, 100000, NULL, "CP1252" }, G_MAXSIZE, G_MAXSIZE);
+  g_autofree char *lines = split (&(Sample){ text, 100000, NULL, "CP1252" }, G_MAXSIZE, G_MAXSIZE);
 
   g_assert_cmpuint (strlen (lines), ==, 300001);
   g_assert_true (g_str_has_suffix (lines, "€€|"));
@@ -170,9 +190,9 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/cutter/samples-cut-at-every-offset", test_samples);
-  g_test_add_func ("/cutter/random-texts-cut-at-every-offset", test_random_texts);
-  g_test_add_func ("/cutter/finds-a-bad-byte-anywhere", test_bad_byte_anywhere);
-  g_test_add_func ("/cutter/decodes-text-that-grows", test_text_that_grows);
+  g_test_add_func ("/splitter/samples-split-at-every-offset", test_samples);
+  g_test_add_func ("/splitter/random-texts-split-at-every-offset", test_random_texts);
+  g_test_add_func ("/splitter/finds-a-bad-byte-anywhere", test_bad_byte_anywhere);
+  g_test_add_func ("/splitter/decodes-text-that-grows", test_text_that_grows);
   return g_test_run ();
 }
