@@ -5,7 +5,7 @@
 #include <gcogen/base/gcogen-job-pool-private.h>
 #include <pthread.h>
 
-#define IDLE_TIME (5 * G_TIME_SPAN_SECOND)
+#define IDLE_TIME G_TIME_SPAN_SECOND
 
 /* Idle threads beyond these end at once, so that a burst leaves few behind. */
 #define MAX_FREE_THREADS 8

@@ -17,24 +17,24 @@ typedef enum
 
 typedef enum
 {
-  GCOGEN_LANE_TRYING,
-  GCOGEN_LANE_WAITING,
-  GCOGEN_LANE_PAUSING,
-  GCOGEN_LANE_IN_THREAD,
-} GcogenLanePhase;
+  GCOGEN_IO_PHASE_TRYING,
+  GCOGEN_IO_PHASE_WAITING,
+  GCOGEN_IO_PHASE_PAUSING,
+  GCOGEN_IO_PHASE_IN_THREAD,
+} GcogenIoPhase;
 
-typedef struct _GcogenLane GcogenLane;
+typedef struct _GcogenIoOperation GcogenIoOperation;
 typedef struct _GcogenIoCall GcogenIoCall;
 
 /* The state of the one operation that an I/O object has in each direction. It belongs to the
  * coroutine that has claimed it. */
-struct _GcogenLane
+struct _GcogenIoOperation
 {
   GcogenWait wait;
   GcogenIo *io;
   GcogenWaiter *owner; /* under the object's lock */
   GcogenAlarm *pause;
-  GcogenLanePhase phase;
+  GcogenIoPhase phase;
   guint misses;        /* how many operations in a row have had to wait */
   gboolean must_wait;  /* before the next try */
   gboolean must_pause; /* likewise, for what no descriptor announces */
@@ -46,7 +46,7 @@ struct _GcogenLane
   goffset offset;     /* or -1 for the descriptor's own position */
   gsize total;
 
-  gssize (*block) (GcogenLane *lane);
+  gssize (*block) (GcogenIoOperation *operation);
   gssize thread_result;
 };
 
@@ -62,7 +62,7 @@ struct _GcogenIo
   GMutex lock;
   gboolean is_closed;
   gboolean is_socket_shared; /* so that it may have been closed from outside */
-  GcogenLane lanes[2];
+  GcogenIoOperation operations[2];
 };
 
 /* An operation's arguments. A frame makes this anew each time it is resumed. Results are a count, or
@@ -71,15 +71,15 @@ struct _GcogenIoCall
 {
   GIOCondition direction;
   const char *failure; /* what went wrong, untranslated */
-  /* Runs once, when the lane has been claimed. Optional. */
-  void (*begin) (GcogenLane *lane, GcogenIoCall *call);
+  /* Runs once, when the operation has been claimed. Optional. */
+  void (*begin) (GcogenIoOperation *operation, GcogenIoCall *call);
   /* Tries without blocking. */
-  gssize (*attempt) (GcogenLane *lane, GcogenIoCall *call);
+  gssize (*attempt) (GcogenIoOperation *operation, GcogenIoCall *call);
   /* For a file, which cannot be waited for: does the work on a thread. */
-  gssize (*block) (GcogenLane *lane);
+  gssize (*block) (GcogenIoOperation *operation);
   /* Takes note of a success, and tells whether there is more to do. Optional. */
-  gboolean (*advance) (GcogenLane *lane, GcogenIoCall *call, gsize count);
-  /* Whether a back end may move the lane's first vector by itself. */
+  gboolean (*advance) (GcogenIoOperation *operation, GcogenIoCall *call, gsize count);
+  /* Whether a back end may move the operation's first vector by itself. */
   gboolean lends_buffer;
   /* Whether it has its answer at once, even on a pipe that must be waited for. */
   gboolean is_immediate;
@@ -92,9 +92,10 @@ struct _GcogenIoCall
  * that has to return. */
 gssize gcogen_io_run (GcogenCoroutine *co, GcogenIo *io, GcogenIoCall *call, GError **error);
 
-/* Gives the lane to @owner, with a reference to the object. */
-gboolean gcogen_lane_claim (GcogenLane *lane, GcogenWaiter *owner, GError **error);
-void gcogen_lane_release (GcogenLane *lane);
+/* Gives the operation to @owner, with a reference to the object. */
+gboolean gcogen_io_operation_claim (GcogenIoOperation *operation, GcogenWaiter *owner,
+                                    GError **error);
+void gcogen_io_operation_release (GcogenIoOperation *operation);
 
 gboolean gcogen_io_check_open (GcogenIo *self, GError **error);
 

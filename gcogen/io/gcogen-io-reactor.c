@@ -10,6 +10,7 @@
 #include <gcogen/scheduler/gcogen-context-guard-private.h>
 #include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 #include <gcogen/scheduler/gcogen-strand.h>
+#include <pthread.h>
 
 struct _GcogenReactor
 {
@@ -19,12 +20,14 @@ struct _GcogenReactor
   /* It is never due. Its being dropped is how a shutdown shows. */
   GcogenTimer sentinel;
   const char *backend_name;
+  guint n_forks;        /* when it was made */
   gboolean shares_loop; /* the scheduler runs its work whenever the source is dispatched */
 
   GMutex lock;
   GcogenScheduler *scheduler; /* not owned; this and the next two are NULL after a shutdown */
   GcogenIoBackend *backend;
   GSource *source;
+  GcogenIoBackend *inherited; /* never freed */
   GcogenIoBackendInterface *iface;
   GQueue waits;
   gboolean is_round_posted;
@@ -38,6 +41,37 @@ typedef struct
 
 static GQuark reactor_quark (void);
 GCOGEN_DEFINE_QUARK ("gcogen-reactor", reactor)
+
+static guint n_forks;
+
+static void
+count_fork (void)
+{
+  n_forks++;
+}
+
+/* The child of a fork() shares the back end's kernel object with its parent, and would take the
+ * parent's events. So it never touches the back end again, and its waits move to a new reactor. */
+G_GNUC_NO_INLINE static void
+abandon_backend (GcogenReactor *self)
+{
+  while (self->waits.head != NULL)
+    {
+      GcogenIoRequest *request = self->waits.head->data;
+
+      request->complete (request, -EAGAIN);
+    }
+  self->inherited = g_steal_pointer (&self->backend);
+  g_atomic_pointer_set (&self->scheduler, NULL);
+}
+
+static void
+lock (GcogenReactor *self)
+{
+  g_mutex_lock (&self->lock);
+  if (G_UNLIKELY (self->n_forks != n_forks) && self->backend != NULL)
+    abandon_backend (self);
+}
 
 static void
 reactor_clear (gpointer data)
@@ -57,7 +91,9 @@ source_check (GSource *source)
   GcogenReactor *self = ((ReactorSource *) source)->reactor;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  return self->backend != NULL && self->iface->check != NULL && self->iface->check (self->backend);
+  return self->n_forks != n_forks
+         || (self->backend != NULL && self->iface->check != NULL
+             && self->iface->check (self->backend));
 }
 
 static gboolean
@@ -65,12 +101,12 @@ source_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
 {
   GcogenReactor *self = ((ReactorSource *) source)->reactor;
 
-  g_mutex_lock (&self->lock);
+  lock (self);
   /* Ahead of a round come coroutines that have yet to take what was last reported. */
   if (self->backend != NULL && !(self->is_round_posted && self->shares_loop))
     self->iface->collect (self->backend);
   g_mutex_unlock (&self->lock);
-  return G_SOURCE_CONTINUE;
+  return self->n_forks == n_forks ? G_SOURCE_CONTINUE : G_SOURCE_REMOVE;
 }
 
 static void
@@ -84,7 +120,7 @@ run_round (GcogenWork *work, gboolean dropped)
 {
   GcogenReactor *self = (GcogenReactor *) work;
 
-  g_mutex_lock (&self->lock);
+  lock (self);
   self->is_round_posted = FALSE;
   if (!dropped && self->backend != NULL)
     self->iface->collect (self->backend);
@@ -99,7 +135,7 @@ shut_down (GcogenWork *work, gboolean dropped)
   g_autoptr (GcogenIoBackend) backend = NULL;
   GSource *source;
 
-  g_mutex_lock (&self->lock);
+  lock (self);
   while (self->waits.head != NULL)
     self->iface->cancel (self->backend, self->waits.head->data);
   backend = g_steal_pointer (&self->backend);
@@ -178,10 +214,15 @@ static GcogenReactor *
 reactor_new (GcogenScheduler *scheduler)
 {
   static GSourceFuncs funcs = { NULL, source_check, source_dispatch, source_finalize };
+  static int handles_fork;
   GcogenReactor *self = g_atomic_rc_box_new0 (GcogenReactor);
   GMainContext *context = gcogen_scheduler_require_context (scheduler);
 
+  if (g_atomic_int_compare_and_exchange (&handles_fork, FALSE, TRUE))
+    pthread_atfork (NULL, NULL, count_fork);
+
   g_mutex_init (&self->lock);
+  self->n_forks = n_forks;
   self->round.func = run_round;
   self->sentinel.work.func = shut_down;
   self->scheduler = scheduler;
@@ -215,7 +256,7 @@ gcogen_reactor_get (GcogenScheduler *scheduler)
 {
   GcogenReactor *self = g_object_get_qdata (G_OBJECT (scheduler), reactor_quark ());
 
-  if (self == NULL)
+  if (self == NULL || self->n_forks != n_forks)
     {
       self = reactor_new (scheduler);
       g_object_set_qdata_full (G_OBJECT (scheduler), reactor_quark (), self, reactor_unref);
@@ -251,7 +292,7 @@ forget (GcogenWait *wait)
 {
   GcogenReactor *self = wait->reactor;
 
-  g_mutex_lock (&self->lock);
+  lock (self);
   if (self->backend != NULL && self->iface->forget != NULL)
     self->iface->forget (self->backend, wait->request.poll.fd);
   g_mutex_unlock (&self->lock);
@@ -283,11 +324,12 @@ gcogen_wait_start (GcogenWait *wait, GcogenScheduler *scheduler)
   GcogenReactor *self;
   gboolean must_post;
 
-  if (wait->reactor == NULL || g_atomic_pointer_get (&wait->reactor->scheduler) != scheduler)
+  if (wait->reactor == NULL || wait->reactor->n_forks != n_forks
+      || g_atomic_pointer_get (&wait->reactor->scheduler) != scheduler)
     move_to (wait, scheduler);
   self = wait->reactor;
 
-  g_mutex_lock (&self->lock);
+  lock (self);
   if (self->backend == NULL)
     {
       g_mutex_unlock (&self->lock);
@@ -311,7 +353,7 @@ gcogen_wait_finish (GcogenWait *wait, gboolean cancel)
   GcogenReactor *self = wait->reactor;
   gboolean is_over;
 
-  g_mutex_lock (&self->lock);
+  lock (self);
   if (wait->is_pending && cancel)
     {
       wait->waiter = NULL;

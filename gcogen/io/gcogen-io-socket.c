@@ -75,9 +75,9 @@ gcogen_io_new_listener (GSocketAddress *address, GError **error)
 }
 
 static gssize
-attempt_accept (GcogenLane *lane, GcogenIoCall *call)
+attempt_accept (GcogenIoOperation *operation, GcogenIoCall *call)
 {
-  int fd = accept4 (lane->io->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+  int fd = accept4 (operation->io->fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
 
   if (fd >= 0)
     return fd;
@@ -86,6 +86,7 @@ attempt_accept (GcogenLane *lane, GcogenIoCall *call)
     {
     /* These concern one connection that has broken already, not the listener. */
     case ECONNABORTED:
+    case ECONNRESET:
     case EHOSTDOWN:
     case EHOSTUNREACH:
     case ENETDOWN:
@@ -95,13 +96,18 @@ attempt_accept (GcogenLane *lane, GcogenIoCall *call)
 #endif
     case ENOPROTOOPT:
     case EPROTO:
+    case ETIMEDOUT:
       return -EAGAIN;
+    /* A shortage of buffers passes, and a firewall refuses one connection. Either may leave it queued. */
+    case ENOBUFS:
+    case ENOMEM:
+    case EPERM:
+      operation->must_pause = TRUE;
+      return -EINTR;
     /* The connection stays queued, so a loop that goes on after the error would spin. */
     case EMFILE:
     case ENFILE:
-    case ENOBUFS:
-    case ENOMEM:
-      lane->must_pause = TRUE;
+      operation->must_pause = TRUE;
       return -errno;
     default:
       return -errno;
@@ -114,7 +120,10 @@ attempt_accept (GcogenLane *lane, GcogenIoCall *call)
  * @listener: a socket that listens
  * @error: a #GError
  *
- * Waits for a connection. If the process is out of descriptors it fails with
+ * Waits for a connection. It goes on waiting after one that has broken or that a firewall has refused,
+ * and while the kernel is short of memory.
+ *
+ * If the process is out of descriptors it fails with
  * %G_IO_ERROR_TOO_MANY_OPEN_FILES, and the connection stays queued. The next call then begins with a
  * short pause, so it is safe to try again at once.
  *
@@ -132,30 +141,31 @@ gcogen_io_accept (GcogenCoroutine *co, GcogenIo *listener, GError **error)
   return fd >= 0 ? gcogen_io_new_for_fd ((int) fd, error) : NULL;
 }
 
-/* The lane's total says whether this operation has begun the handshake. */
+/* The operation's total says whether it has begun the handshake. */
 static gssize
-attempt_connect (GcogenLane *lane, GcogenIoCall *call)
+attempt_connect (GcogenIoOperation *operation, GcogenIoCall *call)
 {
   AddressCall *self = (AddressCall *) call;
   int failure = 0;
 
-  if (lane->total > 0)
-    getsockopt (lane->io->fd, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){ sizeof failure });
-  if (failure == 0 && connect (lane->io->fd, (gpointer) &self->address, self->address_size) != 0)
+  if (operation->total > 0)
+    getsockopt (operation->io->fd, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){ sizeof failure });
+  if (failure == 0
+      && connect (operation->io->fd, (gpointer) &self->address, self->address_size) != 0)
     failure = errno;
 
   switch (failure)
     {
     case EISCONN:
-      return lane->total > 0 ? 0 : -EISCONN;
+      return operation->total > 0 ? 0 : -EISCONN;
     case EALREADY:
     case EINPROGRESS:
     case EINTR:
-      lane->total = 1;
+      operation->total = 1;
       return -EAGAIN;
     /* The backlog of a Unix socket is full, and nothing announces when it has room. */
     case EAGAIN:
-      lane->must_pause = TRUE;
+      operation->must_pause = TRUE;
       return -EINTR;
     default:
       return -failure;
@@ -190,7 +200,7 @@ gcogen_io_connect (GcogenCoroutine *co, GcogenIo *io, GSocketAddress *address, G
 }
 
 static gssize
-attempt_message (GcogenLane *lane, GcogenIoCall *call)
+attempt_message (GcogenIoOperation *operation, GcogenIoCall *call)
 {
   AddressCall *self = (AddressCall *) call;
   struct msghdr message = {
@@ -200,14 +210,14 @@ attempt_message (GcogenLane *lane, GcogenIoCall *call)
     .msg_iovlen = 1,
   };
   gssize count = call->direction == G_IO_IN
-                   ? recvmsg (lane->io->fd, &message, MSG_DONTWAIT)
-                   : sendmsg (lane->io->fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+                   ? recvmsg (operation->io->fd, &message, MSG_DONTWAIT)
+                   : sendmsg (operation->io->fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
 
   /* A Unix socket that is not connected looks writable even while its receiver is full. */
   if (count < 0 && errno == EAGAIN && call->direction == G_IO_OUT && self->address_size > 0
       && self->address.ss_family == AF_UNIX)
     {
-      lane->must_pause = TRUE;
+      operation->must_pause = TRUE;
       return -EINTR;
     }
   if (count < 0)

@@ -37,92 +37,94 @@ to_result (gssize count)
 }
 
 static void
-skip_spent_vectors (GcogenLane *lane, gsize count)
+skip_spent_vectors (GcogenIoOperation *operation, gsize count)
 {
-  while (count >= lane->first.iov_len && lane->n_vectors > 1)
+  while (count >= operation->first.iov_len && operation->n_vectors > 1)
     {
-      count -= lane->first.iov_len;
-      lane->n_vectors--;
-      lane->first = *++lane->vectors;
+      count -= operation->first.iov_len;
+      operation->n_vectors--;
+      operation->first = *++operation->vectors;
     }
   if (count > 0)
-    lane->first =
-      (struct iovec){ (char *) lane->first.iov_base + count, lane->first.iov_len - count };
+    operation->first = (struct iovec){ (char *) operation->first.iov_base + count,
+                                       operation->first.iov_len - count };
 }
 
 static void
-begin (GcogenLane *lane, GcogenIoCall *call)
+begin (GcogenIoOperation *operation, GcogenIoCall *call)
 {
   const Transfer *transfer = (Transfer *) call;
 
-  lane->offset = transfer->offset;
-  lane->vectors = transfer->vectors;
-  lane->n_vectors = transfer->n_vectors;
-  lane->first = lane->n_vectors > 0 ? lane->vectors[0] : transfer->buffer;
-  skip_spent_vectors (lane, 0);
+  operation->offset = transfer->offset;
+  operation->vectors = transfer->vectors;
+  operation->n_vectors = transfer->n_vectors;
+  operation->first = operation->n_vectors > 0 ? operation->vectors[0] : transfer->buffer;
+  skip_spent_vectors (operation, 0);
 }
 
 static gboolean
-advance (GcogenLane *lane, GcogenIoCall *call, gsize count)
+advance (GcogenIoOperation *operation, GcogenIoCall *call, gsize count)
 {
-  lane->total += count;
+  operation->total += count;
   if (!((Transfer *) call)->is_whole || count == 0)
     return FALSE;
 
-  if (lane->offset >= 0)
-    lane->offset += (goffset) count;
-  skip_spent_vectors (lane, count);
-  return lane->first.iov_len > 0;
+  if (operation->offset >= 0)
+    operation->offset += (goffset) count;
+  skip_spent_vectors (operation, count);
+  return operation->first.iov_len > 0;
 }
 
 /* The caller's vectors are never changed, so the rest of one that is partly done goes alone. */
 static struct msghdr
-get_message (GcogenLane *lane)
+get_message (GcogenIoOperation *operation)
 {
   /* A datagram cannot be split, so with too many vectors it must fail. */
-  gsize limit = IOV_MAX + (lane->io->kind == GCOGEN_IO_KIND_DATAGRAM);
+  gsize limit = IOV_MAX + (operation->io->kind == GCOGEN_IO_KIND_DATAGRAM);
 
-  if (lane->n_vectors <= 1 || lane->first.iov_len != lane->vectors[0].iov_len)
-    return (struct msghdr){ .msg_iov = &lane->first, .msg_iovlen = 1 };
-  return (struct msghdr){ .msg_iov = (struct iovec *) lane->vectors,
-                          .msg_iovlen = MIN (lane->n_vectors, limit) };
+  if (operation->n_vectors <= 1 || operation->first.iov_len != operation->vectors[0].iov_len)
+    return (struct msghdr){ .msg_iov = &operation->first, .msg_iovlen = 1 };
+  return (struct msghdr){ .msg_iov = (struct iovec *) operation->vectors,
+                          .msg_iovlen = MIN (operation->n_vectors, limit) };
 }
 
 static gssize
-read_plainly (GcogenLane *lane)
+read_plainly (GcogenIoOperation *operation)
 {
-  struct msghdr message = get_message (lane);
+  struct msghdr message = get_message (operation);
   int count = (int) message.msg_iovlen;
 
-  return to_result (lane->offset < 0 ? readv (lane->io->fd, message.msg_iov, count)
-                                     : preadv (lane->io->fd, message.msg_iov, count, lane->offset));
+  return to_result (operation->offset < 0
+                      ? readv (operation->io->fd, message.msg_iov, count)
+                      : preadv (operation->io->fd, message.msg_iov, count, operation->offset));
 }
 
 static gssize
-write_plainly (GcogenLane *lane)
+write_plainly (GcogenIoOperation *operation)
 {
-  struct msghdr message = get_message (lane);
+  struct msghdr message = get_message (operation);
   int count = (int) message.msg_iovlen;
-  gssize result = lane->offset < 0 ? writev (lane->io->fd, message.msg_iov, count)
-                                   : pwritev (lane->io->fd, message.msg_iov, count, lane->offset);
+  gssize result = operation->offset < 0
+                    ? writev (operation->io->fd, message.msg_iov, count)
+                    : pwritev (operation->io->fd, message.msg_iov, count, operation->offset);
 
   /* A device that takes nothing must not pass for one that took it all. */
-  return result == 0 && lane->first.iov_len > 0 ? -ENOSPC : to_result (result);
+  return result == 0 && operation->first.iov_len > 0 ? -ENOSPC : to_result (result);
 }
 
 static gssize
-read_from_cache (GcogenLane *lane)
+read_from_cache (GcogenIoOperation *operation)
 {
 #ifdef RWF_NOWAIT
-  struct msghdr message = get_message (lane);
+  struct msghdr message = get_message (operation);
   gsize size = 0;
   gssize count = 0;
 
   for (gsize i = 0; i < message.msg_iovlen; i++)
     size += message.msg_iov[i].iov_len;
   if (size <= MAX_INLINE_FILE_READ)
-    count =
-      preadv2 (lane->io->fd, message.msg_iov, (int) message.msg_iovlen, lane->offset, RWF_NOWAIT);
+    count = preadv2 (operation->io->fd, message.msg_iov, (int) message.msg_iovlen,
+                     operation->offset, RWF_NOWAIT);
   /* Linux 5.9 and 5.10 can give 0 before the end. */
   if (count > 0)
     return count;
@@ -131,20 +133,21 @@ read_from_cache (GcogenLane *lane)
 }
 
 static gssize
-attempt_read (GcogenLane *lane, GcogenIoCall *call)
+attempt_read (GcogenIoOperation *operation, GcogenIoCall *call)
 {
-  GcogenIo *io = lane->io;
-  struct msghdr message = get_message (lane);
+  GcogenIo *io = operation->io;
+  struct msghdr message = get_message (operation);
   gssize result;
 
-  if (lane->first.iov_len == 0)
+  if (operation->first.iov_len == 0)
     return 0;
   if (io->kind == GCOGEN_IO_KIND_FILE)
-    return read_from_cache (lane);
-  if (io->kind == GCOGEN_IO_KIND_PIPE || lane->offset >= 0)
-    return read_plainly (lane);
+    return read_from_cache (operation);
+  if (io->kind == GCOGEN_IO_KIND_PIPE || operation->offset >= 0)
+    return read_plainly (operation);
   if (io->kind == GCOGEN_IO_KIND_STREAM && message.msg_iovlen == 1)
-    return to_result (recv (io->fd, lane->first.iov_base, lane->first.iov_len, MSG_DONTWAIT));
+    return to_result (
+      recv (io->fd, operation->first.iov_base, operation->first.iov_len, MSG_DONTWAIT));
 
   result = to_result (recvmsg (io->fd, &message, MSG_DONTWAIT));
   return (message.msg_flags & MSG_TRUNC) != 0 ? -EMSGSIZE : result;
@@ -153,7 +156,7 @@ attempt_read (GcogenLane *lane, GcogenIoCall *call)
 /* A pipe has no MSG_NOSIGNAL, and the process's handler is not ours to change. So the signal is held
  * back, and taken if this write has raised it. */
 static gssize
-write_to_pipe (GcogenLane *lane)
+write_to_pipe (GcogenIoOperation *operation)
 {
   sigset_t signals;
   sigset_t before;
@@ -167,7 +170,7 @@ write_to_pipe (GcogenLane *lane)
   was_pending =
     sigismember (&before, SIGPIPE) && sigpending (&pending) == 0 && sigismember (&pending, SIGPIPE);
 
-  result = write_plainly (lane);
+  result = write_plainly (operation);
 
   if (result == -EPIPE && !was_pending)
     while (sigtimedwait (&signals, NULL, &(struct timespec){ 0, 0 }) < 0 && errno == EINTR)
@@ -177,20 +180,20 @@ write_to_pipe (GcogenLane *lane)
 }
 
 static gssize
-attempt_write (GcogenLane *lane, GcogenIoCall *call)
+attempt_write (GcogenIoOperation *operation, GcogenIoCall *call)
 {
   const int flags = MSG_DONTWAIT | MSG_NOSIGNAL;
-  GcogenIo *io = lane->io;
-  struct msghdr message = get_message (lane);
+  GcogenIo *io = operation->io;
+  struct msghdr message = get_message (operation);
 
-  if (lane->first.iov_len == 0 && io->kind != GCOGEN_IO_KIND_DATAGRAM)
+  if (operation->first.iov_len == 0 && io->kind != GCOGEN_IO_KIND_DATAGRAM)
     return 0;
   if (io->kind == GCOGEN_IO_KIND_FILE)
     return -EAGAIN;
-  if (io->kind == GCOGEN_IO_KIND_PIPE || lane->offset >= 0)
-    return write_to_pipe (lane);
+  if (io->kind == GCOGEN_IO_KIND_PIPE || operation->offset >= 0)
+    return write_to_pipe (operation);
   if (message.msg_iovlen == 1)
-    return to_result (send (io->fd, lane->first.iov_base, lane->first.iov_len, flags));
+    return to_result (send (io->fd, operation->first.iov_base, operation->first.iov_len, flags));
   return to_result (sendmsg (io->fd, &message, flags));
 }
 
@@ -442,10 +445,10 @@ gcogen_io_write_all_at (GcogenCoroutine *co, GcogenIo *io, goffset offset, gcons
 }
 
 static gssize
-attempt_wait (GcogenLane *lane, GcogenIoCall *call)
+attempt_wait (GcogenIoOperation *operation, GcogenIoCall *call)
 {
-  GPollFD poll = { lane->io->fd, call->direction, 0 };
-  gssize result = lane->io->kind == GCOGEN_IO_KIND_FILE ? 1 : to_result (g_poll (&poll, 1, 0));
+  GPollFD poll = { operation->io->fd, call->direction, 0 };
+  gssize result = operation->io->kind == GCOGEN_IO_KIND_FILE ? 1 : to_result (g_poll (&poll, 1, 0));
 
   return result == 0 ? -EAGAIN : result;
 }

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/io/gcogen-close-private.h>
 #include <gcogen/io/gcogen-io-private.h>
 #include <glib-unix.h>
 #include <glib/gi18n-lib.h>
@@ -29,17 +30,21 @@ G_DEFINE_FINAL_TYPE (GcogenIo, gcogen_io, G_TYPE_OBJECT)
 void
 gcogen_io_set_errno (GError **error, const char *what, int code)
 {
+  /* Older GLib has no code for the system's limit on open files. */
+  GIOErrorEnum kind = g_io_error_from_errno (code == ENFILE ? EMFILE : code);
+
   /* Translators: what could not be done, and the system's reason. */
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code),
-               _("%s: %s"), _(what), g_strerror (code));
+  g_set_error (error, G_IO_ERROR, kind, _("%s: %s"), _(what), g_strerror (code));
 }
 
 static void
 let_go (GcogenIo *self, gboolean close_socket)
 {
-  gcogen_wait_clear (&self->lanes[0].wait);
-  gcogen_wait_clear (&self->lanes[1].wait);
-  if (self->socket == NULL && self->fd >= 0)
+  gcogen_wait_clear (&self->operations[0].wait);
+  gcogen_wait_clear (&self->operations[1].wait);
+  if (self->kind == GCOGEN_IO_KIND_FILE && self->fd >= 0)
+    gcogen_close_in_background (self->fd);
+  else if (self->socket == NULL && self->fd >= 0)
     close (self->fd);
   else if (self->socket != NULL && close_socket)
     g_socket_close (self->socket, NULL);
@@ -72,7 +77,7 @@ gcogen_io_init (GcogenIo *self)
   g_mutex_init (&self->lock);
   self->fd = -1;
   self->is_closed = TRUE;
-  self->lanes[0].io = self->lanes[1].io = self;
+  self->operations[0].io = self->operations[1].io = self;
 }
 
 static GcogenIo *
@@ -171,7 +176,7 @@ gcogen_io_get_socket (GcogenIo *self)
 static void
 close_if_idle_locked (GcogenIo *self)
 {
-  if (self->lanes[0].owner == NULL && self->lanes[1].owner == NULL)
+  if (self->operations[0].owner == NULL && self->operations[1].owner == NULL)
     let_go (self, TRUE);
 }
 
@@ -183,7 +188,8 @@ close_if_idle_locked (GcogenIo *self)
  * as they have left it. Any thread may call this, any number of times. Dropping the last reference
  * closes the descriptor too, unless someone else holds its #GSocket.
  *
- * To learn whether a file's data has reached the disk, await gcogen_io_sync() first.
+ * Closing a file can be slow, so a thread does it, shortly afterwards. To wait for that, and to learn
+ * of errors, use gcogen_io_await_close().
  */
 void
 gcogen_io_close (GcogenIo *self)
@@ -192,9 +198,9 @@ gcogen_io_close (GcogenIo *self)
 
   g_mutex_lock (&self->lock);
   g_atomic_int_set (&self->is_closed, TRUE);
-  for (gsize i = 0; i < G_N_ELEMENTS (self->lanes); i++)
-    if (self->lanes[i].owner != NULL)
-      gcogen_waiter_wake (self->lanes[i].owner);
+  for (gsize i = 0; i < G_N_ELEMENTS (self->operations); i++)
+    if (self->operations[i].owner != NULL)
+      gcogen_waiter_wake (self->operations[i].owner);
   close_if_idle_locked (self);
   g_mutex_unlock (&self->lock);
 }
@@ -212,29 +218,29 @@ gcogen_io_check_open (GcogenIo *self, GError **error)
 }
 
 gboolean
-gcogen_lane_claim (GcogenLane *lane, GcogenWaiter *owner, GError **error)
+gcogen_io_operation_claim (GcogenIoOperation *operation, GcogenWaiter *owner, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lane->io->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&operation->io->lock);
 
-  if (G_UNLIKELY (lane->owner != NULL))
+  if (G_UNLIKELY (operation->owner != NULL))
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PENDING,
                            _("Another operation in the same direction is under way"));
       return FALSE;
     }
 
-  lane->owner = owner;
-  g_object_ref (lane->io);
+  operation->owner = owner;
+  g_object_ref (operation->io);
   return TRUE;
 }
 
 void
-gcogen_lane_release (GcogenLane *lane)
+gcogen_io_operation_release (GcogenIoOperation *operation)
 {
-  GcogenIo *self = lane->io;
+  GcogenIo *self = operation->io;
 
   g_mutex_lock (&self->lock);
-  lane->owner = NULL;
+  operation->owner = NULL;
   if (G_UNLIKELY (self->is_closed))
     close_if_idle_locked (self);
   g_mutex_unlock (&self->lock);

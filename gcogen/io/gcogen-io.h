@@ -55,6 +55,9 @@ GCOGEN_API
 void gcogen_io_close (GcogenIo *self);
 
 GCOGEN_API
+gboolean gcogen_io_await_close (GcogenCoroutine *co, GcogenIo *io, GError **error);
+
+GCOGEN_API
 GcogenIo *gcogen_io_accept (GcogenCoroutine *co, GcogenIo *listener, GError **error);
 
 GCOGEN_API

@@ -1,7 +1,8 @@
 gcogen_sources += files(
+  'gcogen-close.c',
   'gcogen-io-backend.c',
   'gcogen-io-file.c',
-  'gcogen-io-lane.c',
+  'gcogen-io-operation.c',
   'gcogen-io-poll.c',
   'gcogen-io-reactor.c',
   'gcogen-io-socket.c',

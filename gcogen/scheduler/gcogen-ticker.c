@@ -8,6 +8,8 @@
 
 /* How long the ticker goes on after the last slice, so that a burst of runs wakes it only once. */
 #define IDLE_TICKS 8
+/* How long it then stays parked before its thread ends. The next slice starts another. */
+#define LONGEST_PARK G_TIME_SPAN_SECOND
 #define LONGEST_TICK 500
 #define SHORTEST_TICK 50
 
@@ -48,17 +50,23 @@ tick (gint64 now)
   return next;
 }
 
-static void
+/* Returns FALSE if the thread is to end. */
+static gboolean
 park (void)
 {
+  gint64 deadline = g_get_monotonic_time () + LONGEST_PARK;
+  gboolean goes_on;
+
   g_mutex_lock (&lock);
   g_atomic_int_set (&awake, FALSE);
   /* A slice that began just now saw the ticker awake, and will not signal. */
   if (g_atomic_int_get (&recent_length) != 0)
     g_atomic_int_set (&awake, TRUE);
-  while (!g_atomic_int_get (&awake))
-    g_cond_wait (&wake, &lock);
+  while (!g_atomic_int_get (&awake) && g_cond_wait_until (&wake, &lock, deadline))
+    ;
+  started = goes_on = g_atomic_int_get (&awake);
   g_mutex_unlock (&lock);
+  return goes_on;
 }
 
 static gpointer
@@ -79,10 +87,9 @@ run_ticker (gpointer data)
 
       if (idle < IDLE_TICKS)
         g_usleep (MIN (next - now, period));
-      else
-        park ();
+      else if (!park ())
+        return NULL;
     }
-  return NULL;
 }
 
 static void

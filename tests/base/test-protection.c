@@ -8,6 +8,7 @@
 #include <gcogen/base/gcogen-fiber-private.h>
 #include <gcogen/gcogen.h>
 #include <signal.h>
+#include <support/shortage.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -205,6 +206,8 @@ use_fibers_in_steps (gboolean is_shown)
 {
   shadow.pointer = (guint64 *) shadow.first_stack + G_N_ELEMENTS (shadow.first_stack);
   shadow.is_shown = is_shown;
+  /* A thread cannot be started from the handler. */
+  test_refuse_threads (TRUE);
   sigaction (SIGTRAP, &(struct sigaction){ .sa_sigaction = step, .sa_flags = SA_SIGINFO }, NULL);
 
   shadow.is_on = TRUE;

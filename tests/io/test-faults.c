@@ -20,6 +20,7 @@
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 
 #define REAL(function) ((__typeof__ (&(function))) dlsym (RTLD_NEXT, #function))
 
@@ -331,6 +332,79 @@ test_enter_refused (void)
 }
 #endif
 
+static void
+test_passing_accept_errors (void)
+{
+  static const int codes[] = { ENOBUFS, ENOMEM, EPERM, ETIMEDOUT };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (codes); i++)
+    {
+      g_auto (Pair) pair = { NULL, NULL };
+
+      /* The next call fails, and the one after it works. */
+      set_fault (codes[i]);
+      n_calls = 1;
+      pair = pair_new (PAIR_TCP);
+      g_assert_cmpint (n_calls, >=, 3);
+      set_fault (0);
+    }
+}
+
+/* ThreadSanitizer otherwise ends a child that starts a thread. */
+const char *__tsan_default_options (void);
+
+const char *
+__tsan_default_options (void)
+{
+  return "die_after_fork=0";
+}
+
+static void
+use_sockets (void)
+{
+  g_auto (Pair) pair = pair_new (PAIR_UNIX);
+
+  assert_carries (&pair);
+}
+
+static void
+use_file (void)
+{
+  g_autofree char *path = new_path ("file");
+  g_autoptr (GcogenIo) file = wrap_fd (open (path, O_WRONLY | O_CREAT, 0600));
+
+  put (file, "on a thread");
+}
+
+/* Both processes wait at once, for sockets that have the same numbers. A thread's wake goes through
+ * GLib's own descriptor, which they share, so the child has that to itself. */
+static void
+test_fork (void)
+{
+  int turn[2];
+  int status;
+  pid_t child;
+
+  use_sockets ();
+  use_file ();
+  g_assert_no_errno (pipe (turn));
+  child = fork ();
+  g_assert_no_errno (child);
+  alarm (child == 0 ? 30 : 0);
+  use_sockets ();
+  close (turn[1]);
+  if (child == 0)
+    {
+      g_assert_cmpint (read (turn[0], &status, 1), ==, 0);
+      use_file ();
+      execlp ("true", "true", NULL);
+      _exit (1);
+    }
+  close (turn[0]);
+  g_assert_cmpint (waitpid (child, &status, 0), ==, child);
+  g_assert_cmpint (status, ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -350,5 +424,7 @@ main (int argc, char **argv)
   add_io_test ("/io/fault/reset-peer-is-an-error", test_reset_peer);
   add_io_test ("/io/fault/broken-pipe-raises-no-signal", test_sigpipe);
   add_io_test ("/io/fault/accept-outlasts-a-lack-of-descriptors", test_out_of_descriptors);
+  add_io_test ("/io/fault/accept-outlasts-passing-errors", test_passing_accept_errors);
+  add_io_test ("/io/fault/forked-child-waits-by-itself", test_fork);
   return g_test_run ();
 }

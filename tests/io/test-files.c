@@ -4,8 +4,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 static gssize
 await_open (GcogenCoroutine *co, Op *op)
@@ -191,6 +194,99 @@ test_file_fills_up (void)
   fail_with (&write, write.error->code);
 }
 
+static void
+test_lease (void)
+{
+  g_autofree char *path = new_path ("leased");
+  Op op = { await_open, .object = path, .offset = GCOGEN_IO_MODE_READ };
+  int holder = open (path, O_RDWR | O_CREAT, 0600);
+
+  signal (SIGIO, SIG_IGN);
+  g_assert_no_errno (fcntl (holder, F_SETLEASE, F_WRLCK));
+  fail_with (OP (await_open, .object = path, .timeout = 5000), G_IO_ERROR_TIMED_OUT);
+
+  start_waiting (&op);
+  while (fcntl (holder, F_GETLEASE) == F_WRLCK)
+    g_thread_yield ();
+  close (holder);
+  succeed (&op);
+  g_object_unref (op.io);
+}
+
+static int slow_fd = -1;
+static GMutex slow_server;
+
+/* As on a network file system, the close of one descriptor waits for a server, and then fails. */
+int
+close (int fd)
+{
+  if (!g_atomic_int_compare_and_exchange (&slow_fd, fd, -1))
+    return (int) syscall (SYS_close, fd);
+
+  g_mutex_lock (&slow_server);
+  g_mutex_unlock (&slow_server);
+  syscall (SYS_close, fd);
+  errno = ENOSPC;
+  return -1;
+}
+
+static GcogenIo *
+open_on_slow_server (void)
+{
+  g_autofree char *path = new_path ("slow");
+  int fd = open (path, O_RDWR | O_CREAT, 0600);
+
+  g_atomic_int_set (&slow_fd, fd);
+  g_mutex_lock (&slow_server);
+  return wrap_fd (fd);
+}
+
+static void
+test_slow_close (void)
+{
+  for (int is_explicit = 0; is_explicit <= 1; is_explicit++)
+    {
+      GcogenIo *file = open_on_slow_server ();
+
+      if (is_explicit)
+        gcogen_io_close (file);
+      g_object_unref (file);
+      g_mutex_unlock (&slow_server);
+      while (g_atomic_int_get (&slow_fd) >= 0)
+        g_thread_yield ();
+    }
+}
+
+static gssize
+await_close (GcogenCoroutine *co, Op *op)
+{
+  return gcogen_io_await_close (co, op->io, &op->error) - 1;
+}
+
+static void
+test_awaited_close (void)
+{
+  g_autoptr (GcogenIo) slow = open_on_slow_server ();
+  Op *closing = start_waiting (OP (await_close, slow));
+  g_autofree char *path = new_path ("locked");
+  int fds[] = { open (path, O_RDWR | O_CREAT, 0600), open (path, O_RDWR) };
+  g_autoptr (GcogenIo) locked = wrap_fd (fds[0]);
+  g_auto (Pair) pair = pair_new (PAIR_PIPE);
+  char byte;
+
+  g_mutex_unlock (&slow_server);
+  fail_with (closing, G_IO_ERROR_NO_SPACE);
+  fail_with (OP (await_read, slow, &byte, 1), G_IO_ERROR_CLOSED);
+
+  g_assert_no_errno (flock (fds[0], LOCK_EX));
+  succeed (OP (await_close, locked));
+  g_assert_no_errno (flock (fds[1], LOCK_EX | LOCK_NB));
+  close (fds[1]);
+
+  succeed (OP (await_close, pair.writer));
+  g_assert_cmpint (succeed (OP (await_read, pair.reader, &byte, 1)), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -203,5 +299,8 @@ main (int argc, char **argv)
   add_io_test ("/io/file/named-pipe-waits-for-its-writer", test_named_pipe);
   add_io_test ("/io/file/full-device-is-an-error", test_full_device);
   add_io_test ("/io/file/partial-write-is-counted", test_file_fills_up);
+  add_io_test ("/io/file/open-waits-for-a-lease", test_lease);
+  add_io_test ("/io/file/slow-close-holds-nobody-up", test_slow_close);
+  add_io_test ("/io/file/close-can-be-awaited", test_awaited_close);
   return g_test_run ();
 }

@@ -144,7 +144,7 @@ test_context_freed (void)
   g_assert_cmpstr (log->str, ==, "ABC");
 }
 
-/* The ticker's count of context switches, which stands still once it has parked. */
+/* The ticker's count of context switches, which stands still once it has parked; or NULL. */
 static char *
 get_ticker_switches (void)
 {
@@ -159,7 +159,7 @@ get_ticker_switches (void)
       if (g_file_get_contents (path, &status, NULL, NULL) && strstr (status, "gcogen-ticker"))
         return g_strdup (strstr (status, "voluntary_ctxt_switches"));
     }
-  g_assert_not_reached ();
+  return NULL;
 }
 
 static void
@@ -184,9 +184,24 @@ test_ticker_parks (void)
       while (!is_over)
         g_main_context_iteration (NULL, TRUE);
       after = get_ticker_switches ();
-      is_parked = g_str_equal (before, after);
+      is_parked = g_strcmp0 (before, after) == 0;
     }
   g_assert_true (is_parked);
+  run_two_slices ();
+}
+
+static void
+test_ticker_ends (void)
+{
+  char *switches;
+
+  run_two_slices ();
+  for (guint i = 0; (switches = get_ticker_switches ()) != NULL; i++)
+    {
+      g_assert_cmpuint (i, <, 600);
+      g_free (switches);
+      g_usleep (50 * G_TIME_SPAN_MILLISECOND);
+    }
   run_two_slices ();
 }
 
@@ -229,6 +244,7 @@ main (int argc, char **argv)
   g_test_add_func ("/main/one-slice-an-iteration", run_two_slices);
   g_test_add_func ("/main/nested-loop", test_nested_loop);
   g_test_add_func ("/main/context-freed-with-work-pending", test_context_freed);
+  g_test_add_func ("/ticker/ends-when-idle-and-comes-back", test_ticker_ends);
   g_test_add_func ("/ticker/parks-and-comes-back", test_ticker_parks);
   g_test_add_func ("/ticker/survives-a-fork", test_ticker_survives_fork);
   return g_test_run ();

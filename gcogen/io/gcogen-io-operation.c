@@ -25,7 +25,7 @@
 typedef struct
 {
   GcogenCoroutine *co;
-  GcogenLane *lane;
+  GcogenIoOperation *operation;
   GcogenIoCall *call;
   GError **error;
   gboolean is_fresh; /* it has not waited, nor given way, since it began or last made progress */
@@ -34,89 +34,90 @@ typedef struct
 static gboolean
 may_go_on (const Run *run, GError **error)
 {
-  return gcogen_coroutine_check (run->co, error) && gcogen_io_check_open (run->lane->io, error);
+  return gcogen_coroutine_check (run->co, error)
+         && gcogen_io_check_open (run->operation->io, error);
 }
 
 /* If the back end has moved data by the time of a cancellation, the operation succeeds. */
 static gssize
 await_descriptor (Run *run)
 {
-  GcogenWait *wait = &run->lane->wait;
+  GcogenWait *wait = &run->operation->wait;
 
   while (!gcogen_wait_finish (wait, !may_go_on (run, NULL)))
     if (!gcogen_coro_park (run->co, GCOGEN_AWAITED_IO))
       return SUSPENDED;
 
   if (wait->waiter != NULL)
-    run->lane->must_wait = FALSE;
+    run->operation->must_wait = FALSE;
   return wait->result == -EAGAIN ? -EINTR : wait->result;
 }
 
 static gssize
 start_waiting (Run *run)
 {
-  GcogenLane *lane = run->lane;
-  GcogenIoRequest *request = &lane->wait.request;
+  GcogenIoOperation *operation = run->operation;
+  GcogenIoRequest *request = &operation->wait.request;
   GcogenScheduler *scheduler = gcogen_coroutine_get_scheduler (run->co);
 
-  request->poll.fd = lane->io->fd;
+  request->poll.fd = operation->io->fd;
   request->poll.events = run->call->direction;
-  request->buffer = run->call->lends_buffer ? lane->first.iov_base : NULL;
-  request->size = lane->first.iov_len;
-  lane->wait.waiter = gcogen_coroutine_get_waiter (run->co);
+  request->buffer = run->call->lends_buffer ? operation->first.iov_base : NULL;
+  request->size = operation->first.iov_len;
+  operation->wait.waiter = gcogen_coroutine_get_waiter (run->co);
   if (gcogen_scheduler_is_private (scheduler) && !gcogen_private_scheduler_open (scheduler, NULL))
     return -EMFILE;
-  if (!gcogen_wait_start (&lane->wait, scheduler))
+  if (!gcogen_wait_start (&operation->wait, scheduler))
     {
       gcogen_scheduler_get_refusal (scheduler, run->error);
       return STOPPED;
     }
 
-  lane->phase = GCOGEN_LANE_WAITING;
+  operation->phase = GCOGEN_IO_PHASE_WAITING;
   return gcogen_coro_park (run->co, GCOGEN_AWAITED_IO) ? await_descriptor (run) : SUSPENDED;
 }
 
 static gssize
 await_pause (Run *run)
 {
-  GcogenLane *lane = run->lane;
+  GcogenIoOperation *operation = run->operation;
 
-  if (lane->phase != GCOGEN_LANE_PAUSING)
-    lane->pause = gcogen_alarm_new (gcogen_coroutine_get_waiter (run->co), PAUSE);
-  lane->phase = GCOGEN_LANE_PAUSING;
+  if (operation->phase != GCOGEN_IO_PHASE_PAUSING)
+    operation->pause = gcogen_alarm_new (gcogen_coroutine_get_waiter (run->co), PAUSE);
+  operation->phase = GCOGEN_IO_PHASE_PAUSING;
 
-  while (may_go_on (run, NULL) && !gcogen_alarm_has_rung (lane->pause))
+  while (may_go_on (run, NULL) && !gcogen_alarm_has_rung (operation->pause))
     if (!gcogen_coro_park (run->co, GCOGEN_AWAITED_IO))
       return SUSPENDED;
 
-  g_clear_pointer (&lane->pause, gcogen_alarm_free);
-  lane->must_pause = FALSE;
+  g_clear_pointer (&operation->pause, gcogen_alarm_free);
+  operation->must_pause = FALSE;
   return -EINTR;
 }
 
 static gboolean
 run_blocking (gpointer data, GCancellable *cancellable, GError **error)
 {
-  GcogenLane *lane = data;
+  GcogenIoOperation *operation = data;
 
-  lane->thread_result = lane->block (lane);
+  operation->thread_result = operation->block (operation);
   return TRUE;
 }
 
 static gssize
 await_thread (Run *run)
 {
-  GcogenLane *lane = run->lane;
+  GcogenIoOperation *operation = run->operation;
 
   /* The resumption is for the inner await. */
-  if (lane->phase == GCOGEN_LANE_IN_THREAD)
+  if (operation->phase == GCOGEN_IO_PHASE_IN_THREAD)
     run->co->awaiting = GCOGEN_AWAITING_RESUMED_;
   else
-    lane->block = run->call->block;
-  lane->phase = GCOGEN_LANE_IN_THREAD;
+    operation->block = run->call->block;
+  operation->phase = GCOGEN_IO_PHASE_IN_THREAD;
 
-  if (gcogen_await_thread (run->co, run_blocking, lane, run->error))
-    return lane->thread_result;
+  if (gcogen_await_thread (run->co, run_blocking, operation, run->error))
+    return operation->thread_result;
   return run->co->awaiting == GCOGEN_AWAITING_SUSPENDED_ ? SUSPENDED : STOPPED;
 }
 
@@ -124,47 +125,47 @@ static gboolean
 expects_to_wait (const Run *run)
 {
   return run->is_fresh && run->call->direction == G_IO_IN && run->call->lends_buffer
-         && run->lane->misses >= MISSES_BEFORE_WAITING
-         && run->lane->misses % MISSES_BETWEEN_TRIES != 0;
+         && run->operation->misses >= MISSES_BEFORE_WAITING
+         && run->operation->misses % MISSES_BETWEEN_TRIES != 0;
 }
 
 static gssize
 attempt (Run *run)
 {
-  GcogenLane *lane = run->lane;
+  GcogenIoOperation *operation = run->operation;
   gssize result = -EAGAIN;
 
   if (!may_go_on (run, run->error))
     return STOPPED;
-  if (G_UNLIKELY (lane->must_pause))
+  if (G_UNLIKELY (operation->must_pause))
     return await_pause (run);
 
-  if ((!lane->must_wait || run->call->is_immediate) && !expects_to_wait (run))
+  if ((!operation->must_wait || run->call->is_immediate) && !expects_to_wait (run))
     {
       if (run->is_fresh && gcogen_need_preempt (run->co))
         return gcogen_coro_suspend ((GcogenCoro *) run->co, GCOGEN_CORO_PREEMPTED) ? -EINTR
                                                                                    : SUSPENDED;
-      result = run->call->attempt (lane, run->call);
+      result = run->call->attempt (operation, run->call);
     }
 
   if (run->is_fresh)
-    lane->misses = result == -EAGAIN ? lane->misses + 1 : 0;
+    operation->misses = result == -EAGAIN ? operation->misses + 1 : 0;
   if (result != -EAGAIN)
     return result;
-  return lane->io->kind == GCOGEN_IO_KIND_FILE ? await_thread (run) : start_waiting (run);
+  return operation->io->kind == GCOGEN_IO_KIND_FILE ? await_thread (run) : start_waiting (run);
 }
 
 /* -EINTR means: try again at once. */
 static gssize
 step (Run *run)
 {
-  switch (run->lane->phase)
+  switch (run->operation->phase)
     {
-    case GCOGEN_LANE_WAITING:
+    case GCOGEN_IO_PHASE_WAITING:
       return await_descriptor (run);
-    case GCOGEN_LANE_PAUSING:
+    case GCOGEN_IO_PHASE_PAUSING:
       return await_pause (run);
-    case GCOGEN_LANE_IN_THREAD:
+    case GCOGEN_IO_PHASE_IN_THREAD:
       return await_thread (run);
     default:
       return attempt (run);
@@ -174,20 +175,21 @@ step (Run *run)
 gssize
 gcogen_io_run (GcogenCoroutine *co, GcogenIo *io, GcogenIoCall *call, GError **error)
 {
-  GcogenLane *lane = &io->lanes[call->direction == G_IO_OUT];
-  Run run = { co, lane, call, error, !gcogen_coroutine_is_resuming (co) };
+  GcogenIoOperation *operation = &io->operations[call->direction == G_IO_OUT];
+  Run run = { co, operation, call, error, !gcogen_coroutine_is_resuming (co) };
   gssize result;
 
   if (run.is_fresh)
     {
       /* A close may wake the waiter from another thread, which must find its scheduler made. */
       gcogen_coroutine_get_scheduler (co);
-      call->has_ended = !gcogen_lane_claim (lane, gcogen_coroutine_get_waiter (co), error);
+      call->has_ended =
+        !gcogen_io_operation_claim (operation, gcogen_coroutine_get_waiter (co), error);
       if (call->has_ended)
         return -1;
-      lane->total = 0;
+      operation->total = 0;
       if (call->begin != NULL)
-        call->begin (lane, call);
+        call->begin (operation, call);
     }
 
   do
@@ -195,11 +197,11 @@ gcogen_io_run (GcogenCoroutine *co, GcogenIo *io, GcogenIoCall *call, GError **e
       result = step (&run);
       if (result == SUSPENDED)
         return -1;
-      lane->phase = GCOGEN_LANE_TRYING;
+      operation->phase = GCOGEN_IO_PHASE_TRYING;
       run.is_fresh = result >= 0;
     }
   while (result == -EINTR
-         || (result >= 0 && call->advance != NULL && call->advance (lane, call, result)));
+         || (result >= 0 && call->advance != NULL && call->advance (operation, call, result)));
 
   if (result < 0 && result != STOPPED)
     {
@@ -208,7 +210,7 @@ gcogen_io_run (GcogenCoroutine *co, GcogenIo *io, GcogenIoCall *call, GError **e
         g_prefix_error (error, _("“%s”: "), io->name);
     }
   call->has_ended = TRUE;
-  call->total = lane->total;
-  gcogen_lane_release (lane);
+  call->total = operation->total;
+  gcogen_io_operation_release (operation);
   return MAX (result, -1);
 }
