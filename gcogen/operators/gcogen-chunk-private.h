@@ -6,6 +6,8 @@
 
 GcogenChunk *gcogen_chunk_new (const GcogenElementType *type);
 
-/* Keeps the elements, as gcogen_element_type_keep() does. It fails if memory runs out. */
-gboolean gcogen_chunk_append (GcogenChunk *self, gpointer elements, gsize n_elements,
-                              gboolean owned, GError **error);
+/* For a chunk that may grow without bound: fails where an append would abort. */
+gboolean gcogen_chunk_reserve (GcogenChunk *self, gsize n_more, GError **error);
+
+/* Moves the elements in and zeroes them if they are @owned, and copies them otherwise. */
+void gcogen_chunk_append (GcogenChunk *self, gpointer elements, gsize n_elements, gboolean owned);

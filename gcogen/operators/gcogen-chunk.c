@@ -5,6 +5,7 @@
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/consumer/gcogen-reader-private.h>
 #include <gcogen/operators/gcogen-chunk-private.h>
+#include <gcogen/scheduler/gcogen-discard-private.h>
 #include <glib/gi18n-lib.h>
 
 /**
@@ -13,17 +14,14 @@
  * @short_description: An array of elements that are owned
  *
  * What gcogen_generator_chunk() and gcogen_generator_collect() give. It never changes, and any thread
- * may read it.
+ * may read it. Its elements stay its own: copy one that is to outlast it.
  */
 
 struct _GcogenChunk
 {
   GObject parent_instance;
 
-  const GcogenElementType *type;
-  guint8 *elements;
-  gsize length;
-  gsize capacity;
+  GcogenElementArray array;
   GValue *values; /* show the elements; made on need */
 };
 
@@ -34,8 +32,7 @@ gcogen_chunk_finalize (GObject *object)
 {
   GcogenChunk *self = (GcogenChunk *) object;
 
-  gcogen_element_type_clear (self->type, self->elements, self->length);
-  g_free (self->elements);
+  gcogen_element_array_discard (&self->array);
   g_free (self->values);
 
   G_OBJECT_CLASS (gcogen_chunk_parent_class)->finalize (object);
@@ -50,41 +47,32 @@ gcogen_chunk_class_init (GcogenChunkClass *klass)
 static void
 gcogen_chunk_init (GcogenChunk *self)
 {
-  self->type = gcogen_element_type_get (G_TYPE_POINTER);
+  self->array.type = gcogen_element_type_get (G_TYPE_POINTER);
 }
 
 GcogenChunk *
 gcogen_chunk_new (const GcogenElementType *type)
 {
-  GcogenChunk *self = g_object_new (GCOGEN_TYPE_CHUNK, NULL);
+  GcogenChunk *self = (gpointer) g_object_new_with_properties (GCOGEN_TYPE_CHUNK, 0, NULL, NULL);
 
-  self->type = type;
+  self->array.type = type;
   return self;
 }
 
 gboolean
-gcogen_chunk_append (GcogenChunk *self, gpointer elements, gsize n_elements, gboolean owned,
-                     GError **error)
+gcogen_chunk_reserve (GcogenChunk *self, gsize n_more, GError **error)
 {
-  if (n_elements > self->capacity - self->length)
-    {
-      gsize capacity = MAX (self->length + n_elements, 2 * self->capacity);
-      guint8 *grown = g_try_realloc_n (self->elements, capacity, self->type->size);
+  if (gcogen_element_array_try_reserve (&self->array, n_more))
+    return TRUE;
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+                       _("There is not enough memory to keep the elements"));
+  return FALSE;
+}
 
-      if (grown == NULL)
-        {
-          g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
-                               _("There is not enough memory to keep the elements"));
-          return FALSE;
-        }
-      self->elements = grown;
-      self->capacity = capacity;
-    }
-
-  gcogen_element_type_keep (self->type, self->elements + self->length * self->type->size, elements,
-                            n_elements, owned);
-  self->length += n_elements;
-  return TRUE;
+void
+gcogen_chunk_append (GcogenChunk *self, gpointer elements, gsize n_elements, gboolean owned)
+{
+  gcogen_element_array_append (&self->array, elements, n_elements, owned);
 }
 
 /**
@@ -94,13 +82,15 @@ gcogen_chunk_append (GcogenChunk *self, gpointer elements, gsize n_elements, gbo
  * Gets the type of the elements.
  *
  * Returns: the type
+ *
+ * Since: 1.0
  */
 GType
 gcogen_chunk_get_element_type (GcogenChunk *self)
 {
   g_return_val_if_fail (GCOGEN_IS_CHUNK (self), G_TYPE_INVALID);
 
-  return self->type->gtype;
+  return self->array.type->gtype;
 }
 
 /**
@@ -110,13 +100,15 @@ gcogen_chunk_get_element_type (GcogenChunk *self)
  * Counts the elements.
  *
  * Returns: how many there are
+ *
+ * Since: 1.0
  */
 gsize
 gcogen_chunk_get_length (GcogenChunk *self)
 {
   g_return_val_if_fail (GCOGEN_IS_CHUNK (self), 0);
 
-  return self->length;
+  return self->array.length;
 }
 
 /**
@@ -128,16 +120,18 @@ gcogen_chunk_get_length (GcogenChunk *self)
  * Gets the elements as a C array.
  *
  * Returns: the elements, which last as long as @self; %NULL if there are none
+ *
+ * Since: 1.0
  */
 gconstpointer
 gcogen_chunk_get_elements (GcogenChunk *self, GType element_type, gsize *n_elements)
 {
   *n_elements = 0;
   g_return_val_if_fail (GCOGEN_IS_CHUNK (self), NULL);
-  g_return_val_if_fail (g_type_is_a (self->type->gtype, element_type), NULL);
+  g_return_val_if_fail (g_type_is_a (self->array.type->gtype, element_type), NULL);
 
-  *n_elements = self->length;
-  return self->elements;
+  *n_elements = self->array.length;
+  return self->array.elements;
 }
 
 /**
@@ -148,6 +142,8 @@ gcogen_chunk_get_elements (GcogenChunk *self, GType element_type, gsize *n_eleme
  * Gets the elements as values.
  *
  * Returns: (array length=n_values) (transfer none): the values, which last as long as @self
+ *
+ * Since: 1.0
  */
 const GValue *
 gcogen_chunk_get_values (GcogenChunk *self, gsize *n_values)
@@ -157,14 +153,15 @@ gcogen_chunk_get_values (GcogenChunk *self, gsize *n_values)
 
   if (g_atomic_pointer_get (&self->values) == NULL)
     {
-      GValue *values = g_new (GValue, MAX (1, self->length));
+      GValue *values = g_new (GValue, MAX (1, self->array.length));
 
-      gcogen_element_peek_values (self->type, self->elements, self->length, values);
+      gcogen_element_peek_values (self->array.type, self->array.elements, self->array.length,
+                                  values);
       if (!g_atomic_pointer_compare_and_exchange (&self->values, NULL, values))
         g_free (values);
     }
 
-  *n_values = self->length;
+  *n_values = self->array.length;
   return g_atomic_pointer_get (&self->values);
 }
 
@@ -175,11 +172,14 @@ gcogen_chunk_get_values (GcogenChunk *self, gsize *n_values)
  * Copies the elements for a script, which gets them faster and more safely from a reader.
  *
  * Returns: (transfer full): a reader whose batch they are
+ *
+ * Since: 1.0
  */
 GcogenReader *
 gcogen_chunk_create_reader (GcogenChunk *self)
 {
   g_return_val_if_fail (GCOGEN_IS_CHUNK (self), NULL);
 
-  return gcogen_reader_new_for_elements (self->type, self->elements, self->length);
+  return gcogen_reader_new_for_elements (self->array.type, self->array.elements,
+                                         self->array.length);
 }

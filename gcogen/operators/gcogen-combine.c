@@ -1,78 +1,121 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The operators that pass on the elements of several generators. */
+/* The operators that pass on the elements of a fixed list of generators. */
 
 #include "config.h"
 
-#include <gcogen/operators/gcogen-operator-private.h>
+#include <gcogen/operators/gcogen-combine.h>
+#include <gcogen/operators/gcogen-input-set-private.h>
+#include <gcogen/operators/gcogen-operators.h>
 
 /* The most elements that one source of a merge gives while the others wait. */
 #define MERGE_TURN 64
 
-/* The sources that have not ended, the one whose turn it is first. */
 typedef struct
 {
-  GQueue open;
-} Turns;
+  GcogenBaseGenerator parent_instance;
 
-/* The sources of an operator whose function makes generators. */
-enum
+  GQueue open; /* inputs, the current one first */
+  GQueue closing;
+  GError *mismatch;
+} GcogenConcat;
+
+typedef struct
 {
-  OUTER,
-  INNER,
-};
+  GcogenBaseGenerator parent_instance;
+
+  GcogenInputSet inputs;
+  GcogenMergeFlags flags;
+  GError *error;
+} GcogenMerge;
+
+/* Returns G_TYPE_INVALID if an argument is not valid. */
+static GType
+choose_type (GType element_type, GcogenGenerator **sources, gsize n_sources)
+{
+  g_return_val_if_fail (sources != NULL || n_sources == 0, G_TYPE_INVALID);
+  for (gsize i = 0; i < n_sources; i++)
+    g_return_val_if_fail (GCOGEN_IS_GENERATOR (sources[i]), G_TYPE_INVALID);
+
+  if (element_type == G_TYPE_NONE)
+    return n_sources > 0 ? gcogen_generator_get_element_type (sources[0]) : G_TYPE_VALUE;
+  g_return_val_if_fail (gcogen_element_type_get (element_type) != NULL, G_TYPE_INVALID);
+  return element_type;
+}
+
+static GcogenGenerator **
+prepend (GcogenGenerator *first, GcogenGenerator **others, gsize n_others)
+{
+  GcogenGenerator **all = g_new (GcogenGenerator *, n_others + 1);
+
+  all[0] = first;
+  for (gsize i = 0; i < n_others; i++)
+    all[i + 1] = others[i];
+  return all;
+}
 
 static GcogenStatus
-pass_on (GcogenOperator *self, GcogenIter *source, GcogenWaiter *waiter, GcogenRun *run,
-         gsize max_count)
+concat_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  GcogenStatus status = gcogen_operator_read (self, source, waiter, run);
+  GcogenConcat *self = (GcogenConcat *) generator;
+  GcogenInput *input = g_queue_peek_head (&self->open);
+  GcogenStatus status;
 
-  if (status == GCOGEN_STATUS_READY)
-    gcogen_operator_use (source, run, MIN (run->n_elements, max_count));
-  else if (status == GCOGEN_STATUS_END)
-    gcogen_operator_retire (self, source);
-  return status;
+  if (input == NULL || self->mismatch != NULL)
+    return gcogen_end_with (&self->mismatch, error);
+
+  status = gcogen_run_forward (run, &input->iter, waiter, G_MAXSIZE, error);
+  if (status != GCOGEN_STATUS_END)
+    return status;
+  gcogen_input_retire (g_queue_pop_head_link (&self->open)->data, &self->closing, waiter);
+  return self->open.length > 0 ? gcogen_run_lend_nothing (run) : GCOGEN_STATUS_END;
 }
 
 static gboolean
-close_turns (GcogenOperator *self, GcogenWaiter *waiter)
+concat_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 {
-  g_queue_clear (&((Turns *) self->state)->open);
-  return TRUE;
+  GcogenConcat *self = (GcogenConcat *) generator;
+
+  g_clear_error (&self->mismatch);
+  while (self->open.length > 0)
+    gcogen_input_retire (g_queue_pop_head_link (&self->open)->data, &self->closing, waiter);
+  return gcogen_input_await_retired (&self->closing, waiter);
 }
 
-static GcogenGenerator *
-new_with_turns (const GcogenOperatorFuncs *funcs, GcogenGenerator *first, GcogenGenerator **others,
-                gsize n_others)
+GCOGEN_DEFINE_GENERATOR_TYPE (GcogenConcat, gcogen_concat, concat_pull, concat_close)
+
+/**
+ * gcogen_concat:
+ * @element_type: the type of the elements, or %G_TYPE_NONE for that of the first source
+ * @sources: (array length=n_sources): generators of that type or a subtype
+ * @n_sources: how many, which may be 0
+ *
+ * Gives all the elements of the first source, then those of the second, and so on. None starts before
+ * its turn. An error ends it, and closes the rest. A source of another type fails the first pull with
+ * %G_IO_ERROR_INVALID_ARGUMENT.
+ *
+ * Returns: (transfer full): a generator, which holds a reference on each source
+ *
+ * Since: 1.1
+ */
+GcogenGenerator *
+gcogen_concat (GType element_type, GcogenGenerator **sources, gsize n_sources)
 {
-  GcogenOperator *self;
+  GType type = choose_type (element_type, sources, n_sources);
+  GcogenConcat *self;
 
-  g_return_val_if_fail (GCOGEN_IS_GENERATOR (first) && (others != NULL || n_others == 0), NULL);
-  for (gsize i = 0; i < n_others; i++)
-    g_return_val_if_fail (GCOGEN_IS_GENERATOR (others[i]), NULL);
+  if (type == G_TYPE_INVALID)
+    return NULL;
 
-  self = gcogen_operator_new (funcs, NULL, first, n_others + 1);
-  for (gsize i = 0; i <= n_others; i++)
+  self = gcogen_base_generator_new (gcogen_concat_get_type (), type);
+  for (gsize i = 0; i < n_sources; i++)
     {
-      if (i > 0)
-        gcogen_iter_init (&self->sources[i], others[i - 1]);
-      gcogen_operator_check_type (self, &self->sources[i], self->type->gtype);
-      g_queue_push_tail (&((Turns *) self->state)->open, &self->sources[i]);
+      GcogenInput *input = gcogen_input_new (sources[i]);
+
+      gcogen_check_element_type (input->type, type, &self->mismatch);
+      g_queue_push_tail_link (&self->open, &input->link);
     }
   return (GcogenGenerator *) self;
-}
-
-static GcogenStatus
-concat_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
-{
-  GQueue *open = &((Turns *) self->state)->open;
-  GcogenStatus status = pass_on (self, g_queue_peek_head (open), waiter, run, G_MAXSIZE);
-
-  if (status != GCOGEN_STATUS_END)
-    return status;
-  g_queue_pop_head (open);
-  return open->length > 0 ? GCOGEN_STATUS_READY : GCOGEN_STATUS_END;
 }
 
 /**
@@ -81,38 +124,93 @@ concat_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
  * @others: (array length=n_others): more generators, of the same type or a subtype
  * @n_others: how many
  *
- * Gives the elements of @self, then those of each of @others. None starts before its turn.
+ * Gives the elements of @self, then those of each of @others. None starts before its turn. An error
+ * ends it, and closes the rest.
  *
- * Returns: (transfer full): a generator of the same type
+ * Returns: (transfer full): a generator of the same type, which holds a reference on each source
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_concat (GcogenGenerator *self, GcogenGenerator **others, gsize n_others)
 {
-  static const GcogenOperatorFuncs funcs = { sizeof (Turns), concat_pull, close_turns };
+  g_autofree GcogenGenerator **sources = NULL;
 
-  return new_with_turns (&funcs, self, others, n_others);
+  g_return_val_if_fail (others != NULL || n_others == 0, NULL);
+
+  sources = prepend (self, others, n_others);
+  return gcogen_concat (G_TYPE_NONE, sources, n_others + 1);
 }
 
 static GcogenStatus
-merge_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
+merge_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  GQueue *open = &((Turns *) self->state)->open;
+  GcogenMerge *self = (GcogenMerge *) generator;
+  gboolean delays_error = (self->flags & GCOGEN_MERGE_DELAY_ERROR) != 0;
+  GcogenInput *input;
+  GcogenStatus status;
 
-  for (guint n_left = open->length; n_left > 0; n_left--)
+  if (gcogen_input_set_is_empty (&self->inputs) || (self->error != NULL && !delays_error))
+    return gcogen_end_with (&self->error, error);
+
+  status = gcogen_input_set_pull (&self->inputs, waiter, &input, run,
+                                  self->error == NULL ? &self->error : NULL);
+  if (input == NULL)
+    return status;
+  if (status == GCOGEN_STATUS_READY)
     {
-      GcogenStatus status = pass_on (self, g_queue_peek_head (open), waiter, run, MERGE_TURN);
-
-      if (status == GCOGEN_STATUS_END)
-        {
-          g_queue_pop_head (open);
-          return open->length > 0 ? GCOGEN_STATUS_READY : GCOGEN_STATUS_END;
-        }
-
-      g_queue_push_tail_link (open, g_queue_pop_head_link (open));
-      if (status != GCOGEN_STATUS_PENDING)
-        return status;
+      gcogen_run_use (run, &input->iter, MERGE_TURN);
+      return status;
     }
-  return GCOGEN_STATUS_PENDING;
+
+  gcogen_input_set_remove (&self->inputs, input, waiter);
+  return gcogen_run_lend_nothing (run);
+}
+
+static gboolean
+merge_close (GcogenGenerator *generator, GcogenWaiter *waiter)
+{
+  GcogenMerge *self = (GcogenMerge *) generator;
+
+  g_clear_error (&self->error);
+  return gcogen_input_set_close (&self->inputs, waiter);
+}
+
+GCOGEN_DEFINE_GENERATOR_TYPE (GcogenMerge, gcogen_merge, merge_pull, merge_close)
+
+/**
+ * gcogen_merge:
+ * @element_type: the type of the elements, or %G_TYPE_NONE for that of the first source
+ * @sources: (array length=n_sources): generators of that type or a subtype
+ * @n_sources: how many, which may be 0
+ * @flags: what to do when a source fails
+ *
+ * Gives the elements of all the sources as they come, each one's in order. Those that have elements
+ * take turns of at most 64. It ends when all have. A source of another type fails the first pull with
+ * %G_IO_ERROR_INVALID_ARGUMENT.
+ *
+ * Only one error is reported. To see that of each source, put gcogen_generator_catch() on it.
+ *
+ * Returns: (transfer full): a generator, which holds a reference on each source
+ *
+ * Since: 1.1
+ */
+GcogenGenerator *
+gcogen_merge (GType element_type, GcogenGenerator **sources, gsize n_sources,
+              GcogenMergeFlags flags)
+{
+  GType type = choose_type (element_type, sources, n_sources);
+  GcogenMerge *self;
+
+  if (type == G_TYPE_INVALID)
+    return NULL;
+
+  self = gcogen_base_generator_new (gcogen_merge_get_type (), type);
+  for (gsize i = 0; i < n_sources; i++)
+    gcogen_check_element_type (gcogen_input_set_add (&self->inputs, sources[i])->type, type,
+                               &self->error);
+  self->flags = self->error == NULL ? flags : GCOGEN_MERGE_NONE;
+  return (GcogenGenerator *) self;
 }
 
 /**
@@ -122,147 +220,20 @@ merge_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
  * @n_others: how many
  *
  * Gives the elements of all the generators as they come, each one's in order. Those that have
- * elements take turns of at most 64. It ends when all have, and fails when one does. Each wake asks
- * every generator that is still open.
+ * elements take turns of at most 64. It ends when all have, and fails when one does; gcogen_merge()
+ * can hold that error back.
  *
- * Returns: (transfer full): a generator of the same type
+ * Returns: (transfer full): a generator of the same type, which holds a reference on each source
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_merge (GcogenGenerator *self, GcogenGenerator **others, gsize n_others)
 {
-  static const GcogenOperatorFuncs funcs = { sizeof (Turns), merge_pull, close_turns };
+  g_autofree GcogenGenerator **sources = NULL;
 
-  return new_with_turns (&funcs, self, others, n_others);
-}
+  g_return_val_if_fail (others != NULL || n_others == 0, NULL);
 
-static gboolean
-is_open (const GcogenIter *source)
-{
-  return source->front != NULL;
-}
-
-/* Uses @count elements of the outer @run, and opens the generator for the last of them. */
-static GcogenStatus
-open_inner (GcogenOperator *self, GcogenRun *run, gsize count)
-{
-  GcogenIter *outer = &self->sources[OUTER];
-  const guint8 *element = (guint8 *) run->elements + (count - 1) * outer->element_type->size;
-  g_autoptr (GcogenGenerator) inner = NULL;
-
-  gcogen_iter_advance (outer, count);
-  *run = (GcogenRun){ NULL };
-  if (!gcogen_callback_map (element, (gpointer) &inner, &self->callback, &self->error))
-    return GCOGEN_STATUS_ERROR;
-
-  if (inner != NULL)
-    {
-      gcogen_iter_init (&self->sources[INNER], inner);
-      gcogen_operator_check_type (self, &self->sources[INNER], self->type->gtype);
-    }
-  return GCOGEN_STATUS_READY;
-}
-
-static GcogenGenerator *
-new_with_inner (const GcogenOperatorFuncs *funcs, GcogenGenerator *outer, GType result_type,
-                GcogenElementFunc func, gpointer user_data, GDestroyNotify destroy)
-{
-  const GcogenElementType *type = gcogen_element_type_get (result_type);
-  GcogenOperator *self;
-
-  g_return_val_if_fail (GCOGEN_IS_GENERATOR (outer) && type != NULL && func != NULL, NULL);
-
-  self = gcogen_operator_new (funcs, type, outer, 2);
-  gcogen_operator_set_callback (self, gcogen_element_type_get (GCOGEN_TYPE_GENERATOR),
-                                G_CALLBACK (func), user_data, destroy);
-  return (GcogenGenerator *) self;
-}
-
-static GcogenStatus
-flat_map_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
-{
-  GcogenStatus status = GCOGEN_STATUS_END;
-
-  if (is_open (&self->sources[INNER]))
-    status = pass_on (self, &self->sources[INNER], waiter, run, G_MAXSIZE);
-  if (status != GCOGEN_STATUS_END)
-    return status;
-
-  status = gcogen_operator_read (self, &self->sources[OUTER], waiter, run);
-  return run->n_elements > 0 ? open_inner (self, run, 1) : status;
-}
-
-/**
- * gcogen_generator_flat_map:
- * @self: a generator
- * @result_type: the type of the elements of the generators that @func makes
- * @func: (scope notified) (closure user_data) (destroy destroy): replies with a generator for
- *   an element, or with %NULL for none
- * @user_data: its data
- * @destroy: (nullable): frees @user_data
- *
- * Makes a generator for each element, and gives all of its elements before it makes the next.
- *
- * Returns: (transfer full): a generator of @result_type
- */
-GcogenGenerator *
-gcogen_generator_flat_map (GcogenGenerator *self, GType result_type, GcogenElementFunc func,
-                           gpointer user_data, GDestroyNotify destroy)
-{
-  static const GcogenOperatorFuncs funcs = { 0, flat_map_pull, NULL };
-
-  return new_with_inner (&funcs, self, result_type, func, user_data, destroy);
-}
-
-static GcogenStatus
-switch_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
-{
-  GcogenIter *outer = &self->sources[OUTER];
-  GcogenIter *inner = &self->sources[INNER];
-  GcogenStatus outer_status = GCOGEN_STATUS_END;
-  GcogenStatus status = GCOGEN_STATUS_END;
-
-  if (is_open (outer))
-    outer_status = gcogen_operator_read (self, outer, waiter, run);
-  if (outer_status == GCOGEN_STATUS_ERROR)
-    return outer_status;
-  if (outer_status == GCOGEN_STATUS_END && is_open (outer))
-    gcogen_operator_retire (self, outer);
-
-  if (run->n_elements > 0)
-    {
-      gcogen_operator_retire (self, inner);
-      return open_inner (self, run, run->n_elements);
-    }
-
-  /* Short runs, since what has been lent cannot be taken back at a switch. */
-  if (is_open (inner))
-    status = pass_on (self, inner, waiter, run, GCOGEN_OPERATOR_STEP);
-  if (status == GCOGEN_STATUS_END
-      || (status == GCOGEN_STATUS_PENDING && outer_status == GCOGEN_STATUS_READY))
-    return outer_status;
-  return status;
-}
-
-/**
- * gcogen_generator_switch_to_latest:
- * @self: a generator, such as one of the texts in a search box
- * @result_type: the type of the elements of the generators that @func makes
- * @func: (scope notified) (closure user_data) (destroy destroy): replies with a generator for
- *   an element, or with %NULL for none
- * @user_data: its data
- * @destroy: (nullable): frees @user_data
- *
- * Gives the elements of the generator for the newest element of @self. A newer element closes that
- * generator, and does not wait for its cleanup. Of elements that come in one run, @func sees only the
- * last. It ends once @self and the last generator have, and fails as soon as either does.
- *
- * Returns: (transfer full): a generator of @result_type
- */
-GcogenGenerator *
-gcogen_generator_switch_to_latest (GcogenGenerator *self, GType result_type, GcogenElementFunc func,
-                                   gpointer user_data, GDestroyNotify destroy)
-{
-  static const GcogenOperatorFuncs funcs = { 0, switch_pull, NULL };
-
-  return new_with_inner (&funcs, self, result_type, func, user_data, destroy);
+  sources = prepend (self, others, n_others);
+  return gcogen_merge (G_TYPE_NONE, sources, n_others + 1, GCOGEN_MERGE_NONE);
 }

@@ -6,31 +6,36 @@
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/consumer/gcogen-consumer-private.h>
 #include <gcogen/operators/gcogen-chunk-private.h>
-#include <gcogen/operators/gcogen-endings.h>
-#include <gcogen/operators/gcogen-operator-private.h>
+#include <gcogen/operators/gcogen-endings-private.h>
+#include <gcogen/operators/gcogen-input-private.h>
+#include <gcogen/operators/gcogen-operators.h>
+#include <gcogen/operators/gcogen-reply-private.h>
 
 /**
  * SECTION:gcogen-endings
  * @title: Endings
  * @short_description: From a generator to one result
  *
- * An ending uses a generator up. However it turns out, a cancellation included, the generator is
- * closing by then, unless it has another consumer. After an error there is no result: to get the
- * elements before one, use gcogen_generator_foreach_async().
+ * An ending uses a generator up, and closes it however it turns out, unless it has another consumer.
+ * The result or the error comes after the generator's cleanup. Only a thread producer's is not waited
+ * for, and a cancellation ends the wait. After an error there is no result: to get the elements before
+ * one, use gcogen_generator_foreach_async().
  *
- * A blocking twin waits as a #GcogenIter does, so in a fiber it suspends.
+ * An asynchronous ending calls back on the thread-default context. A blocking one waits as a
+ * #GcogenIter does, so in a fiber it suspends.
  */
 
 typedef struct _Ending Ending;
 
-/* Uses some of the iter's elements, at least one. */
-typedef void (*Step) (Ending *self);
+/* Uses some of the iter's elements, at least one. Returns whether it wants more. */
+typedef gboolean (*Step) (Ending *self);
 
 struct _Ending
 {
   GcogenIter iter;
-  Step step;
-  gboolean is_over;
+  GcogenGenerator *generator;
+  GCancellable *cancellable; /* of a blocking call */
+  Step step;                 /* NULL once the outcome is known, and only the cleanup is awaited */
   GError *error;
 
   gint64 count;
@@ -44,27 +49,33 @@ keep (Ending *self, gsize count)
 {
   GcogenIter *iter = &self->iter;
 
-  gcogen_chunk_append (self->kept, iter->cursor, count, (iter->run_flags & GCOGEN_RUN_OWNED) != 0,
-                       &self->error);
+  gcogen_chunk_append (self->kept, iter->cursor, count, (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
   gcogen_iter_advance (iter, count);
 }
 
-static void
+static gboolean
 collect_step (Ending *self)
 {
   do
-    keep (self, MIN (gcogen_iter_count (&self->iter), GCOGEN_OPERATOR_STEP));
-  while (self->error == NULL && gcogen_consumer_goes_on (&self->iter));
+    {
+      gsize count = MIN (gcogen_iter_count (&self->iter), GCOGEN_INPUT_STEP);
+
+      if (!gcogen_chunk_reserve (self->kept, count, &self->error))
+        return FALSE;
+      keep (self, count);
+    }
+  while (gcogen_consumer_goes_on (&self->iter));
+  return TRUE;
 }
 
-static void
+static gboolean
 first_step (Ending *self)
 {
   keep (self, 1);
-  self->is_over = TRUE;
+  return FALSE;
 }
 
-static void
+static gboolean
 count_step (Ending *self)
 {
   do
@@ -73,10 +84,11 @@ count_step (Ending *self)
       self->iter.cursor = self->iter.limit;
     }
   while (gcogen_consumer_goes_on (&self->iter));
+  return TRUE;
 }
 
 /* The function may close the generator, so this looks at the iter afresh for each element. */
-static void
+static gboolean
 fold_step (Ending *self)
 {
   const GcogenElementType *type = self->callback.result_type;
@@ -89,16 +101,44 @@ fold_step (Ending *self)
 
       iter->cursor += iter->element_type->size;
       if (!gcogen_callback_join (&self->callback, self->totals, element, next, &self->error))
-        return;
+        return FALSE;
       gcogen_element_type_clear (type, self->totals, 1);
       gcogen_element_move (type, self->totals, next);
     }
   while (gcogen_consumer_goes_on (iter));
+  return TRUE;
+}
+
+void
+gcogen_iter_stop_early (GcogenIter *iter, GcogenGenerator *generator, GCancellable *cancellable)
+{
+  g_autoptr (GcogenGenerator) nothing = gcogen_generator_take (generator, 0);
+
+  gcogen_iter_clear (iter);
+  gcogen_iter_init (iter, nothing);
+  gcogen_iter_set_cancellable (iter, cancellable);
 }
 
 static void
-prepare (Ending *self, Step step)
+stop_reading (Ending *self)
 {
+  self->step = NULL;
+  gcogen_iter_stop_early (&self->iter, self->generator, self->cancellable);
+}
+
+static void
+take_step (gpointer data)
+{
+  Ending *self = data;
+
+  if (!self->step (self))
+    stop_reading (self);
+}
+
+static void
+prepare (Ending *self, GcogenGenerator *generator, Step step)
+{
+  self->generator = generator;
   self->step = step;
   if (step == collect_step || step == first_step)
     self->kept = gcogen_chunk_new (self->iter.element_type);
@@ -112,33 +152,24 @@ prepare_fold (Ending *self, const GcogenElementType *type, const GValue *initial
     (GcogenCallback){ G_CALLBACK (func), data, destroy, type, type, self->iter.element_type };
   self->kept = gcogen_chunk_new (type);
   self->totals = g_malloc0_n (2, type->size);
-  gcogen_element_from_value (type, initial, self->totals, &self->error);
-}
-
-static gboolean
-goes_on (const Ending *self)
-{
-  return !self->is_over && self->error == NULL;
+  if (!gcogen_element_from_value (type, initial, self->totals, &self->error))
+    stop_reading (self);
 }
 
 static void
 stop (gpointer data)
 {
   Ending *self = data;
-  GcogenFront *front = self->iter.front;
-  gboolean is_ours = self->iter.problem != GCOGEN_PROBLEM_PENDING;
 
   if (self->totals != NULL)
     {
-      gcogen_chunk_append (self->kept, self->totals, 1, TRUE,
-                           self->error == NULL ? &self->error : NULL);
+      gcogen_chunk_append (self->kept, self->totals, 1, TRUE);
       gcogen_element_type_clear (self->callback.result_type, self->totals, 1);
       g_clear_pointer (&self->totals, g_free);
     }
 
+  gcogen_iter_close (&self->iter, NULL);
   gcogen_iter_clear (&self->iter);
-  if (is_ours)
-    gcogen_front_close (front, NULL, TRUE);
   gcogen_callback_clear (&self->callback);
 }
 
@@ -154,17 +185,17 @@ clear (gpointer data)
 static void
 init_blocking (Ending *self, GcogenGenerator *generator, Step step, GCancellable *cancellable)
 {
-  *self = (Ending){ GCOGEN_ITER_INIT };
+  *self = (Ending){ GCOGEN_ITER_INIT, .cancellable = cancellable };
   gcogen_iter_init (&self->iter, generator);
   gcogen_iter_set_cancellable (&self->iter, cancellable);
-  prepare (self, step);
+  prepare (self, generator, step);
 }
 
 static gboolean
 run_blocking (Ending *self, GError **error)
 {
-  while (goes_on (self) && gcogen_iter_wait (&self->iter, &self->error))
-    gcogen_hop ((GcogenHopFunc) self->step, self);
+  while (gcogen_iter_wait (&self->iter, self->step != NULL ? &self->error : NULL))
+    gcogen_hop (take_step, self);
   gcogen_hop (stop, self);
 
   if (self->error == NULL)
@@ -177,19 +208,15 @@ run_blocking (Ending *self, GError **error)
 static gboolean
 poll_ending (GcogenOperation *operation)
 {
-  Ending *self = operation->data;
+  GcogenStatus status;
 
-  while (goes_on (self))
+  while ((status = gcogen_consumer_poll (operation)) == GCOGEN_STATUS_READY)
     {
-      GcogenStatus status = gcogen_consumer_poll (operation);
-
-      if (status != GCOGEN_STATUS_READY)
-        return status != GCOGEN_STATUS_PENDING;
-      self->step (self);
-      if (goes_on (self) && gcogen_consumer_must_give_way (operation))
+      take_step (operation->data);
+      if (gcogen_consumer_must_give_way (operation))
         return FALSE;
     }
-  return TRUE;
+  return status != GCOGEN_STATUS_PENDING;
 }
 
 static void
@@ -198,8 +225,10 @@ stop_operation (GcogenOperation *operation)
   Ending *self = operation->data;
 
   stop (self);
-  if (operation->error == NULL)
-    operation->error = g_steal_pointer (&self->error);
+  if (self->step != NULL)
+    return;
+  g_clear_error (&operation->error);
+  operation->error = g_steal_pointer (&self->error);
 }
 
 static GcogenOperation *
@@ -210,7 +239,7 @@ new_operation (GcogenGenerator *generator, Step step, GCancellable *cancellable,
   GcogenOperation *operation =
     gcogen_consumer_new (&funcs, generator, step, cancellable, callback, user_data);
 
-  prepare (operation->data, step);
+  prepare (operation->data, generator, step);
   return operation;
 }
 
@@ -259,9 +288,12 @@ give_first (Ending *self, const GValue **value)
  * @cancellable: (nullable): a cancellable
  * @error: a #GError
  *
- * The blocking twin of gcogen_generator_collect_async().
+ * Keeps all the elements of @self, and closes it. It blocks, or in a fiber suspends. It fails if @self
+ * does, or if it is cancelled.
  *
  * Returns: (transfer full): the elements, or %NULL with an error
+ *
+ * Since: 1.0
  */
 GcogenChunk *
 gcogen_generator_collect (GcogenGenerator *self, GCancellable *cancellable, GError **error)
@@ -281,7 +313,9 @@ gcogen_generator_collect (GcogenGenerator *self, GCancellable *cancellable, GErr
  * @callback: (scope async) (closure user_data): what to call when it is over
  * @user_data: its data
  *
- * Keeps all the elements.
+ * Keeps all the elements of @self, and closes it. @callback runs on the thread-default context.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_collect_async (GcogenGenerator *self, GCancellable *cancellable,
@@ -301,6 +335,8 @@ gcogen_generator_collect_async (GcogenGenerator *self, GCancellable *cancellable
  * Completes gcogen_generator_collect_async().
  *
  * Returns: (transfer full): the elements, or %NULL with an error
+ *
+ * Since: 1.0
  */
 GcogenChunk *
 gcogen_generator_collect_finish (GcogenGenerator *self, GAsyncResult *result, GError **error)
@@ -316,9 +352,12 @@ gcogen_generator_collect_finish (GcogenGenerator *self, GAsyncResult *result, GE
  * @cancellable: (nullable): a cancellable
  * @error: a #GError
  *
- * The blocking twin of gcogen_generator_count_async().
+ * Counts the elements of @self, keeps none, and closes it. It blocks, or in a fiber suspends. It fails
+ * if @self does, or if it is cancelled.
  *
  * Returns: the number of elements, or -1 with an error
+ *
+ * Since: 1.0
  */
 gint64
 gcogen_generator_count (GcogenGenerator *self, GCancellable *cancellable, GError **error)
@@ -338,7 +377,10 @@ gcogen_generator_count (GcogenGenerator *self, GCancellable *cancellable, GError
  * @callback: (scope async) (closure user_data): what to call when it is over
  * @user_data: its data
  *
- * Counts the elements, and keeps none.
+ * Counts the elements of @self, keeps none, and closes it. @callback runs on the thread-default
+ * context.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_count_async (GcogenGenerator *self, GCancellable *cancellable,
@@ -358,6 +400,8 @@ gcogen_generator_count_async (GcogenGenerator *self, GCancellable *cancellable,
  * Completes gcogen_generator_count_async().
  *
  * Returns: the number of elements, or -1 with an error
+ *
+ * Since: 1.0
  */
 gint64
 gcogen_generator_count_finish (GcogenGenerator *self, GAsyncResult *result, GError **error)
@@ -377,9 +421,12 @@ gcogen_generator_count_finish (GcogenGenerator *self, GAsyncResult *result, GErr
  * @cancellable: (nullable): a cancellable
  * @error: a #GError
  *
- * The blocking twin of gcogen_generator_fold_async().
+ * Works all the elements of @self into one total, and closes it. It blocks, or in a fiber suspends. It
+ * fails if @self or @func does, or if it is cancelled.
  *
  * Returns: (transfer none): the total, which lasts as long as @self; or %NULL with an error
+ *
+ * Since: 1.0
  */
 const GValue *
 gcogen_generator_fold (GcogenGenerator *self, GType result_type, const GValue *initial,
@@ -410,7 +457,10 @@ gcogen_generator_fold (GcogenGenerator *self, GType result_type, const GValue *i
  * @callback: (scope async) (closure user_data): what to call when it is over
  * @user_data: its data
  *
- * Works all the elements into one total.
+ * Works all the elements of @self into one total, and closes it. Both functions run on the
+ * thread-default context.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_fold_async (GcogenGenerator *self, GType result_type, const GValue *initial,
@@ -437,6 +487,8 @@ gcogen_generator_fold_async (GcogenGenerator *self, GType result_type, const GVa
  * Completes gcogen_generator_fold_async().
  *
  * Returns: (transfer none): the total, which lasts as long as @result; or %NULL with an error
+ *
+ * Since: 1.0
  */
 const GValue *
 gcogen_generator_fold_finish (GcogenGenerator *self, GAsyncResult *result, GError **error)
@@ -451,9 +503,12 @@ gcogen_generator_fold_finish (GcogenGenerator *self, GAsyncResult *result, GErro
  * @cancellable: (nullable): a cancellable
  * @error: a #GError
  *
- * The blocking twin of gcogen_generator_first_async().
+ * Takes one element, closes @self, and waits for its cleanup. It blocks, or in a fiber suspends. It
+ * fails if @self does, or if it is cancelled before there is an element.
  *
  * Returns: %GCOGEN_STATUS_READY; %GCOGEN_STATUS_END if there is no element; or %GCOGEN_STATUS_ERROR
+ *
+ * Since: 1.0
  */
 GcogenStatus
 gcogen_generator_first (GcogenGenerator *self, const GValue **value, GCancellable *cancellable,
@@ -474,7 +529,9 @@ gcogen_generator_first (GcogenGenerator *self, const GValue **value, GCancellabl
  * @callback: (scope async) (closure user_data): what to call when it is over
  * @user_data: its data
  *
- * Takes one element, and closes @self.
+ * Takes one element, and closes @self. @callback runs after its cleanup, on the thread-default context.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_first_async (GcogenGenerator *self, GCancellable *cancellable,
@@ -495,6 +552,8 @@ gcogen_generator_first_async (GcogenGenerator *self, GCancellable *cancellable,
  * Completes gcogen_generator_first_async().
  *
  * Returns: %GCOGEN_STATUS_READY; %GCOGEN_STATUS_END if there is no element; or %GCOGEN_STATUS_ERROR
+ *
+ * Since: 1.0
  */
 GcogenStatus
 gcogen_generator_first_finish (GcogenGenerator *self, GAsyncResult *result, const GValue **value,

@@ -1,106 +1,165 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The operators that keep elements, to give many at once. */
+/* The operators that gather elements into chunks. */
 
 #include "config.h"
 
-#include <gcogen/base/gcogen-hop.h>
-#include <gcogen/buffer/gcogen-port-private.h>
+#include <gcogen/base/gcogen-element-value-private.h>
+#include <gcogen/coroutine/gcogen-deadline-private.h>
 #include <gcogen/operators/gcogen-chunk-private.h>
-#include <gcogen/operators/gcogen-operator-private.h>
+#include <gcogen/operators/gcogen-input-private.h>
+#include <gcogen/operators/gcogen-key-private.h>
+#include <gcogen/operators/gcogen-operators.h>
+#include <gcogen/operators/gcogen-reply-private.h>
 
 typedef struct
 {
+  GcogenBaseGenerator parent_instance;
+
+  GcogenIter source;
+  const GcogenElementType *type;
   GcogenChunk *chunk; /* NULL while it has no element */
-  gsize room;
-  guint count;
-  gboolean is_timed;
-  GTimeSpan delay; /* of this chunk */
-  GTimeSpan later_delay;
-} Chunker;
+  GcogenChunk *lent;
+  GError *error; /* comes after the chunk */
+} Gather;
 
 typedef struct
 {
-  GcogenBuffer *buffer;
-  GcogenPort *port;
-  gpointer lent;
-  gsize n_lent;
-} Buffering;
+  Gather gather;
+  guint count;
+  gsize room;
+  GcogenDeadline deadline;
+  GTimeSpan delay; /* of this chunk; negative for none */
+  GTimeSpan later_delay;
+} GcogenChunker;
+
+typedef struct
+{
+  Gather gather;
+  GcogenCallback key_func;
+  GValue key; /* of the chunk */
+} GcogenGrouper;
+
+static gpointer
+gather_new (GType subclass, GcogenGenerator *source)
+{
+  Gather *self = gcogen_base_generator_new (subclass, GCOGEN_TYPE_CHUNK);
+
+  gcogen_iter_init (&self->source, source);
+  self->type = gcogen_element_type_get (gcogen_generator_get_element_type (source));
+  return self;
+}
 
 static GcogenStatus
-fill_chunk (GcogenOperator *self, GcogenWaiter *waiter)
+read_source (Gather *self, GcogenWaiter *waiter, GcogenRun *run)
 {
-  Chunker *chunker = self->state;
+  return self->error == NULL ? gcogen_iter_pull (&self->source, waiter, run, &self->error)
+                             : GCOGEN_STATUS_ERROR;
+}
+
+static void
+keep (Gather *self, const GcogenRun *run, gsize count)
+{
+  if (self->chunk == NULL)
+    self->chunk = gcogen_chunk_new (self->type);
+  gcogen_chunk_append (self->chunk, run->elements, count, gcogen_run_can_move (run));
+  gcogen_iter_advance (&self->source, count);
+}
+
+/* With no chunk, it is the end. */
+static GcogenStatus
+lend_chunk (Gather *self, GcogenRunFlags flags, GcogenRun *run, GError **error)
+{
+  if (self->chunk == NULL)
+    return gcogen_end_with (&self->error, error);
+  self->lent = g_steal_pointer (&self->chunk);
+  *run = (GcogenRun){ &self->lent, 1, flags | GCOGEN_RUN_OWNED };
+  return GCOGEN_STATUS_READY;
+}
+
+static gboolean
+gather_close (Gather *self, GcogenWaiter *waiter)
+{
+  g_clear_object (&self->chunk);
+  g_clear_object (&self->lent);
+  g_clear_error (&self->error);
+  return gcogen_iter_close (&self->source, waiter);
+}
+
+static GcogenStatus
+fill_chunk (GcogenChunker *self, GcogenWaiter *waiter)
+{
+  GcogenSlice *slice = gcogen_waiter_get_slice (waiter);
   GcogenRun run;
-  GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, &run);
-
-  if (run.n_elements == 0)
-    return status;
-
-  if (chunker->chunk == NULL)
-    {
-      chunker->chunk = gcogen_chunk_new (self->sources->element_type);
-      chunker->room = chunker->count;
-      if (chunker->is_timed)
-        gcogen_deadline_set (&self->deadline, waiter, chunker->delay);
-    }
 
   do
     {
-      gsize count = MIN (chunker->room, MIN (run.n_elements, GCOGEN_OPERATOR_STEP));
+      GcogenStatus status = read_source (&self->gather, waiter, &run);
+      gsize count;
 
-      if (!gcogen_chunk_append (chunker->chunk, run.elements, count, gcogen_run_is_owned (&run),
-                                &self->error))
-        return GCOGEN_STATUS_ERROR;
-      gcogen_iter_advance (self->sources, count);
-      chunker->room -= count;
+      if (status != GCOGEN_STATUS_READY || run.n_elements == 0)
+        return status;
+      if (self->gather.chunk == NULL)
+        {
+          self->room = self->count;
+          if (self->delay >= 0)
+            gcogen_deadline_set (&self->deadline, waiter, self->delay);
+        }
+      count = MIN (self->room, MIN (run.n_elements, GCOGEN_INPUT_STEP));
+      keep (&self->gather, &run, count);
+      self->room -= count;
     }
-  while (chunker->room > 0 && !chunker->is_timed && gcogen_operator_read_on (self->sources, &run));
+  while (self->room > 0 && gcogen_run_may_go_on (&run, slice));
   return GCOGEN_STATUS_READY;
 }
 
 static GcogenStatus
-chunk_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
+chunker_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  Chunker *chunker = self->state;
-  GcogenStatus status = fill_chunk (self, waiter);
+  GcogenChunker *self = (GcogenChunker *) generator;
+  GcogenStatus status;
 
-  if (chunker->chunk == NULL)
-    return status;
-
-  self->is_over = gcogen_status_is_final (status);
-  if (!self->is_over && chunker->room > 0
-      && (!chunker->is_timed || gcogen_deadline_is_ahead (&self->deadline, waiter)))
+  g_clear_object (&self->gather.lent);
+  status = fill_chunk (self, waiter);
+  if ((status == GCOGEN_STATUS_READY || status == GCOGEN_STATUS_PENDING)
+      && (self->gather.chunk == NULL
+          || (self->room > 0
+              && (self->delay < 0 || gcogen_deadline_is_ahead (&self->deadline, waiter)))))
     {
-      if (status == GCOGEN_STATUS_PENDING)
-        gcogen_deadline_watch (&self->deadline, waiter);
+      if (status == GCOGEN_STATUS_READY)
+        return gcogen_run_lend_nothing (run);
+      gcogen_deadline_watch (&self->deadline, waiter);
       return status;
     }
 
   gcogen_deadline_clear (&self->deadline);
-  chunker->delay = chunker->later_delay;
-  run->flags = chunker->room > 0 ? GCOGEN_RUN_FLUSHED : GCOGEN_RUN_NONE;
-  *(GcogenChunk **) gcogen_operator_get_slots (self) = g_steal_pointer (&chunker->chunk);
-  return gcogen_operator_lend_slots (self, run, 1);
+  self->delay = self->later_delay;
+  return lend_chunk (&self->gather, self->room > 0 ? GCOGEN_RUN_FLUSHED : GCOGEN_RUN_NONE, run,
+                     error);
 }
 
 static gboolean
-chunk_close (GcogenOperator *self, GcogenWaiter *waiter)
+chunker_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 {
-  g_clear_object (&((Chunker *) self->state)->chunk);
-  return TRUE;
+  GcogenChunker *self = (GcogenChunker *) generator;
+
+  gcogen_deadline_clear (&self->deadline);
+  return gather_close (&self->gather, waiter);
 }
 
+GCOGEN_DEFINE_GENERATOR_TYPE (GcogenChunker, gcogen_chunker, chunker_pull, chunker_close)
+
 static GcogenGenerator *
-new_chunker (GcogenGenerator *source, const Chunker *chunker)
+chunker_new (GcogenGenerator *source, guint count, GTimeSpan first_delay, GTimeSpan delay)
 {
-  static const GcogenOperatorFuncs funcs = { sizeof (Chunker), chunk_pull, chunk_close };
-  GcogenOperator *self;
+  GcogenChunker *self;
 
-  g_return_val_if_fail (GCOGEN_IS_GENERATOR (source) && chunker->count > 0, NULL);
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (source) && count > 0, NULL);
 
-  self = gcogen_operator_new (&funcs, gcogen_element_type_get (GCOGEN_TYPE_CHUNK), source, 1);
-  *(Chunker *) self->state = *chunker;
+  self = gather_new (gcogen_chunker_get_type (), source);
+  self->count = count;
+  self->delay = first_delay;
+  self->later_delay = delay;
   return (GcogenGenerator *) self;
 }
 
@@ -112,12 +171,14 @@ new_chunker (GcogenGenerator *source, const Chunker *chunker)
  * Gives the elements in groups. The last one, before the end or an error, may be shorter. None is
  * empty.
  *
- * Returns: (transfer full): a generator of #GcogenChunk
+ * Returns: (transfer full): a generator of #GcogenChunk, which holds a reference on @self
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_chunk (GcogenGenerator *self, guint count)
 {
-  return new_chunker (self, &(Chunker){ .count = count });
+  return chunker_new (self, count, -1, -1);
 }
 
 /**
@@ -127,10 +188,13 @@ gcogen_generator_chunk (GcogenGenerator *self, guint count)
  * @first_delay: how long the first chunk waits for more, in microseconds from its first element
  * @delay: how long each later one does
  *
- * Like gcogen_generator_chunk(), but also gives a chunk when its time is up. A short @first_delay
- * shows something soon, and a longer @delay then keeps updates rare.
+ * Gives the elements in groups: each when it is full, when its time is up, or before the end or an
+ * error. None is empty. A short @first_delay shows something soon, and a longer @delay then keeps
+ * updates rare.
  *
- * Returns: (transfer full): a generator of #GcogenChunk
+ * Returns: (transfer full): a generator of #GcogenChunk, which holds a reference on @self
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_chunk_timed (GcogenGenerator *self, guint count, GTimeSpan first_delay,
@@ -138,94 +202,108 @@ gcogen_generator_chunk_timed (GcogenGenerator *self, guint count, GTimeSpan firs
 {
   g_return_val_if_fail (first_delay >= 0 && delay >= 0, NULL);
 
-  return new_chunker (
-    self,
-    &(Chunker){ .count = count, .is_timed = TRUE, .delay = first_delay, .later_delay = delay });
+  return chunker_new (self, count, first_delay, delay);
+}
+
+/* Takes the key of @element for the grouper's, and tells whether that is a change. */
+static gboolean
+starts_group (GcogenGrouper *self, gconstpointer element)
+{
+  const GcogenElementType *value_type = self->key_func.result_type;
+  gboolean is_owned = self->key_func.func != NULL;
+  GError **error = &self->gather.error;
+  gboolean is_new;
+  GValue key;
+
+  if (!is_owned)
+    gcogen_element_peek_value (self->gather.type, element, &key);
+  else if (!gcogen_callback_map (element, &key, &self->key_func, error))
+    return FALSE;
+
+  is_new = gcogen_key_check (&key, error)
+           && (self->gather.chunk == NULL || !gcogen_key_equal (&key, &self->key));
+  if (is_new)
+    {
+      gcogen_element_type_clear (value_type, &self->key, 1);
+      gcogen_element_type_keep (value_type, &self->key, &key, 1, is_owned);
+    }
+  else if (is_owned)
+    gcogen_element_type_clear (value_type, &key, 1);
+  return is_new;
 }
 
 static GcogenStatus
-buffer_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
+grouper_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  Buffering *state = self->state;
-  GcogenStatus status = GCOGEN_STATUS_READY;
-  GcogenRun input = { NULL };
-  gsize n_written = 0;
-  gsize room;
+  GcogenGrouper *self = (GcogenGrouper *) generator;
+  GcogenSlice *slice = gcogen_waiter_get_slice (waiter);
+  Gather *gather = &self->gather;
+  GcogenRun input;
 
-  if (state->port == NULL)
-    state->port = gcogen_port_open (state->buffer, self->type, &self->error);
-  if (state->port == NULL)
-    return GCOGEN_STATUS_ERROR;
-
-  gcogen_element_type_clear (self->type, state->lent, state->n_lent);
+  g_clear_object (&gather->lent);
+  gcogen_run_lend_nothing (run);
   do
     {
-      gpointer slots;
+      GcogenStatus status = read_source (gather, waiter, &input);
 
-      room = state->port->lend_write (state->buffer, n_written, state->n_lent, &slots);
-      n_written = state->n_lent = 0;
-      if (room == 0)
-        break;
+      if (status == GCOGEN_STATUS_END || status == GCOGEN_STATUS_ERROR)
+        return lend_chunk (gather, GCOGEN_RUN_FLUSHED, run, error);
+      if (status == GCOGEN_STATUS_PENDING || input.n_elements == 0)
+        return status;
 
-      status = gcogen_operator_read (self, self->sources, waiter, &input);
-      if (status != GCOGEN_STATUS_READY)
-        break;
-      do
-        {
-          gsize count = MIN (room - n_written, MIN (input.n_elements, GCOGEN_OPERATOR_STEP));
-
-          gcogen_element_type_keep (self->type, (guint8 *) slots + n_written * self->type->size,
-                                    input.elements, count, gcogen_run_is_owned (&input));
-          gcogen_operator_use (self->sources, &input, count);
-          n_written += count;
-        }
-      while (n_written < room && input.n_elements > 0
-             && gcogen_operator_read_on (self->sources, &input));
+      if (starts_group (self, input.elements) && gather->chunk != NULL)
+        lend_chunk (gather, GCOGEN_RUN_NONE, run, error);
+      if (gather->error == NULL)
+        keep (gather, &input, 1);
     }
-  while ((input.flags & GCOGEN_RUN_FLUSHED) == 0 && !gcogen_waiter_need_preempt (waiter));
-
-  state->n_lent = state->port->lend_read (state->buffer, n_written, 0, &state->lent);
-  if (state->n_lent == 0 && room == 0)
-    {
-      if (self->error == NULL)
-        gcogen_port_set_no_room (state->port, &self->error);
-      return GCOGEN_STATUS_ERROR;
-    }
-
-  *run = (GcogenRun){ state->lent, state->n_lent, input.flags | GCOGEN_RUN_OWNED };
-  return state->n_lent > 0 ? GCOGEN_STATUS_READY : status;
+  while (run->n_elements == 0 && !gcogen_slice_is_over (slice));
+  return GCOGEN_STATUS_READY;
 }
 
 static gboolean
-buffer_close (GcogenOperator *self, GcogenWaiter *waiter)
+grouper_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 {
-  Buffering *state = self->state;
+  GcogenGrouper *self = (GcogenGrouper *) generator;
 
-  if (state->port != NULL)
-    gcogen_port_close (state->port, 0, 0);
-  g_object_unref (state->buffer);
+  if (!gather_close (&self->gather, waiter))
+    return FALSE;
+  gcogen_element_type_clear (self->key_func.result_type, &self->key, 1);
+  gcogen_callback_clear (&self->key_func);
   return TRUE;
 }
 
+GCOGEN_DEFINE_GENERATOR_TYPE (GcogenGrouper, gcogen_grouper, grouper_pull, grouper_close)
+
 /**
- * gcogen_generator_buffer:
+ * gcogen_generator_group_adjacent:
  * @self: a generator
- * @buffer: a buffer that is not in use
+ * @key_func: (scope notified) (closure user_data) (destroy destroy) (nullable): replies with the key
+ *   of an element; or %NULL, to make each element its own key
+ * @user_data: its data
+ * @destroy: (nullable): frees @user_data
  *
- * Makes each pull fill @buffer from @self, and then lend what is in it. It hands over early when
- * @self would wait or has flushed, or the time slice is over. Nothing is fetched between pulls.
+ * Gathers neighbours whose keys are equal. Each group comes once the first element of the next is
+ * there, or before the end or an error. None is empty.
  *
- * Returns: (transfer full): a generator of the same type
+ * Numbers, strings, string arrays, bytes, views, variants, #GFile objects and structs that point to
+ * nothing are compared by what they hold, and other objects by identity. Any other boxed key fails
+ * the generator with %G_IO_ERROR_INVALID_ARGUMENT.
+ *
+ * Returns: (transfer full): a generator of #GcogenChunk, which holds a reference on @self
+ *
+ * Since: 1.1
  */
 GcogenGenerator *
-gcogen_generator_buffer (GcogenGenerator *self, GcogenBuffer *buffer)
+gcogen_generator_group_adjacent (GcogenGenerator *self, GcogenElementFunc key_func,
+                                 gpointer user_data, GDestroyNotify destroy)
 {
-  static const GcogenOperatorFuncs funcs = { sizeof (Buffering), buffer_pull, buffer_close };
-  GcogenOperator *buffering;
+  GcogenGrouper *grouper;
 
-  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && GCOGEN_IS_BUFFER (buffer), NULL);
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self), NULL);
 
-  buffering = gcogen_operator_new (&funcs, NULL, self, 1);
-  gcogen_hop ((GcogenHopFunc) g_object_ref, ((Buffering *) buffering->state)->buffer = buffer);
-  return (GcogenGenerator *) buffering;
+  grouper = gather_new (gcogen_grouper_get_type (), self);
+  grouper->key_func =
+    (GcogenCallback){ G_CALLBACK (key_func), user_data, destroy, grouper->gather.type,
+                      gcogen_element_type_get (G_TYPE_VALUE) };
+  return (GcogenGenerator *) grouper;
 }

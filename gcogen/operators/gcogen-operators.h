@@ -114,6 +114,10 @@ GcogenGenerator *gcogen_generator_chunk_timed (GcogenGenerator *self, guint coun
                                                GTimeSpan first_delay, GTimeSpan delay);
 
 GCOGEN_API
+GcogenGenerator *gcogen_generator_group_adjacent (GcogenGenerator *self, GcogenElementFunc key_func,
+                                                  gpointer user_data, GDestroyNotify destroy);
+
+GCOGEN_API
 GcogenGenerator *gcogen_generator_buffer (GcogenGenerator *self, GcogenBuffer *buffer);
 
 GCOGEN_API

@@ -1,40 +1,39 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* An operator packs the elements into blocks, and a loop writes those. */
+/* An operator packs the elements into blocks, and a loop writes those. The asynchronous call is that
+ * loop in a task. */
 
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-view-private.h>
-#include <gcogen/consumer/gcogen-consume.h>
 #include <gcogen/coroutine/gcogen-await.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
-#include <gcogen/operators/gcogen-endings.h>
-#include <gcogen/operators/gcogen-operator-private.h>
+#include <gcogen/coroutine/gcogen-task.h>
+#include <gcogen/operators/gcogen-endings-private.h>
+#include <gcogen/operators/gcogen-input-private.h>
 #include <glib/gi18n-lib.h>
 
 #define BLOCK_BYTES 65536
 
 typedef struct
 {
+  GcogenBaseGenerator parent_instance;
+
+  GcogenIter source;
+  const GcogenElementType *type;
   char *terminator;
   GString *block;
-} Packer;
-
-typedef struct
-{
-  GcogenGenerator *blocks;
-  GOutputStream *stream;
-  GAsyncResult *pulled; /* owns the block that is being written */
-  gint64 n_written;
-} Splice;
+  GcogenView lent;
+  GError *error; /* comes after the block */
+} GcogenPacker;
 
 typedef struct
 {
   GOutputStream *stream;
   GCancellable *cancellable;
   GError **error;
-  GBytes *block;
+  GcogenView block;
   gboolean ok;
 
   /* For a write that a fiber awaits. */
@@ -45,94 +44,106 @@ typedef struct
   GAsyncResult *result;
 } Writer;
 
-static void
-append_element (GString *block, GType type, gconstpointer element)
+typedef struct
 {
-  GcogenView view = gcogen_view_of_element (type, element, 0, G_MAXSSIZE);
+  GOutputStream *stream;
+  char *terminator;
+  gint64 n_written;
+  GError *error;
+} Splice;
 
-  if (view.length > 0)
-    g_string_append_len (block, view.data, (gssize) view.length);
+static void
+append_run (GcogenPacker *self, GcogenRun *run)
+{
+  gsize count = MIN (run->n_elements, GCOGEN_INPUT_STEP);
+  gsize terminator_length = strlen (self->terminator);
+  gsize done = 0;
+
+  for (; done < count && self->block->len < BLOCK_BYTES; done++)
+    {
+      GcogenView view = gcogen_view_of_element (
+        self->type->gtype, (guint8 *) run->elements + done * self->type->size, 0, G_MAXSSIZE);
+
+      if (view.length > 0)
+        g_string_append_len (self->block, view.data, (gssize) view.length);
+      if (terminator_length > 0)
+        g_string_append_len (self->block, self->terminator, (gssize) terminator_length);
+    }
+  gcogen_run_use (run, &self->source, done);
 }
 
 static GcogenStatus
-pack_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
+packer_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  Packer *packer = self->state;
-  const GcogenElementType *type = self->callback.argument_type;
-  GString *block = packer->block != NULL ? packer->block : (packer->block = g_string_new (NULL));
-  GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, run);
+  GcogenPacker *self = (GcogenPacker *) generator;
+  GcogenSlice *slice = gcogen_waiter_get_slice (waiter);
+  GcogenStatus status;
 
-  while (run->n_elements > 0)
-    {
-      gsize done = 0;
+  if (self->error != NULL)
+    return gcogen_end_with (&self->error, error);
 
-      for (; done < MIN (run->n_elements, GCOGEN_OPERATOR_STEP) && block->len < BLOCK_BYTES; done++)
-        {
-          append_element (block, type->gtype, (guint8 *) run->elements + done * type->size);
-          g_string_append (block, packer->terminator);
-        }
-      gcogen_operator_use (self->sources, run, done);
-      if (block->len >= BLOCK_BYTES || !gcogen_operator_read_on (self->sources, run))
-        run->n_elements = 0;
-    }
+  g_string_truncate (self->block, 0);
+  do
+    if ((status = gcogen_iter_pull (&self->source, waiter, run, &self->error))
+        == GCOGEN_STATUS_READY)
+      append_run (self, run);
+  while (status == GCOGEN_STATUS_READY && self->block->len < BLOCK_BYTES
+         && gcogen_run_may_go_on (run, slice));
 
-  if (block->len == 0
-      || (status == GCOGEN_STATUS_READY && block->len < BLOCK_BYTES
-          && (run->flags & GCOGEN_RUN_FLUSHED) == 0 && !gcogen_waiter_need_preempt (waiter)))
+  if (self->block->len == 0 && status == GCOGEN_STATUS_PENDING)
     return status;
-
-  *(GBytes **) gcogen_operator_get_slots (self) =
-    g_string_free_to_bytes (g_steal_pointer (&packer->block));
-  return gcogen_operator_lend_slots (self, run, 1);
+  if (self->block->len == 0)
+    return status == GCOGEN_STATUS_READY ? gcogen_run_lend_nothing (run)
+                                         : gcogen_end_with (&self->error, error);
+  self->lent = (GcogenView){ self->block->str, self->block->len };
+  *run = (GcogenRun){ &self->lent, 1 };
+  return GCOGEN_STATUS_READY;
 }
 
 static gboolean
-pack_close (GcogenOperator *self, GcogenWaiter *waiter)
+packer_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 {
-  Packer *packer = self->state;
+  GcogenPacker *self = (GcogenPacker *) generator;
 
-  if (packer->block != NULL)
-    g_string_free (packer->block, TRUE);
-  g_free (packer->terminator);
-  return TRUE;
+  if (self->block != NULL)
+    g_string_free (g_steal_pointer (&self->block), TRUE);
+  g_clear_pointer (&self->terminator, g_free);
+  g_clear_error (&self->error);
+  return gcogen_iter_close (&self->source, waiter);
 }
 
-static GcogenGenerator *
-pack (GcogenGenerator *source, const char *terminator)
-{
-  static const GcogenOperatorFuncs funcs = { sizeof (Packer), pack_pull, pack_close };
-  GcogenOperator *self =
-    gcogen_operator_new (&funcs, gcogen_element_type_get (G_TYPE_BYTES), source, 1);
-  GType type = self->sources->element_type->gtype;
+GCOGEN_DEFINE_GENERATOR_TYPE (GcogenPacker, gcogen_packer, packer_pull, packer_close)
 
-  gcogen_operator_set_callback (self, NULL, NULL, NULL, NULL);
-  ((Packer *) self->state)->terminator = g_strdup (terminator != NULL ? terminator : "");
+static GcogenPacker *
+packer_new (GcogenGenerator *source, const char *terminator)
+{
+  GcogenPacker *self = gcogen_base_generator_new (gcogen_packer_get_type (), GCOGEN_TYPE_VIEW);
+  GType type = gcogen_generator_get_element_type (source);
+
+  gcogen_iter_init (&self->source, source);
+  self->type = gcogen_element_type_get (type);
+  self->terminator = g_strdup (terminator != NULL ? terminator : "");
+  self->block = g_string_new (NULL);
   if (!gcogen_type_holds_bytes (type))
-    gcogen_operator_fail (
-      self,
-      g_error_new (G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                   _("Only strings, bytes and views can be written, not elements of type %s"),
-                      g_type_name (type)));
-  return (GcogenGenerator *) self;
+    g_set_error (&self->error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                 _("Only strings, bytes and views can be written, not elements of type %s"),
+                    g_type_name (type));
+  return self;
 }
 
 static void
 write_blocking (gpointer data)
 {
   Writer *self = data;
-  gsize length;
-  gconstpointer bytes = g_bytes_get_data (self->block, &length);
 
-  self->ok =
-    g_output_stream_write_all (self->stream, bytes, length, NULL, self->cancellable, self->error);
+  self->ok = g_output_stream_write_all (self->stream, self->block.data, self->block.length, NULL,
+                                        self->cancellable, self->error);
 }
 
 static void
 begin_write (gpointer data)
 {
   Writer *self = data;
-  gsize length;
-  gconstpointer bytes = g_bytes_get_data (self->block, &length);
 
   self->either = g_cancellable_new ();
   self->causes[0] = self->cancellable;
@@ -146,8 +157,9 @@ begin_write (gpointer data)
       if (g_cancellable_is_cancelled (self->causes[i]))
         g_cancellable_cancel (self->either);
     }
-  g_output_stream_write_all_async (self->stream, bytes, length, G_PRIORITY_DEFAULT_IDLE,
-                                   self->either, GCOGEN_CALLBACK (self->co));
+  g_output_stream_write_all_async (self->stream, self->block.data, self->block.length,
+                                   G_PRIORITY_DEFAULT_IDLE, self->either,
+                                   GCOGEN_CALLBACK (self->co));
 }
 
 static void
@@ -190,9 +202,14 @@ write_block (Writer *self)
  * @cancellable: (nullable): a cancellable
  * @error: a #GError
  *
- * The blocking twin of gcogen_generator_splice_async(). In a fiber it suspends, for writes too.
+ * Writes the elements to @stream, many in one write, but never holds one back while @self waits.
+ * The elements before an error are written. @stream is neither flushed nor closed, and @self is closed.
  *
- * Returns: the number of bytes written, or -1 with an error
+ * It blocks; in a fiber it suspends, for writes too.
+ *
+ * Returns: the number of bytes written; or -1, with the error of @self or of @stream
+ *
+ * Since: 1.0
  */
 gint64
 gcogen_generator_splice (GcogenGenerator *self, GOutputStream *stream, const char *terminator,
@@ -200,22 +217,28 @@ gcogen_generator_splice (GcogenGenerator *self, GOutputStream *stream, const cha
 {
   g_autoptr (GcogenGenerator) blocks = NULL;
   g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
-  Writer writer = { stream, cancellable, error, .ok = TRUE };
   GError *failure = NULL;
+  Writer writer = { stream, cancellable, &failure, .ok = TRUE };
   gint64 n_written = 0;
 
   g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && G_IS_OUTPUT_STREAM (stream), -1);
 
   writer.co = (GcogenCoroutine *) gcogen_coro_get_current (gcogen_thread_get ());
-  blocks = pack (self, terminator);
+  blocks = (GcogenGenerator *) packer_new (self, terminator);
   gcogen_iter_init (&iter, blocks);
   gcogen_iter_set_cancellable (&iter, cancellable);
-  while (gcogen_iter_next_bytes (&iter, &writer.block, &failure) && write_block (&writer))
-    n_written += (gint64) g_bytes_get_size (writer.block);
+  while (gcogen_iter_next_view (&iter, &writer.block, &failure) && write_block (&writer))
+    n_written += (gint64) writer.block.length;
+  if (!writer.ok)
+    {
+      gcogen_iter_stop_early (&iter, blocks, cancellable);
+      gcogen_iter_next_view (&iter, &writer.block, NULL);
+    }
 
-  if (failure != NULL)
-    g_propagate_error (error, failure);
-  return writer.ok && failure == NULL ? n_written : -1;
+  if (failure == NULL)
+    return n_written;
+  g_propagate_error (error, failure);
+  return -1;
 }
 
 static void
@@ -223,62 +246,35 @@ free_splice (gpointer data)
 {
   Splice *self = data;
 
-  g_clear_object (&self->blocks);
-  g_clear_object (&self->pulled);
   g_object_unref (self->stream);
+  g_free (self->terminator);
   g_free (self);
 }
 
-static void
-complete (GTask *task, GError *error)
+static gboolean
+run_splice (GcogenCoroutine *co, gpointer task, GError **error)
 {
   Splice *self = g_task_get_task_data (task);
 
-  gcogen_generator_start_close (self->blocks);
-  if (error != NULL)
-    g_task_return_error (task, error);
+  self->n_written =
+    gcogen_generator_splice (g_task_get_source_object (task), self->stream, self->terminator,
+                             g_task_get_cancellable (task), &self->error);
+  return TRUE;
+}
+
+/* The fiber never runs if its scheduler has shut down. */
+static void
+complete_splice (gpointer task)
+{
+  Splice *self = g_task_get_task_data (task);
+
+  if (self->n_written < 0 && self->error == NULL)
+    gcogen_coro_set_cancelled (&self->error);
+  if (self->error != NULL)
+    g_task_return_error (task, g_steal_pointer (&self->error));
   else
     g_task_return_boolean (task, TRUE);
   g_object_unref (task);
-}
-
-static void on_pulled (GObject *blocks, GAsyncResult *result, gpointer task);
-
-static void
-on_written (GObject *stream, GAsyncResult *result, gpointer task)
-{
-  Splice *self = g_task_get_task_data (task);
-  GError *error = NULL;
-  gsize n_written = 0;
-
-  g_output_stream_write_all_finish (self->stream, result, &n_written, &error);
-  self->n_written += (gint64) n_written;
-  g_clear_object (&self->pulled);
-  if (error != NULL)
-    complete (task, error);
-  else
-    gcogen_generator_next_async (self->blocks, g_task_get_cancellable (task), on_pulled, task);
-}
-
-static void
-on_pulled (GObject *blocks, GAsyncResult *result, gpointer task)
-{
-  Splice *self = g_task_get_task_data (task);
-  GError *error = NULL;
-  const GValue *value;
-  gconstpointer data;
-  gsize length;
-
-  if (gcogen_generator_next_finish (self->blocks, result, &value, &error) != GCOGEN_STATUS_READY)
-    {
-      complete (task, error);
-      return;
-    }
-
-  self->pulled = g_object_ref (result);
-  data = g_bytes_get_data (g_value_get_boxed (value), &length);
-  g_output_stream_write_all_async (self->stream, data, length, g_task_get_priority (task),
-                                   g_task_get_cancellable (task), on_written, task);
 }
 
 /**
@@ -287,11 +283,14 @@ on_pulled (GObject *blocks, GAsyncResult *result, gpointer task)
  * @stream: where to write
  * @terminator: (nullable): what to write after each element, such as a newline
  * @cancellable: (nullable): a cancellable
- * @callback: (scope async) (closure user_data): what to call when it is over
+ * @callback: (scope async) (closure user_data): what to call when it is over, on the thread-default
+ *   context
  * @user_data: its data
  *
  * Writes the elements to @stream, many in one write, but never holds one back while @self waits.
- * The elements before an error are written. @stream is neither flushed nor closed.
+ * The elements before an error are written. @stream is neither flushed nor closed, and @self is closed.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_splice_async (GcogenGenerator *self, GOutputStream *stream, const char *terminator,
@@ -303,16 +302,15 @@ gcogen_generator_splice_async (GcogenGenerator *self, GOutputStream *stream, con
 
   g_return_if_fail (GCOGEN_IS_GENERATOR (self) && G_IS_OUTPUT_STREAM (stream));
 
-  splice = g_new0 (Splice, 1);
-  splice->blocks = pack (self, terminator);
-  splice->stream = g_object_ref (stream);
+  splice = g_new (Splice, 1);
+  *splice = (Splice){ g_object_ref (stream), g_strdup (terminator), -1 };
 
   task = g_task_new (self, cancellable, callback, user_data);
   g_task_set_source_tag (task, gcogen_generator_splice_async);
   g_task_set_priority (task, G_PRIORITY_DEFAULT_IDLE);
   g_task_set_check_cancellable (task, FALSE);
   g_task_set_task_data (task, splice, free_splice);
-  gcogen_generator_next_async (splice->blocks, cancellable, on_pulled, task);
+  gcogen_task_unref (gcogen_task_spawn (NULL, GCOGEN_FIBER (run_splice, task, complete_splice)));
 }
 
 /**
@@ -323,7 +321,9 @@ gcogen_generator_splice_async (GcogenGenerator *self, GOutputStream *stream, con
  *
  * Completes gcogen_generator_splice_async().
  *
- * Returns: the number of bytes written, or -1 with an error
+ * Returns: the number of bytes written, or -1 with the error of @self or of the stream
+ *
+ * Since: 1.0
  */
 gint64
 gcogen_generator_splice_finish (GcogenGenerator *self, GAsyncResult *result, GError **error)

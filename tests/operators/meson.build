@@ -1,11 +1,15 @@
 test_deps += dependency('gio-unix-2.0')
 tests += [
   'chain',
+  'combine',
+  'concurrent',
   'endings',
   'model',
   'parallel',
   'read-ahead',
+  'recover',
   'reply',
+  'tee',
   'timed',
   'untimed',
 ]

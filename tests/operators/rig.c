@@ -64,11 +64,7 @@ token_from_value (const GValue *value)
 void
 token_reply (GcogenReply *reply, int number)
 {
-  Token token = { &number };
-  GValue value;
-
-  gcogen_element_type_peek_value (gcogen_element_type_get (TYPE_TOKEN), &token, &value);
-  gcogen_reply_set_value (reply, &value);
+  gcogen_reply_set_boxed (reply, TYPE_TOKEN, &(Token){ &number });
 }
 
 static gboolean
