@@ -1,6 +1,8 @@
 gcogen_sources += files(
   'gcogen-call.c',
   'gcogen-events.c',
+  'gcogen-path.c',
+  'gcogen-property.c',
   'gcogen-sequences.c',
   'gcogen-signal.c',
   'gcogen-source.c',
@@ -10,6 +12,8 @@ gcogen_headers += files(
   'gcogen-sequences.h',
   'gcogen-events.h',
   'gcogen-signal.h',
+  'gcogen-property.h',
+  'gcogen-path.h',
 )
 
 subdir('read')

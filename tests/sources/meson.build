@@ -10,6 +10,7 @@ tests += [
   'follow',
   'input-stream',
   'lines',
+  'property',
   'sequences',
   'slow-files',
   'spawn',

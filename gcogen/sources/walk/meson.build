@@ -7,12 +7,10 @@ gcogen_sources += files(
   'gcogen-tree.c',
   'gcogen-walk.c',
   'gcogen-watch.c',
-  '../gcogen-path.c',
 )
 
 gcogen_headers += files(
   '../gcogen-walk.h',
   '../gcogen-watch.h',
   '../gcogen-entry.h',
-  '../gcogen-path.h',
 )

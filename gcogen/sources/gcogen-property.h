@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/generator/gcogen-generator.h>
+
+G_BEGIN_DECLS
+
+GCOGEN_API
+GcogenGenerator *gcogen_from_property (gpointer object, const char *name);
+
+G_END_DECLS
