@@ -103,6 +103,26 @@ parallel_map (gsize n)
                                                      BENCH_THREADS, 0, heavy_map, NULL, NULL));
 }
 
+static guint64
+one_consumer (gsize n)
+{
+  return consume (add_up, count_to (n));
+}
+
+static guint64
+tee (gsize n)
+{
+  g_autoptr (GcogenGenerator) ints = count_to (n);
+  g_autoptr (GPtrArray) branches = gcogen_generator_tee (ints, 2, 0);
+  Job other = { branches->pdata[0] };
+  g_autoptr (GcogenTask) task = gcogen_task_spawn (NULL, GCOGEN_FIBER (add_up, &other, NULL));
+  guint64 checksum = consume (add_up, g_object_ref (branches->pdata[1]));
+
+  while (!gcogen_task_is_done (task))
+    g_main_context_iteration (NULL, TRUE);
+  return checksum == other.checksum ? checksum : 0;
+}
+
 int
 main (int argc, char **argv)
 {
@@ -111,6 +131,8 @@ main (int argc, char **argv)
     { "pipeline-raw", &bench_pipeline, pipeline_raw },
     { "pipeline-values", &bench_pipeline, pipeline_values },
     { "parallel-map", &bench_heavy, parallel_map },
+    { "tee", &bench_ints, tee },
+    { "one-consumer", &bench_ints, one_consumer },
     { "serial-map", &bench_heavy, serial_map },
   };
 

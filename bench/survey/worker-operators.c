@@ -49,6 +49,39 @@ make_inner (const GValue *value, GcogenReply *reply, gpointer n)
   gcogen_reply_set_object (reply, inner);
 }
 
+static gboolean
+same_in_fiber (GcogenCoroutine *co, gconstpointer element, gpointer result, gpointer user_data,
+               GError **error)
+{
+  return same_raw (element, result, user_data, error);
+}
+
+static void
+same_async (const GValue *value, GcogenReply *reply, GCancellable *cancellable, gpointer user_data)
+{
+  gcogen_reply_set_value (reply, value);
+}
+
+static void
+make_again (const GError *failure, GcogenReply *reply, gpointer n)
+{
+  make_inner (NULL, reply, n);
+}
+
+static void
+count_hundreds (const GValue *value, GcogenReply *reply, gpointer count)
+{
+  gcogen_reply_set_int64 (reply, (*(gint64 *) count)++ / 100);
+}
+
+static GcogenGenerator *
+merge_branches (GcogenGenerator *source)
+{
+  g_autoptr (GPtrArray) branches = gcogen_generator_tee (source, 2, 0);
+
+  return gcogen_merge (G_TYPE_NONE, (GcogenGenerator **) branches->pdata, branches->len, 0);
+}
+
 #define HOUR G_TIME_SPAN_HOUR
 
 /* A name, the lengths of the sources `a` and `b`, and the operator. */
@@ -69,6 +102,20 @@ make_inner (const GValue *value, GcogenReply *reply, gpointer n)
   X (concat, n / 2, n / 2, gcogen_generator_concat (a, &b, 1))                                     \
   X (merge, n / 2, n / 2, gcogen_generator_merge (a, &b, 1))                                       \
   X (zip, n, n, gcogen_generator_zip (a, b, survey_type, first_of, NULL, NULL))                    \
+  X (zip_rows, n / 2, n / 2, gcogen_zip ((GcogenGenerator *[]){ a, b }, 2))                        \
+  X (merge_delaying, n / 2, n / 2,                                                                 \
+     gcogen_merge (survey_type, (GcogenGenerator *[]){ a, b }, 2, GCOGEN_MERGE_DELAY_ERROR))       \
+  X (combine_latest, n, 1,                                                                         \
+     gcogen_generator_combine_latest (a, b, survey_type, first_of, NULL, NULL))                    \
+  X (tee, n / 2, 0, merge_branches (a))                                                            \
+  X (catch, n, 0, gcogen_generator_catch (a, make_again, NULL, NULL))                              \
+  X (retry, 0, 0, gcogen_retry (survey_type, 2, 0, 0, make_again, GUINT_TO_POINTER (n), NULL))     \
+  X (concurrent_map, n, 0,                                                                         \
+     raw ? gcogen_generator_concurrent_map_raw (a, survey_type, survey_type, 0, 0, same_in_fiber,  \
+                                                NULL, NULL)                                        \
+         : gcogen_generator_concurrent_map (a, survey_type, 0, 0, same_async, NULL, NULL))         \
+  X (group_adjacent, n, 0,                                                                         \
+     gcogen_generator_group_adjacent (a, count_hundreds, g_new0 (gint64, 1), g_free))              \
   X (flat_map, n / 10, 0,                                                                          \
      gcogen_generator_flat_map (a, survey_type, make_inner, GUINT_TO_POINTER (10), NULL))          \
   X (switch_to_latest, 1, 0,                                                                       \
@@ -86,7 +133,7 @@ make_inner (const GValue *value, GcogenReply *reply, gpointer n)
 #define DEFINE_CHAIN(name, n_a, n_b, operator)                                                     \
   static GcogenGenerator *chain_##name (guint n)                                                   \
   {                                                                                                \
-    g_autoptr (GcogenGenerator) a = survey_make (n_a);                                             \
+    g_autoptr (GcogenGenerator) a = (n_a) > 0 ? survey_make (n_a) : NULL;                          \
     g_autoptr (GcogenGenerator) b = (n_b) > 0 ? survey_make (n_b) : NULL;                          \
     g_autoptr (GcogenBuffer) ring = NULL;                                                          \
     return operator;                                                                               \

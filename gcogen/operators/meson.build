@@ -1,5 +1,6 @@
 gcogen_sources += files(
   'gcogen-buffering.c',
+  'gcogen-callback.c',
   'gcogen-chunk.c',
   'gcogen-combine.c',
   'gcogen-concurrent-map.c',

@@ -193,6 +193,13 @@ map_raw (gconstpointer element, gpointer result, gpointer poison, GError **error
 }
 
 static void
+scramble_all (Stream *self)
+{
+  for (guint i = 0; i < self->numbers->len; i++)
+    g_array_index (self->numbers, int, i) = scramble (at (self->numbers, i));
+}
+
+static void
 add_map (Trial *trial, Stream *self)
 {
   gpointer poison = pick_poison (trial, self);
@@ -212,9 +219,7 @@ add_map (Trial *trial, Stream *self)
   else
     CHAIN (self->generator, parallel_map_raw, TYPE_TOKEN, TYPE_TOKEN, scheduler, jobs, ahead,
            map_raw, poison, rig_release);
-
-  for (guint i = 0; i < self->numbers->len; i++)
-    g_array_index (self->numbers, int, i) = scramble (at (self->numbers, i));
+  scramble_all (self);
 }
 
 static void
@@ -282,6 +287,13 @@ add_take_while (Trial *trial, Stream *self)
 }
 
 static void
+append_stream (Stream *self, const Stream *other)
+{
+  g_array_append_vals (self->numbers, other->numbers->data, other->numbers->len);
+  self->error = other->error;
+}
+
+static void
 add_concat (Trial *trial, Stream *self)
 {
   Stream others[] = { make_source (trial, 0, TRUE), make_source (trial, 0, TRUE) };
@@ -291,10 +303,7 @@ add_concat (Trial *trial, Stream *self)
   for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
     {
       if (self->error == 0)
-        {
-          g_array_append_vals (self->numbers, others[i].numbers->data, others[i].numbers->len);
-          self->error = others[i].error;
-        }
+        append_stream (self, &others[i]);
       stream_clear (&others[i]);
     }
 }
@@ -315,9 +324,18 @@ is_own (gconstpointer element, gpointer others, GError **error)
 static void
 add_merge (Trial *trial, Stream *self)
 {
-  Stream other = make_source (trial, MODULUS, FALSE);
+  /* An error that is held back must cost the stream none of its own numbers. */
+  gboolean delays_error = pick (trial->rand, 2) == 0;
+  Stream other = make_source (trial, MODULUS, delays_error && self->error == 0);
 
-  CHAIN (self->generator, merge, &other.generator, 1);
+  if (delays_error)
+    rig_replace (&self->generator,
+                 gcogen_merge (TYPE_TOKEN,
+                               (GcogenGenerator *[]){ other.generator, self->generator }, 2,
+                               GCOGEN_MERGE_DELAY_ERROR));
+  else
+    CHAIN (self->generator, merge, &other.generator, 1);
+  self->error += other.error;
   CHAIN (self->generator, filter_raw, TYPE_TOKEN, is_own, g_array_ref (other.numbers),
          (GDestroyNotify) g_array_unref);
   stream_clear (&other);
@@ -404,6 +422,171 @@ unpack (const GValue *value, GcogenReply *reply, gpointer max_count)
 
   g_assert_true (count > 0 && count <= GPOINTER_TO_UINT (max_count));
   gcogen_reply_set_object (reply, generator);
+}
+
+static gboolean
+map_in_fiber (GcogenCoroutine *co, gconstpointer element, gpointer result, gpointer poison,
+              GError **error)
+{
+  int number = *((const Token *) element)->number;
+
+  return (number % 8 != 0 || gcogen_sleep (co, number % 5, error))
+         && map_raw (element, result, poison, error);
+}
+
+typedef struct
+{
+  GValue value;
+  GcogenReply *reply;
+  gpointer poison;
+} LateCall;
+
+static void
+answer_late (gpointer data, gpointer user_data)
+{
+  g_autofree LateCall *call = data;
+
+  map_value (&call->value, call->reply, call->poison);
+  gcogen_reply_unref (call->reply);
+}
+
+static GThreadPool *answerers;
+
+static void
+map_late (const GValue *value, GcogenReply *reply, GCancellable *cancellable, gpointer poison)
+{
+  if (token_from_value (value) % 16 != 0)
+    map_value (value, reply, poison);
+  else
+    g_thread_pool_push (
+      answerers,
+      g_memdup2 (&(LateCall){ *value, gcogen_reply_ref (reply), poison }, sizeof (LateCall)), NULL);
+}
+
+static void
+add_concurrent_map (Trial *trial, Stream *self)
+{
+  gpointer poison = pick_poison (trial, self);
+  guint jobs = pick (trial->rand, 5);
+  /* One job leaves no room for another order. */
+  GcogenConcurrentFlags flags = jobs == 1 ? GCOGEN_CONCURRENT_UNORDERED : GCOGEN_CONCURRENT_NONE;
+
+  if (pick (trial->rand, 2) == 0)
+    CHAIN (self->generator, concurrent_map, TYPE_TOKEN, jobs, flags, map_late, poison, rig_release);
+  else
+    CHAIN (self->generator, concurrent_map_raw, TYPE_TOKEN, TYPE_TOKEN, jobs, flags, map_in_fiber,
+           poison, rig_release);
+  scramble_all (self);
+}
+
+static void
+give_next_generator (const GError *failure, GcogenReply *reply, gpointer generators)
+{
+  g_autoptr (GcogenGenerator) next = g_ptr_array_steal_index (generators, 0);
+
+  gcogen_reply_set_object (reply, next);
+}
+
+static void
+add_recovery (Trial *trial, Stream *self)
+{
+  GPtrArray *generators = g_ptr_array_new_with_free_func (close_and_unref);
+  guint n_others = 1 + pick (trial->rand, 3);
+
+  for (guint i = 0; i < n_others; i++)
+    {
+      Stream other = make_source (trial, 0, TRUE);
+
+      g_ptr_array_add (generators, g_object_ref (other.generator));
+      if (self->error != 0)
+        append_stream (self, &other);
+      stream_clear (&other);
+    }
+
+  if (n_others == 1)
+    CHAIN (self->generator, catch, give_next_generator, generators,
+           (GDestroyNotify) g_ptr_array_unref);
+  else
+    {
+      g_ptr_array_insert (generators, 0, self->generator);
+      self->generator =
+        gcogen_retry (TYPE_TOKEN, generators->len, pick (trial->rand, 3), 0, give_next_generator,
+                      generators, (GDestroyNotify) g_ptr_array_unref);
+    }
+}
+
+static void
+take_first_of_row (const GValue *value, GcogenReply *reply, gpointer user_data)
+{
+  gsize count;
+  const Token *row = gcogen_chunk_get_elements (g_value_get_object (value), TYPE_TOKEN, &count);
+
+  for (gsize i = 1; i < count; i++)
+    g_assert_cmpint (*row[i].number, ==, *row[0].number);
+  token_reply (reply, *row[0].number);
+}
+
+/* Splits the stream, drops one branch, and zips the others together again. */
+static void
+add_tee (Trial *trial, Stream *self)
+{
+  static const guint bounds[] = { 0, 2, 3, 9, 100 };
+  g_autoptr (GPtrArray) branches = gcogen_generator_tee (
+    self->generator, 2 + pick (trial->rand, 3), bounds[pick (trial->rand, G_N_ELEMENTS (bounds))]);
+
+  g_ptr_array_remove_index (branches, pick (trial->rand, (int) branches->len));
+  rig_replace (&self->generator, gcogen_zip ((GcogenGenerator **) branches->pdata, branches->len));
+  CHAIN (self->generator, map, TYPE_TOKEN, take_first_of_row, NULL, NULL);
+}
+
+static void
+get_parity (const GValue *value, GcogenReply *reply, gpointer poison)
+{
+  if (!reply_if_poisoned (value, reply, poison))
+    gcogen_reply_set_string (reply, token_from_value (value) % 2 == 0 ? "even" : "odd");
+}
+
+static void
+add_up_group (const GValue *value, GcogenReply *reply, gpointer user_data)
+{
+  gsize count;
+  const Token *group = gcogen_chunk_get_elements (g_value_get_object (value), TYPE_TOKEN, &count);
+  int sum = 0;
+
+  for (gsize i = 0; i < count; i++)
+    sum = (sum + *group[i].number) % MODULUS;
+  token_reply (reply, sum);
+}
+
+static void
+add_group (Trial *trial, Stream *self)
+{
+  CHAIN (self->generator, group_adjacent, get_parity, pick_poison (trial, self), rig_release);
+  CHAIN (self->generator, map, TYPE_TOKEN, add_up_group, NULL, NULL);
+
+  for (guint i = self->numbers->len, first_after = 0; i-- > 0;)
+    {
+      int number = at (self->numbers, i);
+
+      if (i + 1 < self->numbers->len && (guint) number % 2 == first_after % 2)
+        {
+          g_array_index (self->numbers, int, i) = (number + at (self->numbers, i + 1)) % MODULUS;
+          g_array_remove_index (self->numbers, i + 1);
+        }
+      first_after = number;
+    }
+}
+
+/* The other source has one element, at once, and then waits or ends. */
+static void
+add_combine_latest (Trial *trial, Stream *self)
+{
+  g_autoptr (GcogenGenerator) other = rig_script (pick (trial->rand, 2) == 0 ? "7" : "7 +1");
+
+  CHAIN (self->generator, combine_latest, other, TYPE_TOKEN, join, pick_poison (trial, self),
+         rig_release);
+  for (guint i = 0; i < self->numbers->len; i++)
+    g_array_index (self->numbers, int, i) = (at (self->numbers, i) + 2 * 7) % MODULUS;
 }
 
 /* Steps that must change nothing. */
@@ -550,8 +733,23 @@ static void
 run_trial (Trial *trial)
 {
   static void (*const steps[]) (Trial *, Stream *) = {
-    add_map,   add_map, add_filter,   add_take,     add_skip,     add_take_while,
-    add_merge, add_zip, add_flat_map, add_identity, add_identity, add_concat,
+    add_map,
+    add_map,
+    add_filter,
+    add_take,
+    add_skip,
+    add_take_while,
+    add_merge,
+    add_zip,
+    add_flat_map,
+    add_identity,
+    add_identity,
+    add_concat,
+    add_concurrent_map,
+    add_recovery,
+    add_tee,
+    add_group,
+    add_combine_latest,
   };
   g_autoptr (GArray) got = g_array_new (FALSE, FALSE, sizeof (int));
   g_autoptr (GError) error = NULL;
@@ -608,6 +806,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  answerers = g_thread_pool_new (answer_late, NULL, 2, FALSE, NULL);
   g_test_add_data_func ("/model/blocking", NULL, test_pipelines);
   g_test_add_data_func ("/model/async", "", test_pipelines);
   return g_test_run ();
