@@ -1,28 +1,14 @@
 gcogen_sources += files(
-  'gcogen-buffering.c',
   'gcogen-callback.c',
-  'gcogen-chunk.c',
-  'gcogen-combine.c',
-  'gcogen-concurrent-map.c',
-  'gcogen-endings.c',
-  'gcogen-flatten.c',
-  'gcogen-gather.c',
-  'gcogen-inner.c',
-  'gcogen-input-set.c',
   'gcogen-input.c',
   'gcogen-key.c',
-  'gcogen-map-call.c',
   'gcogen-map.c',
   'gcogen-operator.c',
   'gcogen-parallel-map.c',
-  'gcogen-recover.c',
   'gcogen-reply.c',
   'gcogen-select.c',
   'gcogen-show.c',
-  'gcogen-splice.c',
-  'gcogen-tee.c',
   'gcogen-timed.c',
-  'gcogen-zip.c',
 )
 
 gcogen_headers += files(
@@ -36,3 +22,6 @@ gcogen_headers += files(
   'gcogen-endings.h',
   'gcogen-chunk.h',
 )
+
+subdir('combine')
+subdir('gather')

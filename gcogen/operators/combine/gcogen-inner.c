@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include <gcogen/operators/gcogen-inner-private.h>
+#include <gcogen/operators/combine/gcogen-inner-private.h>
 
 void
 gcogen_inner_init (GcogenInner *self, GType element_type, GType argument_type,

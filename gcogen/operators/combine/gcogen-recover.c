@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include <gcogen/coroutine/gcogen-deadline-private.h>
-#include <gcogen/operators/gcogen-inner-private.h>
+#include <gcogen/operators/combine/gcogen-inner-private.h>
 #include <gcogen/operators/gcogen-recover.h>
 
 /* A catch is a retry of two attempts, whose first source is given. */

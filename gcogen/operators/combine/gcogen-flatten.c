@@ -4,7 +4,7 @@
 
 #include "config.h"
 
-#include <gcogen/operators/gcogen-inner-private.h>
+#include <gcogen/operators/combine/gcogen-inner-private.h>
 #include <gcogen/operators/gcogen-operators.h>
 
 typedef struct

@@ -4,8 +4,8 @@
 
 #include "config.h"
 
+#include <gcogen/operators/combine/gcogen-input-set-private.h>
 #include <gcogen/operators/gcogen-combine.h>
-#include <gcogen/operators/gcogen-input-set-private.h>
 #include <gcogen/operators/gcogen-operators.h>
 
 /* The most elements that one source of a merge gives while the others wait. */

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include <gcogen/operators/gcogen-input-set-private.h>
+#include <gcogen/operators/combine/gcogen-input-set-private.h>
 
 GcogenInput *
 gcogen_input_set_add (GcogenInputSet *self, GcogenGenerator *source)

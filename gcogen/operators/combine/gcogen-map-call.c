@@ -3,8 +3,8 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-element-value-private.h>
+#include <gcogen/operators/combine/gcogen-map-call-private.h>
 #include <gcogen/operators/gcogen-input-private.h>
-#include <gcogen/operators/gcogen-map-call-private.h>
 #include <gcogen/producer/gcogen-coroutine-generator.h>
 #include <gcogen/producer/gcogen-yield.h>
 

@@ -5,9 +5,9 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-element-value-private.h>
-#include <gcogen/operators/gcogen-chunk-private.h>
+#include <gcogen/operators/combine/gcogen-input-set-private.h>
+#include <gcogen/operators/gather/gcogen-chunk-private.h>
 #include <gcogen/operators/gcogen-combine.h>
-#include <gcogen/operators/gcogen-input-set-private.h>
 #include <gcogen/operators/gcogen-operators.h>
 #include <gcogen/operators/gcogen-reply-private.h>
 

@@ -6,7 +6,7 @@
 
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/coroutine/gcogen-deadline-private.h>
-#include <gcogen/operators/gcogen-chunk-private.h>
+#include <gcogen/operators/gather/gcogen-chunk-private.h>
 #include <gcogen/operators/gcogen-input-private.h>
 #include <gcogen/operators/gcogen-key-private.h>
 #include <gcogen/operators/gcogen-operators.h>

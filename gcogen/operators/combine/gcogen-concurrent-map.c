@@ -4,8 +4,8 @@
 
 #include "config.h"
 
-#include <gcogen/operators/gcogen-input-set-private.h>
-#include <gcogen/operators/gcogen-map-call-private.h>
+#include <gcogen/operators/combine/gcogen-input-set-private.h>
+#include <gcogen/operators/combine/gcogen-map-call-private.h>
 
 #define DEFAULT_JOBS 8
 /* The results that may be due for each job, so that one slow call does not idle the others. */

@@ -10,7 +10,7 @@
 #include <gcogen/coroutine/gcogen-await.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
 #include <gcogen/coroutine/gcogen-task.h>
-#include <gcogen/operators/gcogen-endings-private.h>
+#include <gcogen/operators/gather/gcogen-endings-private.h>
 #include <gcogen/operators/gcogen-input-private.h>
 #include <glib/gi18n-lib.h>
 

@@ -5,8 +5,8 @@
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/consumer/gcogen-consumer-private.h>
-#include <gcogen/operators/gcogen-chunk-private.h>
-#include <gcogen/operators/gcogen-endings-private.h>
+#include <gcogen/operators/gather/gcogen-chunk-private.h>
+#include <gcogen/operators/gather/gcogen-endings-private.h>
 #include <gcogen/operators/gcogen-input-private.h>
 #include <gcogen/operators/gcogen-operators.h>
 #include <gcogen/operators/gcogen-reply-private.h>
