@@ -6,9 +6,11 @@ search_sources = files('search-matches.c', 'search-window.c')
 #   'args'     what the tests run it with (they expect exit status 0)
 #   'run'      false if a test elsewhere runs it, through example_programs['NAME']
 sqlite_dep = dependency('sqlite3', required: get_option('sqlite_example'))
+dex_dep = dependency('libdex-1', required: false)
 
 examples = {
   'countdown': {},
+  'dex': {'deps': [dex_dep]},
   'duplicates': {'run': false},
   'echo-server': {'run': false},
   'find': {'args': [meson.project_source_root() / 'po']},

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/coroutine/gcogen-async-result-private.h>
 #include <gcogen/coroutine/gcogen-await-private.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
 
@@ -59,7 +60,7 @@ gcogen_await_callback_ (GObject *source, GAsyncResult *result, gpointer user_dat
 {
   GcogenCoro *self = user_data;
 
-  self->extra->result = g_object_ref (result);
+  self->extra->result = gcogen_async_result_keep (source, result);
   g_atomic_int_set (&self->extra->call_state, GCOGEN_CALL_STATE_FINISHED);
   gcogen_waiter_dispatch (&self->waiter);
   gcogen_waiter_unref (&self->waiter);

@@ -1,4 +1,5 @@
 gcogen_sources += files(
+  'gcogen-async-result.c',
   'gcogen-await-thread.c',
   'gcogen-await.c',
   'gcogen-coroutine.c',

@@ -120,7 +120,7 @@ read_from_cache (GcogenIoOperation *operation)
   gsize size = 0;
   gssize count = 0;
 
-  for (gsize i = 0; i < message.msg_iovlen; i++)
+  for (gsize i = 0; i < (gsize) message.msg_iovlen; i++)
     size += message.msg_iov[i].iov_len;
   if (size <= MAX_INLINE_FILE_READ)
     count = preadv2 (operation->io->fd, message.msg_iov, (int) message.msg_iovlen,

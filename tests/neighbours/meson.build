@@ -1,2 +1,24 @@
 tests += [
+  'children',
 ]
+
+neighbours = {}
+
+dex_dep = dependency('libdex-1', required: false)
+if dex_dep.found()
+  neighbours += {'dex': {'deps': dex_dep}}
+endif
+
+foreach name, neighbour : neighbours
+  program = executable('test-neighbours-' + name, 'test-@0@.c'.format(name),
+    dependencies: [test_support_dep, gcogen_dep, sanitizer_dep, neighbour.get('deps', [])],
+  )
+  test(name, find_program('env'),
+    args: [neighbour.get('before', []), program],
+    suite: ['neighbours', 'c'],
+    protocol: 'tap',
+    env: test_env,
+    depends: plugin_modules,
+    timeout: test_timeout,
+  )
+endforeach
