@@ -2,7 +2,6 @@
 program = executable('walk-probe',
   'walk-probe.c',
   dependencies: [gcogen_dep, bench_dep],
-  c_args: '-DBENCH_FOLDER="@0@"'.format(meson.current_build_dir() / 'huge'),
   override_options: bench_options,
 )
 bench_programs += {'walk-probe': [program.full_path()]}

@@ -3,17 +3,13 @@
 /* A walk with attributes of one folder of 1M files: how soon it begins, how much memory it takes, and
  * how long closing it holds the main loop. */
 
-#include <bench.h>
-#include <fcntl.h>
+#include <bench-files.h>
 #include <gcogen/gcogen.h>
-#include <glib/gstdio.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #define N_FILES 1000000
 #define N_TAKEN 100000
-#define LINKS_PER_FILE 10000
 #define IDLE_MS 200
 
 typedef struct
@@ -25,33 +21,6 @@ typedef struct
 
 static gint64 held_since;
 static gint64 longest_hold;
-
-/* Hard links are quicker to make than files, and take no room. */
-static void
-make_folder (void)
-{
-  g_autofree char *target = NULL;
-
-  if (g_file_test (BENCH_FOLDER, G_FILE_TEST_EXISTS))
-    return;
-
-  bench_check_errno (g_mkdir_with_parents (BENCH_FOLDER ".partial", 0777) == 0, BENCH_FOLDER);
-  for (guint i = 0; i < N_FILES; i++)
-    {
-      g_autofree char *path = g_strdup_printf (BENCH_FOLDER ".partial/file-%u", i);
-
-      g_unlink (path);
-      if (i % LINKS_PER_FILE != 0)
-        bench_check_errno (link (target, path) == 0, path);
-      else
-        {
-          bench_check_errno (close (g_creat (path, 0666)) == 0, path);
-          g_free (target);
-          target = g_steal_pointer (&path);
-        }
-    }
-  bench_check_errno (g_rename (BENCH_FOLDER ".partial", BENCH_FOLDER) == 0, BENCH_FOLDER);
-}
 
 /* The main loop is held from one poll to the next. */
 static int
@@ -104,7 +73,8 @@ run_idly (void)
 static void
 probe (const char *name, void (*end) (GcogenGenerator *walk))
 {
-  g_autoptr (GFile) folder = g_file_new_for_path (BENCH_FOLDER);
+  g_autofree char *path = bench_flat_folder (N_FILES);
+  g_autoptr (GFile) folder = g_file_new_for_path (path);
   gint64 start = bench_now ();
   GcogenGenerator *walk = gcogen_walk_tree_full (folder, GCOGEN_WALK_NONE, -1,
                                                  "standard::size,time::*", NULL, NULL, NULL);
@@ -143,7 +113,6 @@ main (void)
 {
   struct rusage usage;
 
-  make_folder ();
   g_main_context_set_poll_func (NULL, timed_poll);
   probe ("close", close_walk);
   probe ("unref", drop_walk);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "bench-files.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
@@ -11,6 +12,7 @@ enum
   LINE_SIZE = 60,
   ENTRIES_PER_FOLDER = 500,
   DIRECTORY_WEIGHT = 1000,
+  LINKS_PER_FILE = 10000,
 };
 
 /* A fixture gets its name only once it is whole, so an interrupted run leaves none half made. */
@@ -117,6 +119,34 @@ static char *
 walk_fixture (gsize n)
 {
   return ensure_fixture ("walk", n, make_walk);
+}
+
+/* Hard links are quicker to make than files, and take no room. */
+static void
+make_flat_folder (const char *path, gsize n)
+{
+  g_autofree char *target = NULL;
+
+  bench_check_errno (g_mkdir_with_parents (path, 0777) == 0, path);
+  for (gsize i = 0; i < n; i++)
+    {
+      g_autofree char *file = g_strdup_printf ("%s/file-%" G_GSIZE_FORMAT, path, i);
+
+      if (i % LINKS_PER_FILE != 0)
+        bench_check_errno (link (target, file) == 0 || errno == EEXIST, file);
+      else
+        {
+          bench_check_errno (g_file_set_contents (file, "", 0, NULL), file);
+          g_free (target);
+          target = g_steal_pointer (&file);
+        }
+    }
+}
+
+char *
+bench_flat_folder (gsize n)
+{
+  return ensure_fixture ("flat", n, make_flat_folder);
 }
 
 static guint64

@@ -21,4 +21,7 @@ bench_line_checksum (const char *line, gsize length)
 extern const BenchWorkload bench_walk;
 guint64 bench_entry_checksum (const char *name, gboolean is_directory);
 
+/* Makes a folder of n empty files, unless it is there, and returns its path. */
+char *bench_flat_folder (gsize n);
+
 G_END_DECLS

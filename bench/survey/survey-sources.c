@@ -294,6 +294,24 @@ make_walk (guint n)
   return gcogen_walk_tree (file);
 }
 
+/* The listing of a flat folder. Changes come no faster than files can be made. */
+static GcogenGenerator *
+make_watch (guint n)
+{
+  g_autoptr (GcogenGenerator) watch = gcogen_watch (file, NULL);
+
+  return gcogen_generator_take (watch, n);
+}
+
+static void
+prepare_folder (guint n)
+{
+  g_autofree char *path = bench_flat_folder (n);
+
+  g_clear_object (&file);
+  file = g_file_new_for_path (path);
+}
+
 static GcogenGenerator *
 make_interval (guint n)
 {
@@ -330,6 +348,23 @@ make_signal (guint n)
   if (action == NULL)
     action = g_simple_action_new ("survey", NULL);
   return provoke (gcogen_from_signal (action, "activate", 0), n, emit, action);
+}
+
+static void
+toggle (const GValue *value, GcogenReply *reply, gpointer action)
+{
+  g_simple_action_set_enabled (action, !g_action_get_enabled (action));
+  gcogen_reply_set_object (reply, NULL);
+}
+
+static GcogenGenerator *
+make_property (guint n)
+{
+  static GSimpleAction *action;
+
+  if (action == NULL)
+    action = g_simple_action_new ("survey", NULL);
+  return provoke (gcogen_from_property (action, "enabled"), n, toggle, action);
 }
 
 static void
@@ -387,6 +422,8 @@ survey_choose_source (const char *name)
     { "byte-lines", make_byte_lines, prepare_file },
     { "blocks", make_blocks, prepare_file },
     { "walk", make_walk, prepare_file },
+    { "watch", make_watch, prepare_folder },
+    { "property", make_property },
     { "interval", make_interval },
     { "signal", make_signal },
     { "connections", make_connections },

@@ -55,6 +55,7 @@ struct _GcogenFolder
   gboolean is_pruned;
 
   DIR *dir;
+  int fd;                    /* that of dir, while it is open */
   guint n_dir_users;         /* an unlisted page, and each subfolder that has yet to be opened */
   GcogenFileId id;           /* set only where it is needed */
   GFileEnumerator *children; /* for a folder that is not native, as is the next */

@@ -42,13 +42,13 @@ get_file_type (mode_t mode)
 }
 
 static void
-find_type (const GcogenTree *tree, GcogenEntry *entry, DIR *dir, unsigned char type)
+find_type (const GcogenTree *tree, GcogenEntry *entry, int folder, unsigned char type)
 {
   struct stat status;
 
   if (type != DT_UNKNOWN)
     entry->file_type = get_file_type (DTTOIF (type));
-  else if (fstatat (dirfd (dir), entry->name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+  else if (fstatat (folder, entry->name, &status, AT_SYMLINK_NOFOLLOW) == 0)
     entry->file_type = get_file_type (status.st_mode);
   else
     gcogen_entry_set_errno (entry, errno, &entry->error);
@@ -56,7 +56,7 @@ find_type (const GcogenTree *tree, GcogenEntry *entry, DIR *dir, unsigned char t
   /* A link that leads nowhere is just a link. */
   if (entry->file_type == G_FILE_TYPE_SYMBOLIC_LINK && gcogen_tree_follows_links (tree))
     {
-      if (fstatat (dirfd (dir), entry->name, &status, 0) == 0)
+      if (fstatat (folder, entry->name, &status, 0) == 0)
         entry->file_type = get_file_type (status.st_mode);
       else if (errno != ENOENT && errno != ENOTDIR)
         gcogen_entry_set_errno (entry, errno, &entry->error);
@@ -130,7 +130,7 @@ fill_native_page (const GcogenTree *tree, GcogenPage *page, GError **error)
       memcpy (path + name_offset, name, names.sizes[i]);
       page->entries[i] = (GcogenEntry){ path, path + relative_offset, path + name_offset,
                                         .depth = parent->depth + 1 };
-      find_type (tree, &page->entries[i], page->folder->dir, names.types[i]);
+      find_type (tree, &page->entries[i], page->folder->fd, names.types[i]);
       path += name_offset + names.sizes[i];
       name += names.sizes[i];
     }

@@ -121,7 +121,7 @@ reopen (GcogenTree *self, const GcogenFolder *folder)
 
   fd = route != NULL ? follow_route (self->nearby_fd, route, folder) : -1;
   if (fd < 0)
-    fd = follow_route (dirfd (self->root->dir), path, folder);
+    fd = follow_route (self->root->fd, path, folder);
   if (fd < 0)
     return errno;
 
@@ -161,7 +161,7 @@ open_descriptor (GcogenTree *self, const GcogenFolder *folder, int *fd)
       return *fd >= 0 ? 0 : errno;
     }
   if (folder->parent->dir != NULL)
-    return open_child (self, dirfd (folder->parent->dir), folder->entry->name, fd);
+    return open_child (self, folder->parent->fd, folder->entry->name, fd);
 
   g_mutex_lock (&self->lock);
   code = reopen (self, folder->parent);
@@ -183,13 +183,12 @@ lies_inside_itself (const GcogenFolder *folder)
 gboolean
 gcogen_tree_open_folder (GcogenTree *self, GcogenFolder *folder, GError **error)
 {
-  int fd = -1;
-  int code = open_descriptor (self, folder, &fd);
+  int code = open_descriptor (self, folder, &folder->fd);
 
-  if (code == 0 && (folder->dir = fdopendir (fd)) == NULL)
+  if (code == 0 && (folder->dir = fdopendir (folder->fd)) == NULL)
     {
       code = errno;
-      close (fd);
+      close (folder->fd);
     }
   if (code != 0 && code != EXDEV)
     gcogen_entry_set_errno (folder->entry, code, error);
@@ -198,7 +197,7 @@ gcogen_tree_open_folder (GcogenTree *self, GcogenFolder *folder, GError **error)
 
   if (gcogen_tree_follows_links (self)
       || (folder == self->root && gcogen_tree_keeps_to_file_system (self)))
-    folder->id = identify (fd);
+    folder->id = identify (folder->fd);
   if (gcogen_tree_follows_links (self) && lies_inside_itself (folder))
     {
       gcogen_entry_set_loop_error (folder->entry, error);
@@ -210,6 +209,6 @@ gcogen_tree_open_folder (GcogenTree *self, GcogenFolder *folder, GError **error)
 void
 gcogen_tree_close_early (GcogenFolder *folder)
 {
-  folder->id = identify (dirfd (folder->dir));
+  folder->id = identify (folder->fd);
   g_clear_pointer (&folder->dir, closedir);
 }

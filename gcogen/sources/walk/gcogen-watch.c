@@ -21,10 +21,8 @@
  * found there is compared with what the consumer has been told, so there is no double. */
 
 #define VERSION_ATTRIBUTES                                                                         \
-  G_FILE_ATTRIBUTE_STANDARD_SIZE                                                                   \
-    "," G_FILE_ATTRIBUTE_UNIX_INODE "," G_FILE_ATTRIBUTE_UNIX_MODE                                 \
-    "," G_FILE_ATTRIBUTE_TIME_MODIFIED "," G_FILE_ATTRIBUTE_TIME_MODIFIED_USEC                     \
-    "," G_FILE_ATTRIBUTE_TIME_CHANGED "," G_FILE_ATTRIBUTE_TIME_CHANGED_USEC
+  "standard::size,unix::inode,unix::mode,"                                                         \
+  "time::modified,time::modified-usec,time::changed,time::changed-usec"
 
 /* What tells one state of a file from another. */
 typedef struct
