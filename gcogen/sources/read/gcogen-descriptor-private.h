@@ -26,10 +26,16 @@ typedef struct
     -1                                                                                             \
   }
 
+static inline gboolean
+gcogen_descriptor_is_local (const GcogenDescriptor *self)
+{
+  return self->storage == GCOGEN_STORAGE_DISK || self->storage == GCOGEN_STORAGE_MEMORY;
+}
+
 /* A named pipe does not wait for a writer, and its reads give EAGAIN. */
 gboolean gcogen_descriptor_open (GcogenDescriptor *self, const char *path, GError **error);
 
-/* Opens a file only if the kernel knows all of its path, and a file on the same local file system has
+/* Opens an absolute @path only if the kernel knows all of it, and a file on the same local file system has
  * just been examined. */
 gboolean gcogen_descriptor_open_cached (GcogenDescriptor *self, const char *path);
 

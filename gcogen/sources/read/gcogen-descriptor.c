@@ -20,6 +20,8 @@
 
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NOCTTY)
 
+#define MOST_FREED_AT_ONCE ((goffset) 256 * 1024)
+
 /* Asking for the type of a file system waits for its daemon, if it has one. So the answers that threads
  * get are kept, by device. The number of a device is used again after an unmount, so they soon expire. */
 #define N_KNOWN_DEVICES 31
@@ -35,6 +37,7 @@ typedef struct
 /* It is only ever tried, since a fork() may leave it locked. */
 static GMutex devices_lock;
 static KnownDevice known_devices[N_KNOWN_DEVICES];
+static KnownDevice known_root;
 
 static GcogenStorage
 query_storage (int fd)
@@ -59,6 +62,20 @@ query_storage (int fd)
   return GCOGEN_STORAGE_OTHER;
 }
 
+static void
+remember (KnownDevice known)
+{
+  struct stat root;
+  gboolean is_root = stat ("/", &root) == 0 && root.st_dev == known.device;
+
+  if (!g_mutex_trylock (&devices_lock))
+    return;
+  known_devices[known.device % N_KNOWN_DEVICES] = known;
+  if (is_root)
+    known_root = known;
+  g_mutex_unlock (&devices_lock);
+}
+
 void
 gcogen_descriptor_examine (GcogenDescriptor *self)
 {
@@ -72,12 +89,9 @@ gcogen_descriptor_examine (GcogenDescriptor *self)
 
   self->storage = query_storage (self->fd);
   self->size = status.st_size;
-  if (self->storage != GCOGEN_STORAGE_OTHER && g_mutex_trylock (&devices_lock))
-    {
-      known_devices[status.st_dev % N_KNOWN_DEVICES] =
-        (KnownDevice){ status.st_dev, self->storage, g_get_monotonic_time () + DEVICE_LIFETIME };
-      g_mutex_unlock (&devices_lock);
-    }
+  if (self->storage != GCOGEN_STORAGE_OTHER)
+    remember (
+      (KnownDevice){ status.st_dev, self->storage, g_get_monotonic_time () + DEVICE_LIFETIME });
 }
 
 gboolean
@@ -94,46 +108,62 @@ gcogen_descriptor_open (GcogenDescriptor *self, const char *path, GError **error
 
 #if defined(RESOLVE_CACHED) && defined(SYS_openat2) && defined(STATX_SIZE)
 
-static GcogenStorage
-recall_storage (dev_t device)
+static KnownDevice
+recall (const KnownDevice *entry)
 {
-  KnownDevice known;
+  KnownDevice known = { 0 };
 
-  if (!g_mutex_trylock (&devices_lock))
-    return GCOGEN_STORAGE_UNKNOWN;
-  known = known_devices[device % N_KNOWN_DEVICES];
-  g_mutex_unlock (&devices_lock);
-  return known.device == device && known.expiry > g_get_monotonic_time () ? known.storage
-                                                                          : GCOGEN_STORAGE_UNKNOWN;
+  if (g_mutex_trylock (&devices_lock))
+    {
+      known = *entry;
+      g_mutex_unlock (&devices_lock);
+    }
+  return known.expiry > 0 && known.expiry > g_get_monotonic_time () ? known : (KnownDevice){ 0 };
 }
 
 static int
-open_resolved (const char *path, int flags)
+open_resolved (const char *path, int flags, guint resolve)
 {
-  struct open_how how = { .flags = flags, .resolve = RESOLVE_CACHED };
+  struct open_how how = { .flags = flags, .resolve = RESOLVE_CACHED | resolve };
 
   return (int) syscall (SYS_openat2, AT_FDCWD, path, &how, sizeof how);
 }
 
-/* RESOLVE_CACHED covers only the path: on FUSE or NFS, the open itself still waits. O_PATH opens
- * nothing, and so tells safely where the file lies. */
+/* gcogen_descriptor_examine() from what is at hand. */
+static void
+examine_cached (GcogenDescriptor *self)
+{
+  struct statx status;
+  KnownDevice known;
+  dev_t device;
+
+  if (statx (self->fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | STATX_SIZE, &status)
+        != 0
+      || !S_ISREG (status.stx_mode))
+    return;
+
+  device = makedev (status.stx_dev_major, status.stx_dev_minor);
+  known = recall (&known_devices[device % N_KNOWN_DEVICES]);
+  self->storage = known.device == device ? known.storage : GCOGEN_STORAGE_UNKNOWN;
+  self->size = (goffset) status.stx_size;
+}
+
+/* RESOLVE_CACHED covers only the path: on FUSE or NFS, the open itself still waits. So the path must
+ * not leave a root that is local; or else O_PATH, which opens nothing, first tells where it leads. */
 gboolean
 gcogen_descriptor_open_cached (GcogenDescriptor *self, const char *path)
 {
-  int handle = open_resolved (path, O_PATH | O_CLOEXEC);
-  GcogenStorage storage = GCOGEN_STORAGE_UNKNOWN;
-  struct statx status;
+  int flags = OPEN_FLAGS | O_NONBLOCK;
 
-  if (handle < 0)
-    return FALSE;
-  if (statx (handle, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | STATX_SIZE, &status) == 0
-      && S_ISREG (status.stx_mode))
-    storage = recall_storage (makedev (status.stx_dev_major, status.stx_dev_minor));
-  close (handle);
-
-  if (storage != GCOGEN_STORAGE_UNKNOWN)
-    *self = (GcogenDescriptor){ open_resolved (path, OPEN_FLAGS | O_NONBLOCK | O_LARGEFILE),
-                                storage, (goffset) status.stx_size };
+  if (recall (&known_root).storage != GCOGEN_STORAGE_UNKNOWN
+      && (self->fd = open_resolved (path, flags, RESOLVE_NO_XDEV)) >= 0)
+    examine_cached (self);
+  else if ((self->fd = open_resolved (path, O_PATH | O_CLOEXEC, 0)) >= 0)
+    {
+      examine_cached (self);
+      close (self->fd);
+      self->fd = self->storage != GCOGEN_STORAGE_UNKNOWN ? open_resolved (path, flags, 0) : -1;
+    }
   return self->fd >= 0;
 }
 
@@ -165,8 +195,9 @@ closes_at_once (const GcogenDescriptor *self)
 {
   struct stat status;
 
-  return (self->storage == GCOGEN_STORAGE_DISK || self->storage == GCOGEN_STORAGE_MEMORY)
-         && fstat (self->fd, &status) == 0 && status.st_nlink > 0;
+  return gcogen_descriptor_is_local (self)
+         && (self->size <= MOST_FREED_AT_ONCE
+             || (fstat (self->fd, &status) == 0 && status.st_nlink > 0));
 }
 
 gboolean

@@ -203,6 +203,7 @@ follower_close (GcogenBlockingInput *input, GcogenCaller caller)
     g_file_monitor_cancel (self->monitor);
   g_clear_object (&self->monitor);
   g_clear_pointer (&self->context, g_main_context_unref);
+  self->descriptor.size = MAX (self->descriptor.size, self->offset);
   return gcogen_descriptor_close (&self->descriptor, caller != GCOGEN_CALLER_CANNOT_WAIT);
 }
 

@@ -57,7 +57,7 @@ read_cached (FileInput *self, char *room, gsize size, GcogenReadBatch *batch)
 
   self->input.wait = n_read == (gssize) size ? GCOGEN_WAIT_UNLIKELY : GCOGEN_WAIT_FOR_DISK;
   batch->is_last = n_read >= 0 && n_read < (gssize) size
-                   && self->descriptor.storage != GCOGEN_STORAGE_OTHER
+                   && gcogen_descriptor_is_local (&self->descriptor)
                    && self->offset + n_read == self->descriptor.size;
   return MAX (n_read, 0);
 }
