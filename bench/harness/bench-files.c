@@ -10,6 +10,7 @@
 enum
 {
   LINE_SIZE = 60,
+  N_FOREIGN_LINES = 10000,
   ENTRIES_PER_FOLDER = 500,
   DIRECTORY_WEIGHT = 1000,
   LINKS_PER_FILE = 10000,
@@ -39,7 +40,7 @@ line_letter (gsize line, gsize column)
 }
 
 static void
-make_lines (const char *path, gsize n)
+write_records (const char *path, gsize n, char delimiter)
 {
   g_autoptr (GError) error = NULL;
   g_autofree char *text = g_malloc_n (n, LINE_SIZE);
@@ -49,10 +50,16 @@ make_lines (const char *path, gsize n)
     {
       for (gsize column = 0; column < LINE_SIZE - 1; column++)
         *cursor++ = line_letter (line, column);
-      *cursor++ = '\n';
+      *cursor++ = delimiter;
     }
   g_file_set_contents_full (path, text, cursor - text, G_FILE_SET_CONTENTS_NONE, 0666, &error);
   bench_check (error);
+}
+
+static void
+make_lines (const char *path, gsize n)
+{
+  write_records (path, n, '\n');
 }
 
 static char *
@@ -68,6 +75,106 @@ lines_expected (gsize n)
 
   for (gsize line = 0; line < n; line++)
     sum += LINE_SIZE - 1 + (guchar) line_letter (line, 0);
+  return sum;
+}
+
+static void
+make_records (const char *path, gsize n)
+{
+  write_records (path, n, '\0');
+}
+
+static char *
+records_fixture (gsize n)
+{
+  return ensure_fixture ("records", n, make_records);
+}
+
+/* Each line has 14 Cyrillic letters, 9 CJK ones and 4 spaces, in an order that changes. */
+static void
+append_foreign_line (GString *text, gsize line)
+{
+  for (gsize i = 0; i < 27; i++)
+    {
+      gsize place = (i * 4 + line) % 27;
+
+      g_string_append_unichar (text, place < 14   ? 0x430 + (line + i) % 32
+                                     : place < 23 ? 0x4e00 + (line * 7 + i) % 20000
+                                                  : ' ');
+    }
+  g_string_append_c (text, '\n');
+}
+
+static void
+make_foreign_lines (const char *path, gsize n)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GError) error = NULL;
+
+  for (gsize line = 0; line < n; line++)
+    append_foreign_line (text, line % N_FOREIGN_LINES);
+  g_file_set_contents_full (path, text->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, &error);
+  bench_check (error);
+}
+
+static char *
+foreign_lines_fixture (gsize n)
+{
+  return ensure_fixture ("foreign-lines", n, make_foreign_lines);
+}
+
+static guint64
+foreign_lines_expected (gsize n)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  guint64 sum = 0;
+
+  for (gsize line = 0; line < MIN (n, N_FOREIGN_LINES); line++)
+    {
+      append_foreign_line (g_string_truncate (text, 0), line);
+      sum +=
+        bench_line_checksum (text->str, text->len - 1) * ((n - line - 1) / N_FOREIGN_LINES + 1);
+    }
+  return sum;
+}
+
+char *
+bench_small_file_path (const char *folder, gsize i)
+{
+  return g_strdup_printf ("%s/%" G_GSIZE_FORMAT, folder, i);
+}
+
+static gsize
+count_small_file_lines (gsize i)
+{
+  return (1 + i * 7 % 20) * 1024 / LINE_SIZE;
+}
+
+static void
+make_small_files (const char *path, gsize n)
+{
+  bench_check_errno (g_mkdir_with_parents (path, 0777) == 0, path);
+  for (gsize i = 0; i < n; i++)
+    {
+      g_autofree char *file = bench_small_file_path (path, i);
+
+      make_lines (file, count_small_file_lines (i));
+    }
+}
+
+static char *
+small_files_fixture (gsize n)
+{
+  return ensure_fixture ("small-files", n, make_small_files);
+}
+
+static guint64
+small_files_expected (gsize n)
+{
+  guint64 sum = 0;
+
+  for (gsize i = 0; i < n; i++)
+    sum += lines_expected (count_small_file_lines (i));
   return sum;
 }
 
@@ -165,4 +272,10 @@ walk_expected (gsize n)
 
 const BenchWorkload bench_lines = { "lines", 100 * 1000 * 1000 / LINE_SIZE, lines_expected,
                                     lines_fixture };
+const BenchWorkload bench_records = { "records", 100 * 1000 * 1000 / LINE_SIZE, lines_expected,
+                                      records_fixture };
+const BenchWorkload bench_foreign_lines = { "foreign-lines", 100 * 1000 * 1000 / LINE_SIZE,
+                                            foreign_lines_expected, foreign_lines_fixture };
+const BenchWorkload bench_small_files = { "small-files", 5000, small_files_expected,
+                                          small_files_fixture };
 const BenchWorkload bench_walk = { "walk", 100000, walk_expected, walk_fixture };

@@ -10,6 +10,14 @@ G_BEGIN_DECLS
  * bench_line_checksum() of each line, taken without its newline. */
 extern const BenchWorkload bench_lines;
 
+/* The same with a NUL for each newline, and the same in Cyrillic and CJK. */
+extern const BenchWorkload bench_records;
+extern const BenchWorkload bench_foreign_lines;
+
+/* A folder of n files, named from 0 up, each of 1 to 20 KiB of such lines. */
+extern const BenchWorkload bench_small_files;
+char *bench_small_file_path (const char *folder, gsize i);
+
 static inline guint64
 bench_line_checksum (const char *line, gsize length)
 {

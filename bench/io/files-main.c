@@ -58,15 +58,21 @@ run_job (GcogenCoroutine *co, gpointer data, GError **error)
   return TRUE;
 }
 
+static void
+wait_for_task (GcogenTask *task)
+{
+  while (!gcogen_task_is_done (task))
+    g_main_context_iteration (NULL, TRUE);
+  gcogen_task_unref (task);
+}
+
 /* The consumer is a task on the main context. */
 static guint64
 run_in_task (Consumer consume, GcogenGenerator *generator)
 {
   Job job = { consume, generator };
-  g_autoptr (GcogenTask) task = gcogen_task_spawn (NULL, GCOGEN_FIBER (run_job, &job, NULL));
 
-  while (!gcogen_task_is_done (task))
-    g_main_context_iteration (NULL, TRUE);
+  wait_for_task (gcogen_task_spawn (NULL, GCOGEN_FIBER (run_job, &job, NULL)));
   g_object_unref (generator);
   return job.sum;
 }
@@ -85,6 +91,66 @@ run_text_lines (gsize n)
   g_autoptr (GFile) file = g_file_new_for_path (bench_fixture ());
 
   return run_in_task (add_text_lines, gcogen_read_lines (file, NULL, 0));
+}
+
+static guint64
+run_records (gsize n)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (bench_fixture ());
+
+  return run_in_task (add_byte_lines, gcogen_read_records (file, (const guint8 *) "", 1, 0));
+}
+
+static guint64
+run_spawn (gsize n)
+{
+  g_autoptr (GcogenGenerator) cat =
+    gcogen_spawn ((const char *[]){ "cat", bench_fixture (), NULL });
+
+  return run_in_task (add_text_lines, gcogen_read_lines (cat, NULL, 0));
+}
+
+typedef struct
+{
+  gsize n_files;
+  guint64 sum;
+} Folder;
+
+static gboolean
+add_small_files (GcogenCoroutine *co, gpointer data, GError **error)
+{
+  Folder *folder = data;
+
+  for (gsize i = 0; i < folder->n_files; i++)
+    {
+      g_autofree char *path = bench_small_file_path (bench_fixture (), i);
+      g_autoptr (GFile) file = g_file_new_for_path (path);
+      g_autoptr (GcogenGenerator) lines = gcogen_read_lines (file, NULL, 0);
+      Job job = { add_text_lines, lines };
+
+      run_job (co, &job, error);
+      folder->sum += job.sum;
+    }
+  return TRUE;
+}
+
+static guint64
+run_small_files (gsize n)
+{
+  Folder folder = { n };
+
+  wait_for_task (gcogen_task_spawn (NULL, GCOGEN_FIBER (add_small_files, &folder, NULL)));
+  return folder.sum;
+}
+
+static guint64
+run_small_files_blocking (gsize n)
+{
+  g_autoptr (GError) error = NULL;
+  Folder folder = { n };
+
+  add_small_files (NULL, &folder, &error);
+  return folder.sum;
 }
 
 static guint64
@@ -107,10 +173,14 @@ run_walk (gsize n)
   return run_in_task (add_entries, gcogen_walk_tree (root));
 }
 
-/* With few lines, a side shows what opening and closing a file costs. */
 static const BenchSide sides[] = {
   { "lines-bytes", &bench_lines, run_byte_lines },
   { "lines-text", &bench_lines, run_text_lines },
+  { "lines-foreign", &bench_foreign_lines, run_text_lines },
+  { "records", &bench_records, run_records },
+  { "spawn", &bench_lines, run_spawn },
+  { "small-files", &bench_small_files, run_small_files },
+  { "small-files-blocking", &bench_small_files, run_small_files_blocking },
   { "lines-blocking", &bench_lines, run_blocking_lines },
   { "walk", &bench_walk, run_walk },
 };

@@ -13,3 +13,10 @@ program = executable('files',
   override_options: bench_options,
 )
 bench_programs += {'files': [program.full_path()]}
+
+program = executable('slow-close',
+  'slow-close.c',
+  dependencies: [gcogen_dep, bench_dep, dependency('dl')],
+  override_options: bench_options,
+)
+bench_programs += {'slow-close': [program.full_path()]}

@@ -26,22 +26,48 @@ wait_until_done (const Reader *reader)
   return reader->sum;
 }
 
-guint64
-run_getline (gsize n)
+static guint64
+add_records (const char *path, char delimiter)
 {
   static char buffer[READ_SIZE];
-  FILE *file = fopen (bench_fixture (), "re");
-  char *line = NULL;
-  size_t capacity = 0;
+  static char *line;
+  static size_t capacity;
+  FILE *file = fopen (path, "re");
   ssize_t length;
   guint64 sum = 0;
 
-  bench_check_errno (file != NULL, bench_fixture ());
+  bench_check_errno (file != NULL, path);
   bench_check_errno (setvbuf (file, buffer, _IOFBF, sizeof buffer) == 0, "setvbuf");
-  while ((length = getline (&line, &capacity, file)) > 0)
-    sum += bench_line_checksum (line, length - (line[length - 1] == '\n'));
-  free (line);
-  bench_check_errno (fclose (file) == 0, bench_fixture ());
+  while ((length = getdelim (&line, &capacity, delimiter, file)) > 0)
+    sum += bench_line_checksum (line, length - (line[length - 1] == delimiter));
+  bench_check_errno (fclose (file) == 0, path);
+  return sum;
+}
+
+/* That is all that getline() does. */
+guint64
+run_getline (gsize n)
+{
+  return add_records (bench_fixture (), '\n');
+}
+
+guint64
+run_getdelim (gsize n)
+{
+  return add_records (bench_fixture (), '\0');
+}
+
+guint64
+run_getline_on_files (gsize n)
+{
+  guint64 sum = 0;
+
+  for (gsize i = 0; i < n; i++)
+    {
+      g_autofree char *path = bench_small_file_path (bench_fixture (), i);
+
+      sum += add_records (path, '\n');
+    }
   return sum;
 }
 
@@ -65,20 +91,41 @@ on_line (GObject *source, GAsyncResult *result, gpointer data)
   g_data_input_stream_read_line_async (stream, G_PRIORITY_DEFAULT, NULL, on_line, reader);
 }
 
+static guint64
+add_lines_async (GInputStream *bytes)
+{
+  g_autoptr (GDataInputStream) stream = g_data_input_stream_new (bytes);
+  Reader reader = { 0 };
+
+  g_buffered_input_stream_set_buffer_size (G_BUFFERED_INPUT_STREAM (stream), READ_SIZE);
+  g_data_input_stream_read_line_async (stream, G_PRIORITY_DEFAULT, NULL, on_line, &reader);
+  return wait_until_done (&reader);
+}
+
 guint64
 run_read_line (gsize n)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GFile) file = g_file_new_for_path (bench_fixture ());
   g_autoptr (GFileInputStream) bytes = g_file_read (file, NULL, &error);
-  Reader reader = { 0 };
 
   bench_check (error);
+  return add_lines_async (G_INPUT_STREAM (bytes));
+}
 
-  g_autoptr (GDataInputStream) stream = g_data_input_stream_new (G_INPUT_STREAM (bytes));
-  g_buffered_input_stream_set_buffer_size (G_BUFFERED_INPUT_STREAM (stream), READ_SIZE);
-  g_data_input_stream_read_line_async (stream, G_PRIORITY_DEFAULT, NULL, on_line, &reader);
-  return wait_until_done (&reader);
+guint64
+run_subprocess (gsize n)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GSubprocess) cat =
+    g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE, &error, "cat", bench_fixture (), NULL);
+  guint64 sum;
+
+  bench_check (error);
+  sum = add_lines_async (g_subprocess_get_stdout_pipe (cat));
+  g_subprocess_wait_check (cat, NULL, &error);
+  bench_check (error);
+  return sum;
 }
 
 static void open_next_folder (Reader *reader);

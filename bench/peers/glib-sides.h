@@ -30,7 +30,10 @@ guint64 run_invoke (gsize n);
 
 /* glib-files.c */
 guint64 run_getline (gsize n);
+guint64 run_getdelim (gsize n);
+guint64 run_getline_on_files (gsize n);
 guint64 run_read_line (gsize n);
+guint64 run_subprocess (gsize n);
 guint64 run_enumerate (gsize n);
 
 /* glib-echo.c */

@@ -283,6 +283,50 @@ make_byte_lines (guint n)
 }
 
 static GcogenGenerator *
+make_replaced_lines (guint n)
+{
+  return gcogen_read_lines_full (file, NULL, GCOGEN_TEXT_ERRORS_REPLACE, 0);
+}
+
+static GcogenGenerator *
+make_records (guint n)
+{
+  return gcogen_read_records (file, (const guint8 *) "\n", 1, 0);
+}
+
+/* Takes @input. */
+static GcogenGenerator *
+read_lines_of (gpointer input)
+{
+  GcogenGenerator *lines = gcogen_read_lines (input, NULL, 0);
+
+  g_object_unref (input);
+  return lines;
+}
+
+static GcogenGenerator *
+make_spawned_lines (guint n)
+{
+  return read_lines_of (gcogen_spawn ((const char *[]){ "cat", g_file_peek_path (file), NULL }));
+}
+
+static GcogenGenerator *
+make_followed_lines (guint n)
+{
+  g_autoptr (GcogenGenerator) lines = read_lines_of (gcogen_follow (file, GCOGEN_FOLLOW_NONE));
+
+  return gcogen_generator_take (lines, n);
+}
+
+static GcogenGenerator *
+make_streamed_lines (guint n)
+{
+  g_autoptr (GcogenGenerator) blocks = gcogen_read_blocks (file, 0);
+
+  return read_lines_of (gcogen_input_stream_new (blocks));
+}
+
+static GcogenGenerator *
 make_blocks (guint n)
 {
   return gcogen_read_blocks (file, 0);
@@ -420,6 +464,11 @@ survey_choose_source (const char *name)
     { "store", make_store, prepare_store },
     { "lines", make_lines, prepare_file },
     { "byte-lines", make_byte_lines, prepare_file },
+    { "replaced-lines", make_replaced_lines, prepare_file },
+    { "records", make_records, prepare_file },
+    { "spawn", make_spawned_lines, prepare_file },
+    { "follow", make_followed_lines, prepare_file },
+    { "input-stream", make_streamed_lines, prepare_file },
     { "blocks", make_blocks, prepare_file },
     { "walk", make_walk, prepare_file },
     { "watch", make_watch, prepare_folder },
