@@ -31,7 +31,7 @@ test_each_gets_all (void)
 static void
 test_slowest_holds_back (void)
 {
-  g_autoptr (GPtrArray) branches = tee_script ("1 2 3 4 5 6", 2, 4);
+  g_autoptr (GPtrArray) branches = tee_script ("1 2 3 4 5 6 7", 2, 4);
   const GValue *value;
   Watcher watcher;
 
@@ -39,7 +39,8 @@ test_slowest_holds_back (void)
   watcher_advance (&watcher, 10);
   g_assert_cmpstr (watcher.log->str, ==, "1@0 2@0 3@0 4@0 ");
 
-  for (int i = 1; i <= 2; i++)
+  /* The third pull gives back the first run, of half the bound. */
+  for (int i = 1; i <= 3; i++)
     {
       gcogen_generator_next (branches->pdata[1], &value, NULL, NULL);
       g_assert_cmpint (token_from_value (value), ==, i);
@@ -47,7 +48,7 @@ test_slowest_holds_back (void)
   watcher_advance (&watcher, 10);
   gcogen_generator_start_close (branches->pdata[1]);
   watcher_advance (&watcher, 10);
-  g_assert_cmpstr (watcher.log->str, ==, "1@0 2@0 3@0 4@0 5@10 6@20 end@20");
+  g_assert_cmpstr (watcher.log->str, ==, "1@0 2@0 3@0 4@0 5@10 6@10 7@20 end@20");
   g_ptr_array_set_size (branches, 1);
   watcher_clear (&watcher);
 }

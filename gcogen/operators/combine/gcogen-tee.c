@@ -11,6 +11,7 @@
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
 
 #define DEFAULT_MAX_AHEAD 1024
+#define BLOCK_BYTES 16384
 /* Elements that own something are freed with their block, so theirs are short. */
 #define OWNING_BLOCK_LENGTH 32
 /* How long a blocking pull hopes that another thread will take up the branch that holds it back. */
@@ -438,7 +439,8 @@ gcogen_generator_tee (GcogenGenerator *self, guint n_branches, guint max_ahead)
   tee->max_ahead = max_ahead > 0 ? max_ahead : DEFAULT_MAX_AHEAD;
   /* A branch counts as slow for the whole of the run that it has been lent. */
   tee->block_length =
-    CLAMP (tee->max_ahead / 4, 1, tee->type->is_plain ? GCOGEN_INPUT_STEP : OWNING_BLOCK_LENGTH);
+    MIN (tee->max_ahead / 2,
+         tee->type->is_plain ? MAX (BLOCK_BYTES / tee->type->size, 1) : OWNING_BLOCK_LENGTH);
   tee->first = tee->last = block_new (tee, 0);
   tee->n_slowest = n_branches;
   g_mutex_init (&tee->lock);

@@ -36,6 +36,7 @@ typedef struct
 {
   Pair pair;
   gpointer latest[2]; /* an owned element, or NULL */
+  gboolean has_ended[2];
   guint turn;
 } GcogenCombineLatest;
 
@@ -214,8 +215,11 @@ latest_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, G
   for (guint n_asked = 0; n_asked < 2; n_asked++)
     {
       guint index = self->turn++ % 2;
-      GcogenStatus status = gcogen_iter_pull (&pair->sources[index], waiter, run, error);
+      GcogenStatus status = self->has_ended[index]
+                              ? GCOGEN_STATUS_END
+                              : gcogen_iter_pull (&pair->sources[index], waiter, run, error);
 
+      self->has_ended[index] = status == GCOGEN_STATUS_END;
       if (status == GCOGEN_STATUS_PENDING)
         outcome = status;
       else if (status == GCOGEN_STATUS_READY && run->n_elements > 0)
