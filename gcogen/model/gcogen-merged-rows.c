@@ -16,8 +16,6 @@
 #include <gcogen/model/gcogen-rows-private.h>
 #include <gcogen/model/gcogen-waiting-rows-private.h>
 
-#define SHRINK_ROWS 64
-
 /* What is being done about the rows of earlier loads. */
 typedef enum
 {
@@ -343,11 +341,8 @@ shrink (GcogenRows *rows)
 {
   MergedRows *self = (MergedRows *) rows;
 
-  rows->n_shown = 0;
-  for (guint i = 0; i < SHRINK_ROWS && self->tree.length > 0; i++)
-    remove_row (self, NULL, get_row (self, 0), 0);
-  stop (rows);
-  if (self->tree.length > 0)
+  if (gcogen_row_index_shrink (&self->index) || gcogen_row_tree_shrink (&self->tree)
+      || gcogen_row_slabs_shrink (&self->slabs))
     return TRUE;
 
   gcogen_waiting_rows_clear (&self->waiting);

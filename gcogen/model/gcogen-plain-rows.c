@@ -167,22 +167,28 @@ add (GcogenRows *rows, const GcogenRun *run, gsize count, GcogenWaiter *waiter, 
   return count;
 }
 
-/* Frees a few of the rows before @end. */
 static void
-free_some (PlainRows *self, guint64 end)
+clear_rows (PlainRows *self, Block *block, guint start, guint count)
 {
   const GcogenElementType *type = self->base.type;
-  Block *block = get_block (self, self->n_freed);
-  guint start = self->n_freed % self->block_length;
-  guint count = MIN (MIN (end - self->n_freed, self->block_length - start), SHRINK_ROWS);
 
-  self->n_freed += count;
-  if (self->holds_text)
-    retire_texts (self);
-  else
+  if (!self->holds_text)
     gcogen_element_type_clear (type, block->elements + start * type->size, count);
   for (guint i = start; block->items != NULL && i < start + count; i++)
     g_clear_object (&block->items[i]);
+}
+
+/* Frees a few of the rows that have left. */
+static void
+free_some (PlainRows *self)
+{
+  Block *block = get_block (self, self->n_freed);
+  guint start = self->n_freed % self->block_length;
+  guint count = MIN (MIN (self->n_gone - self->n_freed, self->block_length - start), SHRINK_ROWS);
+
+  self->n_freed += count;
+  clear_rows (self, block, start, count);
+  retire_texts (self);
   if (start + count == self->block_length)
     retire_block (self, block);
 }
@@ -206,7 +212,7 @@ show (GcogenRows *rows, GcogenChanges *changes, GcogenWaiter *waiter, GError **e
 
   while (self->n_freed < self->n_gone)
     {
-      free_some (self, self->n_gone);
+      free_some (self);
       if (gcogen_waiter_need_preempt (waiter))
         break;
     }
@@ -239,19 +245,34 @@ stop (GcogenRows *rows)
   rows->n_waiting = 0;
 }
 
+/* The newest go first, so that the heap is given back to the system bit by bit. */
 static gboolean
 shrink (GcogenRows *rows)
 {
   PlainRows *self = (PlainRows *) rows;
+  GList *text = self->texts.tail;
 
-  if (self->n_freed < self->n_added)
+  if (text != NULL && (text->prev == NULL || ((Text *) text->prev->data)->end >= self->n_added))
     {
-      free_some (self, self->n_added);
+      g_free (g_queue_pop_tail_link (&self->texts)->data);
       return TRUE;
     }
 
-  if (self->room > 0)
-    clear_block (get_block (self, self->n_added));
+  if (self->n_freed < self->n_added)
+    {
+      Block *block = get_block (self, self->n_added - 1);
+      guint end = (self->n_added - 1) % self->block_length + 1;
+      guint count = MIN (MIN (self->n_added - self->n_freed, end), SHRINK_ROWS);
+
+      self->n_added -= count;
+      clear_rows (self, block, end - count, count);
+      if (count == end)
+        clear_block (block);
+      return TRUE;
+    }
+
+  for (guint i = 0; i < self->blocks->len; i++)
+    clear_block (&g_array_index (self->blocks, Block, i));
   clear_block (&self->spare_block);
   g_array_unref (self->blocks);
   g_free (self->spare_text);

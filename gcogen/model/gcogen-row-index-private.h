@@ -10,6 +10,7 @@
 typedef struct
 {
   GHashTable *tables[256];
+  guint n_tables;
 } GcogenRowIndex;
 
 /* Returns the row that has the same key as @row, or NULL. */
@@ -18,3 +19,6 @@ GcogenRow *gcogen_row_index_find (GcogenRowIndex *self, const GcogenRow *row);
 /* @row takes the place of any that has the same key. */
 void gcogen_row_index_add (GcogenRowIndex *self, GcogenRow *row);
 void gcogen_row_index_remove (GcogenRowIndex *self, GcogenRow *row);
+
+/* Frees a part of the index, but no row. Returns FALSE if none was left. */
+gboolean gcogen_row_index_shrink (GcogenRowIndex *self);

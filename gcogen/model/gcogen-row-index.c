@@ -37,8 +37,18 @@ gcogen_row_index_add (GcogenRowIndex *self, GcogenRow *row)
   GHashTable **table = get_table (self, row);
 
   if (*table == NULL)
-    *table = g_hash_table_new (hash_row, have_same_key);
+    {
+      *table = g_hash_table_new (hash_row, have_same_key);
+      self->n_tables++;
+    }
   g_hash_table_add (*table, row);
+}
+
+static void
+free_table (GcogenRowIndex *self, GHashTable **table)
+{
+  g_clear_pointer (table, g_hash_table_unref);
+  self->n_tables--;
 }
 
 void
@@ -48,5 +58,18 @@ gcogen_row_index_remove (GcogenRowIndex *self, GcogenRow *row)
 
   g_hash_table_remove (*table, row);
   if (g_hash_table_size (*table) == 0)
-    g_clear_pointer (table, g_hash_table_unref);
+    free_table (self, table);
+}
+
+gboolean
+gcogen_row_index_shrink (GcogenRowIndex *self)
+{
+  GHashTable **table = self->tables;
+
+  if (self->n_tables == 0)
+    return FALSE;
+  while (*table == NULL)
+    table++;
+  free_table (self, table);
+  return TRUE;
 }

@@ -13,12 +13,12 @@ struct _GcogenRow
 {
   gpointer leaf; /* of the tree that it is in; or, while it is in a queue, the next row */
   GObject *item; /* NULL until it is asked for */
-  const GcogenElementType *type;
+  const GcogenElementType *type; /* NULL in a free place */
   guint64 serial; /* orders rows that sort alike */
   guint32 hash;   /* of the key */
   guint32 load;   /* the last one that gave its key */
   guint32 sort_key_length;
-  guint16 slab_offset; /* 0 for a large row, which is in no slab */
+  guint16 slab_offset; 
   guint8 has_key;
   guint8 is_removal;
 
@@ -30,6 +30,7 @@ struct _GcogenRow
  * freed, so memory follows the number of rows. Zeroed, it is ready for use. */
 typedef struct
 {
+  GQueue all; /* the oldest first */
   GQueue with_room[GCOGEN_ROW_N_SIZES];
 } GcogenRowSlabs;
 
@@ -37,6 +38,9 @@ typedef struct
 GcogenRow *gcogen_row_new (GcogenRowSlabs *slabs, const GcogenElementType *type, gpointer element,
                            gboolean is_owned, GValue *key, const GString *sort_key);
 void gcogen_row_free (GcogenRowSlabs *slabs, GcogenRow *self);
+
+/* Frees a few rows, wherever else they are listed. Returns FALSE once all are freed. */
+gboolean gcogen_row_slabs_shrink (GcogenRowSlabs *slabs);
 
 gpointer gcogen_row_get_element (const GcogenRow *self);
 const GValue *gcogen_row_get_key (const GcogenRow *self);

@@ -25,3 +25,7 @@ guint gcogen_row_tree_search (const GcogenRowTree *self, const GcogenRow *row,
 void gcogen_row_tree_insert (GcogenRowTree *self, guint position, GcogenRow *row);
 void gcogen_row_tree_remove (GcogenRowTree *self, GcogenRow *row);
 void gcogen_row_tree_replace (GcogenRow *row, GcogenRow *replacement);
+
+/* Frees a part of the tree, but no row; only more such calls may follow. Returns FALSE if none was
+ * left. */
+gboolean gcogen_row_tree_shrink (GcogenRowTree *self);

@@ -276,3 +276,21 @@ gcogen_row_tree_replace (GcogenRow *row, GcogenRow *replacement)
   if (leaf->rows[0] == replacement)
     update_ancestors (leaf, 0);
 }
+
+gboolean
+gcogen_row_tree_shrink (GcogenRowTree *self)
+{
+  Node *node = self->root;
+
+  if (node == NULL)
+    return FALSE;
+  while (node->is_branch && node->length > 0)
+    node = ((Branch *) node)->children[node->length - 1];
+
+  if (node->parent != NULL)
+    node->parent->node.length--;
+  else
+    *self = (GcogenRowTree){ NULL };
+  g_free (node);
+  return TRUE;
+}

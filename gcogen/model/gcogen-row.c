@@ -10,87 +10,77 @@
 
 #define SLAB_BYTES 16384
 #define STEP 16
-#define ROUND_UP(size, step) (((size) + (step) -1) / (step) * (step))
+#define ROUND_UP(size, step) (((size) + (step) - 1) / (step) * (step))
+#define FIRST_OFFSET ROUND_UP (sizeof (Slab), STEP)
+#define SHRINK_ROWS 64
 
+/* A row that is too large for the queues has a slab of its own. */
 typedef struct
 {
-  GList link; /* in the queue of its size, while it has room */
-  guint row_size;
+  GList link;
+  GList room_link;
+  GQueue *queue; /* which it is in while it has room */
+  gsize row_size;
+  gsize end; /* the offset from which on no row has been */
   guint n_rows;
-  guint16 unused; /* the offset from which on no row has been yet */
-  guint16 freed;  /* that of a free place, which begins with the offset of the next; or 0 */
+  GcogenRow *freed; /* places that can be used again */
 } Slab;
 
 static gboolean
 has_room (const Slab *slab)
 {
-  return slab->freed != 0 || slab->unused + slab->row_size <= SLAB_BYTES;
+  return slab->queue != NULL && (slab->freed != NULL || slab->end + slab->row_size <= SLAB_BYTES);
 }
 
-/* Sets the row's slab_offset. */
 static GcogenRow *
 allocate (GcogenRowSlabs *slabs, gsize size)
 {
+  GQueue *queue = (size - 1) / STEP < GCOGEN_ROW_N_SIZES ? &slabs->with_room[(size - 1) / STEP] : NULL;
+  Slab *slab = queue != NULL && queue->head != NULL ? queue->head->data : NULL;
   GcogenRow *row;
-  GQueue *queue;
-  Slab *slab;
-  guint16 offset;
 
-  if (size > (gsize) GCOGEN_ROW_N_SIZES * STEP)
+  if (slab == NULL)
     {
-      row = g_malloc (size);
-      *row = (GcogenRow){ NULL };
-      return row;
+      slab = g_malloc (queue != NULL ? SLAB_BYTES : FIRST_OFFSET + size);
+      *slab = (Slab){ { slab }, { slab }, queue, ROUND_UP (size, STEP), FIRST_OFFSET };
+      g_queue_push_tail_link (&slabs->all, &slab->link);
+      if (queue != NULL)
+        g_queue_push_head_link (queue, &slab->room_link);
     }
 
-  queue = &slabs->with_room[(size - 1) / STEP];
-  if (queue->head == NULL)
-    {
-      slab = g_malloc (SLAB_BYTES);
-      *slab = (Slab){ { slab }, ROUND_UP (size, STEP), .unused = ROUND_UP (sizeof *slab, STEP) };
-      g_queue_push_head_link (queue, &slab->link);
-    }
-
-  slab = queue->head->data;
-  offset = slab->freed != 0 ? slab->freed : slab->unused;
-  row = (gpointer) ((guint8 *) slab + offset);
-  ASAN_UNPOISON_MEMORY_REGION (row, slab->row_size);
-  if (offset == slab->freed)
-    memcpy (&slab->freed, row, sizeof slab->freed);
+  row = slab->freed != NULL ? slab->freed : (gpointer) ((guint8 *) slab + slab->end);
+  ASAN_UNPOISON_MEMORY_REGION (row, size);
+  if (row == slab->freed)
+    slab->freed = row->leaf;
   else
-    slab->unused += slab->row_size;
+    slab->end += slab->row_size;
   slab->n_rows++;
-  if (!has_room (slab))
-    g_queue_unlink (queue, &slab->link);
+  if (queue != NULL && !has_room (slab))
+    g_queue_unlink (queue, &slab->room_link);
 
-  *row = (GcogenRow){ .slab_offset = offset };
+  *row = (GcogenRow){ .slab_offset = (guint8 *) row - (guint8 *) slab };
   return row;
 }
 
 static void
 deallocate (GcogenRowSlabs *slabs, GcogenRow *row)
 {
-  guint16 offset = row->slab_offset;
-  Slab *slab = (gpointer) ((guint8 *) row - offset);
-  GQueue *queue;
+  Slab *slab = (gpointer) ((guint8 *) row - row->slab_offset);
 
-  if (offset == 0)
+  if (slab->queue != NULL && !has_room (slab))
+    g_queue_push_tail_link (slab->queue, &slab->room_link);
+  *row = (GcogenRow){ .leaf = slab->freed };
+  slab->freed = row;
+  if (--slab->n_rows > 0)
     {
-      g_free (row);
+      ASAN_POISON_MEMORY_REGION (row + 1, slab->row_size - sizeof *row);
       return;
     }
 
-  queue = &slabs->with_room[slab->row_size / STEP - 1];
-  if (!has_room (slab))
-    g_queue_push_tail_link (queue, &slab->link);
-  memcpy (row, &slab->freed, sizeof slab->freed);
-  ASAN_POISON_MEMORY_REGION (row, slab->row_size);
-  slab->freed = offset;
-  if (--slab->n_rows == 0)
-    {
-      g_queue_unlink (queue, &slab->link);
-      g_free (slab);
-    }
+  if (slab->queue != NULL)
+    g_queue_unlink (slab->queue, &slab->room_link);
+  g_queue_unlink (&slabs->all, &slab->link);
+  g_free (slab);
 }
 
 static gsize
@@ -165,4 +155,30 @@ gcogen_row_free (GcogenRowSlabs *slabs, GcogenRow *self)
     gcogen_element_type_clear (self->type, gcogen_row_get_element (self), 1);
   g_clear_object (&self->item);
   deallocate (slabs, self);
+}
+
+/* The newest go first, so that the heap is given back to the system bit by bit. All at once, that
+ * takes many milliseconds. */
+gboolean
+gcogen_row_slabs_shrink (GcogenRowSlabs *slabs)
+{
+  for (guint i = 0; i < SHRINK_ROWS; i++)
+    {
+      Slab *slab = g_queue_peek_tail (&slabs->all);
+      GcogenRow *row;
+
+      if (slab == NULL)
+        return FALSE;
+
+      /* Whether it is in its queue must not change with its end. */
+      if (has_room (slab))
+        g_queue_unlink (slab->queue, &slab->room_link);
+      slab->queue = NULL;
+
+      slab->end -= slab->row_size;
+      row = (gpointer) ((guint8 *) slab + slab->end);
+      if (row->type != NULL)
+        gcogen_row_free (slabs, row);
+    }
+  return TRUE;
 }

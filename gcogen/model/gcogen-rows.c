@@ -10,18 +10,20 @@
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
 #include <glib/gi18n-lib.h>
 
-/* How often rows are shrunk before the first look at the clock. */
-#define MIN_SHRINKS 8
+/* A list that is shorter than this is freed whole, however long that takes. */
+#define SHORT_LENGTH 256
 
 static void
 free_slice (GcogenWork *work, gboolean dropped)
 {
   GcogenRows *self = (gpointer) ((char *) work - G_STRUCT_OFFSET (GcogenRows, freeing));
-  gint64 deadline = dropped ? G_MAXINT64 : g_get_monotonic_time () + GCOGEN_DEFAULT_TIME_SLICE;
+  gboolean may_pause = !dropped && self->n_shown >= SHORT_LENGTH;
+  gint64 deadline = g_get_monotonic_time () + GCOGEN_DEFAULT_TIME_SLICE;
 
-  for (guint i = 0; i < MIN_SHRINKS || g_get_monotonic_time () < deadline; i++)
+  do
     if (!self->funcs->shrink (self))
       return;
+  while (!may_pause || g_get_monotonic_time () < deadline);
   gcogen_scheduler_post (self->freeing_scheduler, work, NULL);
 }
 
