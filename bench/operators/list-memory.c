@@ -40,7 +40,8 @@ get_peak_kib (void)
 static void
 follow_log (const char *name, GcogenElementFunc key, GcogenElementFunc sort_key)
 {
-  g_autoptr (GcogenListModel) model = g_object_new (GCOGEN_TYPE_LIST_MODEL, "max-items", 1000, NULL);
+  g_autoptr (GcogenListModel) model =
+    g_object_new (GCOGEN_TYPE_LIST_MODEL, "max-items", 1000, NULL);
   long before;
 
   gcogen_list_model_set_key_func (model, key, NULL, NULL);

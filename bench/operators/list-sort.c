@@ -26,9 +26,9 @@ show (GListModel *list, GType item_type, gboolean has_gtk_sort)
   source = shown = list;
   gtk_init ();
   if (has_gtk_sort)
-    shown = G_LIST_MODEL (gtk_sort_list_model_new (
-      list,
-      GTK_SORTER (gtk_string_sorter_new (gtk_property_expression_new (item_type, NULL, "string")))));
+    shown = G_LIST_MODEL (
+      gtk_sort_list_model_new (list, GTK_SORTER (gtk_string_sorter_new (
+                                       gtk_property_expression_new (item_type, NULL, "string")))));
   window = list_window_new (shown, item_type);
 }
 

@@ -6,8 +6,12 @@
 #include <gcogen/model/gcogen-load-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
 
-/* In a list shorter than this, a signal is cheap enough for any row that has come. */
+/* In a list shorter than this, no row waits for a source that has nothing more yet. */
 #define MIN_ITEMS_TO_REST 256
+
+/* Rows that are sorted among themselves first are collected for a frame, up to this many. */
+#define SORTING_TIME (16 * G_TIME_SPAN_MILLISECOND)
+#define MAX_SORTING_ROWS 65536
 
 static gboolean
 has_source (GcogenListModel *self)
@@ -64,10 +68,10 @@ end_load (GcogenListModel *self, GcogenLoadState state)
 
   g_clear_pointer (&self->rest_alarm, gcogen_alarm_free);
   drop_source (self, state, TRUE);
-  if (new_rows != NULL)
-    new_rows->funcs->stop (new_rows);
   if (new_rows != self->rows)
     gcogen_rows_free_soon (new_rows, self->scheduler);
+  else if (new_rows != NULL && new_rows->funcs->stop (new_rows))
+    self->is_showing = TRUE;
 }
 
 /* Puts @rows, of which none is shown yet, in the place of the list's. The caller announces that, and
@@ -212,7 +216,7 @@ choose_new_rows (GcogenListModel *self)
 
 /* Takes up to @n_rows elements, and returns how the last pull turned out. */
 static GcogenStatus
-gather (GcogenListModel *self, guint n_rows)
+gather (GcogenListModel *self, GcogenTurn *turn, guint n_rows)
 {
   GError *error = NULL;
 
@@ -237,15 +241,18 @@ gather (GcogenListModel *self, guint n_rows)
         continue;
 
       if (G_UNLIKELY (self->new_rows == NULL))
-        self->new_rows = choose_new_rows (self);
+        {
+          self->new_rows = choose_new_rows (self);
+          self->new_rows->max_items = get_limit (self);
+        }
       count = self->new_rows->funcs->add (self->new_rows, &run, MIN (run.n_elements, n_rows),
                                           self->loader, &error);
       gcogen_iter_advance (&self->iter, count);
       self->n_taken += count;
       n_rows -= count;
+      turn->n_rows += count;
     }
-  while (n_rows > 0 && error == NULL && self->requests == 0
-         && !gcogen_waiter_need_preempt (self->loader));
+  while (n_rows > 0 && error == NULL && self->requests == 0 && !gcogen_turn_is_over (turn));
 
   if (error == NULL)
     return GCOGEN_STATUS_READY;
@@ -255,14 +262,14 @@ gather (GcogenListModel *self, guint n_rows)
 }
 
 static void
-show (GcogenListModel *self)
+show (GcogenListModel *self, GcogenTurn *turn)
 {
   guint n_waiting = gcogen_load_count_waiting (self);
   gint64 start = g_get_monotonic_time ();
   GcogenRows *old = NULL;
   GError *error = NULL;
 
-  if (n_waiting > 0 && self->new_rows != self->rows)
+  if (self->new_rows != self->rows && self->new_rows != NULL && self->n_taken > 0)
     old = swap_rows (self, self->new_rows);
   if (self->rows == NULL)
     {
@@ -273,7 +280,7 @@ show (GcogenListModel *self)
     gcogen_merged_rows_drop_old (self->rows);
 
   self->rows->max_items = get_limit (self);
-  self->is_showing = !self->rows->funcs->show (self->rows, &self->changes, self->loader, &error);
+  self->is_showing = !self->rows->funcs->show (self->rows, &self->changes, turn, &error);
   notify_n_items (self);
 
   if (n_waiting > gcogen_load_count_waiting (self))
@@ -281,7 +288,7 @@ show (GcogenListModel *self)
       gint64 end = g_get_monotonic_time ();
 
       gcogen_pace_record (&self->pace, n_waiting - gcogen_load_count_waiting (self), end - start);
-      self->rest_end = self->changes.n_items >= MIN_ITEMS_TO_REST ? end + self->pace.rest : 0;
+      self->rest_end = end + MAX (self->pace.rest, self->rows->sorts_batches ? SORTING_TIME : 0);
     }
   gcogen_rows_free_soon (old, self->scheduler);
 
@@ -294,20 +301,33 @@ show (GcogenListModel *self)
     }
 }
 
+/* How many more elements the batch can take. */
+static guint
+count_room (GcogenListModel *self)
+{
+  gboolean is_sorting = self->new_rows != NULL && self->new_rows->sorts_batches;
+  guint size = is_sorting ? MAX_SORTING_ROWS : self->pace.limit;
+
+  return MIN (count_missing (self), size - MIN (size, gcogen_load_count_waiting (self)));
+}
+
 /* Whether the rows that wait are worth a signal now. If not, the model will look again. */
 static gboolean
-is_batch_due (GcogenListModel *self)
+is_batch_due (GcogenListModel *self, gboolean is_pending)
 {
   guint n_waiting = gcogen_load_count_waiting (self);
   GTimeSpan rest;
 
-  if (count_missing (self) == 0 || n_waiting >= self->pace.limit)
+  if (count_room (self) == 0)
     return TRUE;
   if (n_waiting == 0)
     return FALSE;
+  if (is_pending && self->changes.n_items + n_waiting < MIN_ITEMS_TO_REST)
+    return TRUE;
 
   rest = self->rest_end - g_get_monotonic_time ();
-  if (rest > 0 && (self->rest_alarm == NULL || gcogen_alarm_has_rung (self->rest_alarm)))
+  if (rest > 0 && is_pending
+      && (self->rest_alarm == NULL || gcogen_alarm_has_rung (self->rest_alarm)))
     {
       g_clear_pointer (&self->rest_alarm, gcogen_alarm_free);
       self->rest_alarm = gcogen_alarm_new (self->loader, rest);
@@ -318,24 +338,24 @@ is_batch_due (GcogenListModel *self)
 static void
 take_turn (GcogenListModel *self)
 {
-  guint n_waiting = gcogen_load_count_waiting (self);
-  guint n_rows = MIN (count_missing (self), self->pace.limit - MIN (self->pace.limit, n_waiting));
+  GcogenTurn turn = { self->loader, .max_rows = self->pace.limit };
+  guint n_rows = self->is_showing ? 0 : count_room (self);
+  gboolean is_pending = n_rows > 0 && gather (self, &turn, n_rows) == GCOGEN_STATUS_PENDING;
 
-  if (self->is_showing || n_rows == 0 || gather (self, n_rows) != GCOGEN_STATUS_PENDING)
-    self->must_wake = TRUE;
+  self->must_wake |= !is_pending;
   if (self->requests != 0)
     return;
 
   /* Merging takes time of its own, so a batch that has used up the slice is shown in the next. */
-  if (!self->is_showing && is_batch_due (self))
+  if (!self->is_showing && is_batch_due (self, is_pending))
     {
       g_clear_pointer (&self->rest_alarm, gcogen_alarm_free);
       self->is_showing = TRUE;
-      if (gcogen_waiter_need_preempt (self->loader))
+      if (n_rows > 0 && gcogen_time_is_up ())
         return;
     }
   if (self->is_showing)
-    show (self);
+    show (self, &turn);
   if (self->state != GCOGEN_LOAD_ENDING || self->is_showing || self->requests != 0)
     return;
 
@@ -365,6 +385,9 @@ load (gpointer data)
   if (self->requests == 0 && (is_loading (self) || self->is_showing))
     take_turn (self);
   settle (self);
+
+  /* This keeps the scheduler from giving the model another turn, if the handlers have been slow. */
+  gcogen_time_is_up ();
 }
 
 void

@@ -12,9 +12,9 @@
 #include <gcogen/model/gcogen-item-private.h>
 #include <gcogen/model/gcogen-list-model.h>
 #include <gcogen/model/gcogen-row-index-private.h>
+#include <gcogen/model/gcogen-row-maker-private.h>
 #include <gcogen/model/gcogen-row-tree-private.h>
 #include <gcogen/model/gcogen-rows-private.h>
-#include <gcogen/model/gcogen-waiting-rows-private.h>
 
 /* What is being done about the rows of earlier loads. */
 typedef enum
@@ -34,7 +34,10 @@ typedef struct
   GcogenRowSlabs slabs;
   GcogenRowTree tree;
   GcogenRowIndex index;
-  GcogenWaitingRows waiting;
+  GcogenRowMaker maker;
+  GcogenRowTree batch; /* the rows that wait are here, or in the queue */
+  GcogenRow *first_queued;
+  GcogenRow *last_queued;
   GcogenRow *gone; /* to free once the handlers have been told: that may run any code */
   guint64 n_serials;
 
@@ -128,8 +131,6 @@ insert_row (MergedRows *self, GcogenChanges *changes, GcogenRow *row)
 
   gcogen_row_tree_insert (&self->tree, position, row);
   self->old_end += position < self->old_end;
-  if (self->has_keys)
-    gcogen_row_index_add (&self->index, row);
 }
 
 static void
@@ -190,6 +191,7 @@ update_row (MergedRows *self, GcogenChanges *changes, GcogenRow *old, GcogenRow 
     {
       remove_row (self, changes, old, gcogen_row_tree_get_position (old));
       insert_row (self, changes, row);
+      gcogen_row_index_add (&self->index, row);
       return;
     }
 
@@ -208,8 +210,6 @@ merge_row (MergedRows *self, GcogenChanges *changes, GcogenRow *row, GError **er
   gboolean is_equal = FALSE;
   GValue values[2];
 
-  row->load = self->load;
-  row->serial = self->n_serials++;
   if (old != NULL && !row->is_removal)
     {
       peek_values (old, row, values);
@@ -223,7 +223,11 @@ merge_row (MergedRows *self, GcogenChanges *changes, GcogenRow *row, GError **er
   else if (old != NULL)
     update_row (self, changes, old, row, is_equal);
   else
-    insert_row (self, changes, row);
+    {
+      insert_row (self, changes, row);
+      if (self->has_keys)
+        gcogen_row_index_add (&self->index, row);
+    }
 }
 
 /* However many old rows rank before them, the best new ones are among this many. */
@@ -260,42 +264,73 @@ sweep (MergedRows *self, GcogenChanges *changes)
     remove_row (self, changes, row, self->old_end);
 }
 
+/* Takes the next row that waits. A new one is in the index already. */
+static GcogenRow *
+take_waiting (MergedRows *self, gboolean *is_new)
+{
+  GcogenRow *row = self->first_queued;
+
+  *is_new = self->batch.length > 0;
+  if (*is_new)
+    gcogen_row_tree_remove (&self->batch, row = gcogen_row_tree_get (&self->batch, 0));
+  else
+    self->first_queued = row->leaf;
+  return row;
+}
+
 static gboolean
 has_work (MergedRows *self)
 {
-  return is_overfull (self) || self->base.n_waiting > 0
+  return is_overfull (self) || self->batch.length > 0 || self->first_queued != NULL
          || (self->old_rows == OLD_ROWS_DROP && self->n_old > 0);
 }
 
 static void
 step (MergedRows *self, GcogenChanges *changes, GError **error)
 {
+  GcogenRow *row;
+  gboolean is_new;
+
   if (self->old_rows == OLD_ROWS_TRIM && !is_overfull (self))
     self->old_rows = OLD_ROWS_KEEP;
 
   if (is_overfull (self))
     evict (self, changes);
-  else if (self->base.n_waiting > 0)
+  else if (self->batch.length == 0 && self->first_queued == NULL)
+    sweep (self, changes);
+  else if (self->base.n_waiting == 0)
+    {
+      /* The load has been stopped. */
+      row = take_waiting (self, &is_new);
+      if (is_new && self->has_keys)
+        gcogen_row_index_remove (&self->index, row);
+      discard (self, row);
+    }
+  else
     {
       self->base.n_waiting--;
-      merge_row (self, changes, gcogen_waiting_rows_pop (&self->waiting), error);
+      row = take_waiting (self, &is_new);
+      if (is_new)
+        insert_row (self, changes, row);
+      else
+        merge_row (self, changes, row, error);
       if (is_overfull (self))
         evict (self, changes);
     }
-  else
-    sweep (self, changes);
 }
 
 static gboolean
-show (GcogenRows *rows, GcogenChanges *changes, GcogenWaiter *waiter, GError **error)
+show (GcogenRows *rows, GcogenChanges *changes, GcogenTurn *turn, GError **error)
 {
   MergedRows *self = (MergedRows *) rows;
+  guint n_waiting = rows->n_waiting;
   guint n_shown;
 
   while (has_work (self))
     {
       step (self, changes, error);
-      if (*error != NULL || gcogen_waiter_need_preempt (waiter))
+      if (*error != NULL || n_waiting - rows->n_waiting >= turn->max_rows
+          || gcogen_turn_is_over (turn))
         break;
     }
 
@@ -307,12 +342,50 @@ show (GcogenRows *rows, GcogenChanges *changes, GcogenWaiter *waiter, GError **e
   return !has_work (self);
 }
 
+/* A row with a new key depends on no other, unless a limit makes them compete. So those can be put in
+ * order first, and then neighbours share a signal. The others follow, in the order in which they came. */
+static void
+make_wait (MergedRows *self, GcogenRow *row)
+{
+  GcogenRows *rows = &self->base;
+
+  row->load = self->load;
+  row->serial = self->n_serials++;
+  if (!rows->sorts_batches || (self->has_keys && gcogen_row_index_find (&self->index, row) != NULL))
+    {
+      if (self->first_queued == NULL)
+        self->first_queued = row;
+      else
+        self->last_queued->leaf = row;
+      self->last_queued = row;
+    }
+  else if (!row->is_removal)
+    {
+      gcogen_row_tree_insert (
+        &self->batch, gcogen_row_tree_search (&self->batch, row, precedes, &rows->rules), row);
+      if (self->has_keys)
+        gcogen_row_index_add (&self->index, row);
+    }
+  else
+    {
+      gcogen_row_free (&self->slabs, row);
+      return;
+    }
+  rows->n_waiting++;
+}
+
 static gsize
 add (GcogenRows *rows, const GcogenRun *run, gsize count, GcogenWaiter *waiter, GError **error)
 {
   MergedRows *self = (MergedRows *) rows;
+  GcogenRow *made[GCOGEN_ROW_MAKER_MAX];
 
-  return gcogen_waiting_rows_add (&self->waiting, rows, run, count, waiter, error);
+  if (rows->n_waiting == 0)
+    rows->sorts_batches = self->is_sorted && rows->max_items == G_MAXUINT;
+  count = gcogen_row_maker_make (&self->maker, rows, run, count, made, waiter, error);
+  for (gsize i = 0; i < count; i++)
+    make_wait (self, made[i]);
+  return count;
 }
 
 static GObject *
@@ -323,17 +396,16 @@ get_item (GcogenRows *rows, guint position)
   return get_item_of (self, get_row (self, position), TRUE);
 }
 
-static void
+static gboolean
 stop (GcogenRows *rows)
 {
   MergedRows *self = (MergedRows *) rows;
 
-  for (; rows->n_waiting > 0; rows->n_waiting--)
-    discard (self, gcogen_waiting_rows_pop (&self->waiting));
+  rows->n_waiting = 0;
   if (self->old_rows == OLD_ROWS_DROP)
     self->old_rows = OLD_ROWS_KEEP;
-  gcogen_waiting_rows_forget_answers (&self->waiting);
-  free_discarded (self);
+  gcogen_row_maker_forget_answers (&self->maker);
+  return has_work (self);
 }
 
 static gboolean
@@ -342,10 +414,10 @@ shrink (GcogenRows *rows)
   MergedRows *self = (MergedRows *) rows;
 
   if (gcogen_row_index_shrink (&self->index) || gcogen_row_tree_shrink (&self->tree)
-      || gcogen_row_slabs_shrink (&self->slabs))
+      || gcogen_row_tree_shrink (&self->batch) || gcogen_row_slabs_shrink (&self->slabs))
     return TRUE;
 
-  gcogen_waiting_rows_clear (&self->waiting);
+  gcogen_row_maker_clear (&self->maker);
   g_free (self);
   return FALSE;
 }
@@ -361,7 +433,7 @@ gcogen_merged_rows_new (const GcogenElementType *type, GType item_type, const Gc
   self->has_keys = gcogen_rules_have_key (rules, type);
   self->is_sorted = gcogen_rules_have_order (rules);
   gcogen_rules_copy (&self->base.rules, rules);
-  gcogen_waiting_rows_init (&self->waiting, &self->slabs, &self->base.rules);
+  gcogen_row_maker_init (&self->maker, &self->slabs, &self->base.rules);
   return &self->base;
 }
 
@@ -375,7 +447,7 @@ gcogen_merged_rows_reload (GcogenRows *rows, const GcogenElementType *type,
       || !gcogen_rules_equal (&self->base.rules, rules))
     return FALSE;
 
-  g_assert (rows->n_waiting == 0);
+  g_assert (self->batch.length == 0 && self->first_queued == NULL);
   rows->type = type;
   self->load++;
   self->old_rows = OLD_ROWS_TRIM;

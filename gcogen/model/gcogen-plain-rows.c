@@ -194,7 +194,7 @@ free_some (PlainRows *self)
 }
 
 static gboolean
-show (GcogenRows *rows, GcogenChanges *changes, GcogenWaiter *waiter, GError **error)
+show (GcogenRows *rows, GcogenChanges *changes, GcogenTurn *turn, GError **error)
 {
   PlainRows *self = (PlainRows *) rows;
   guint n_new = MIN (rows->n_waiting, rows->max_items);
@@ -213,7 +213,7 @@ show (GcogenRows *rows, GcogenChanges *changes, GcogenWaiter *waiter, GError **e
   while (self->n_freed < self->n_gone)
     {
       free_some (self);
-      if (gcogen_waiter_need_preempt (waiter))
+      if (gcogen_turn_is_over (turn))
         break;
     }
   return self->n_freed == self->n_gone;
@@ -239,10 +239,11 @@ get_item (GcogenRows *rows, guint position)
 }
 
 /* No load follows over these rows, so those that waited can stay where they are. */
-static void
+static gboolean
 stop (GcogenRows *rows)
 {
   rows->n_waiting = 0;
+  return FALSE;
 }
 
 /* The newest go first, so that the heap is given back to the system bit by bit. */

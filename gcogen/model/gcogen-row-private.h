@@ -14,11 +14,11 @@ struct _GcogenRow
   gpointer leaf; /* of the tree that it is in; or, while it is in a queue, the next row */
   GObject *item; /* NULL until it is asked for */
   const GcogenElementType *type; /* NULL in a free place */
-  guint64 serial; /* orders rows that sort alike */
-  guint32 hash;   /* of the key */
-  guint32 load;   /* the last one that gave its key */
+  guint64 serial;                /* orders rows that sort alike */
+  guint32 hash;                  /* of the key */
+  guint32 load;                  /* the last one that gave its key */
   guint32 sort_key_length;
-  guint16 slab_offset; 
+  guint16 slab_offset;
   guint8 has_key;
   guint8 is_removal;
 

@@ -10,7 +10,7 @@
 
 #define SLAB_BYTES 16384
 #define STEP 16
-#define ROUND_UP(size, step) (((size) + (step) - 1) / (step) * (step))
+#define ROUND_UP(size, step) (((size) + (step) -1) / (step) * (step))
 #define FIRST_OFFSET ROUND_UP (sizeof (Slab), STEP)
 #define SHRINK_ROWS 64
 
@@ -35,7 +35,8 @@ has_room (const Slab *slab)
 static GcogenRow *
 allocate (GcogenRowSlabs *slabs, gsize size)
 {
-  GQueue *queue = (size - 1) / STEP < GCOGEN_ROW_N_SIZES ? &slabs->with_room[(size - 1) / STEP] : NULL;
+  GQueue *queue =
+    (size - 1) / STEP < GCOGEN_ROW_N_SIZES ? &slabs->with_room[(size - 1) / STEP] : NULL;
   Slab *slab = queue != NULL && queue->head != NULL ? queue->head->data : NULL;
   GcogenRow *row;
 

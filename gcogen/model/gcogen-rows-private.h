@@ -10,6 +10,27 @@
  * model has a batch to show. No step takes longer in a long list. Use it on the thread's own stack. */
 typedef struct _GcogenRows GcogenRows;
 
+/* One turn of a model in the main loop. */
+typedef struct
+{
+  GcogenWaiter *waiter;
+  guint n_rows;   /* about how many it has handled since it looked at the clock */
+  guint max_rows; /* how many of those that wait show() may take */
+} GcogenTurn;
+
+/* Whether the time slice is over, by the clock: on a busy machine, the thread that ends slices can be
+ * milliseconds late. */
+gboolean gcogen_time_is_up (void);
+
+static inline gboolean
+gcogen_turn_is_over (GcogenTurn *self)
+{
+  if (G_LIKELY (++self->n_rows < 64))
+    return gcogen_waiter_need_preempt (self->waiter);
+  self->n_rows = 0;
+  return gcogen_time_is_up ();
+}
+
 typedef struct
 {
   /* Keeps some of the first @count elements of @run, to wait, and returns how many: at least
@@ -18,14 +39,15 @@ typedef struct
                 GError **error);
 
   /* Puts the waiting elements in the list, applies the limit, and announces all that. Returns FALSE
-   * if the time slice has ended first. */
-  gboolean (*show) (GcogenRows *self, GcogenChanges *changes, GcogenWaiter *waiter, GError **error);
+   * if the turn has ended first. */
+  gboolean (*show) (GcogenRows *self, GcogenChanges *changes, GcogenTurn *turn, GError **error);
 
   /* Returns the same object each time, with no new reference. */
   GObject *(*get_item) (GcogenRows *self, guint position);
 
-  /* Ends a load: what still waits will not be shown, and old rows stay. */
-  void (*stop) (GcogenRows *self);
+  /* Ends a load: what still waits will not be shown, and old rows stay. Returns whether show() has to
+   * finish that, before anything is added. */
+  gboolean (*stop) (GcogenRows *self);
 
   /* Frees a few rows, or once there are none, @self. Returns whether there is more to free. */
   gboolean (*shrink) (GcogenRows *self);
@@ -39,7 +61,8 @@ struct _GcogenRows
   guint max_items;
   guint n_shown;
   guint n_waiting;
-  GcogenRules rules; /* that it was loaded under */
+  gboolean sorts_batches; /* so that the more rows wait, the fewer signals each of them takes */
+  GcogenRules rules;      /* that it was loaded under */
 
   GcogenWork freeing;
   GcogenScheduler *freeing_scheduler;
@@ -61,7 +84,7 @@ gboolean gcogen_merged_rows_reload (GcogenRows *self, const GcogenElementType *t
 void gcogen_merged_rows_drop_old (GcogenRows *self);
 
 /* Both free @self, which may be NULL, a time slice at a time on the context of @scheduler. The first
- * begins at once, and so leaves nothing of a short list. */
+ * frees a short list at once. */
 void gcogen_rows_free (GcogenRows *self, GcogenScheduler *scheduler);
 void gcogen_rows_free_soon (GcogenRows *self, GcogenScheduler *scheduler);
 

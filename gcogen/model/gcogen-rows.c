@@ -8,51 +8,60 @@
 #include <gcogen/model/gcogen-item.h>
 #include <gcogen/model/gcogen-rows-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
+#include <gcogen/scheduler/gcogen-scheduler-private.h>
 #include <glib/gi18n-lib.h>
 
-/* A list that is shorter than this is freed whole, however long that takes. */
-#define SHORT_LENGTH 256
+/* A list that is shorter than this is freed within the last unref. */
+#define SHORT_LENGTH 1024
+
+gboolean
+gcogen_time_is_up (void)
+{
+  GcogenSlice *slice = &gcogen_thread_get ()->scheduled;
+
+  if (g_get_monotonic_time () >= slice->deadline)
+    gcogen_slice_raise (slice);
+  return gcogen_slice_is_over (slice);
+}
 
 static void
 free_slice (GcogenWork *work, gboolean dropped)
 {
   GcogenRows *self = (gpointer) ((char *) work - G_STRUCT_OFFSET (GcogenRows, freeing));
-  gboolean may_pause = !dropped && self->n_shown >= SHORT_LENGTH;
-  gint64 deadline = g_get_monotonic_time () + GCOGEN_DEFAULT_TIME_SLICE;
 
   do
     if (!self->funcs->shrink (self))
       return;
-  while (!may_pause || g_get_monotonic_time () < deadline);
+  while (dropped || !gcogen_time_is_up ());
   gcogen_scheduler_post (self->freeing_scheduler, work, NULL);
 }
 
 /* The context's own scheduler outlives the model, and drops its work when the context is freed. */
-static void
-prepare_to_free (GcogenRows *self, GcogenScheduler *scheduler)
-{
-  gcogen_rules_clear (&self->rules);
-  self->freeing = (GcogenWork){ NULL, free_slice };
-  self->freeing_scheduler =
-    gcogen_scheduler_get_for_context (gcogen_scheduler_get_context (scheduler));
-}
-
-void
-gcogen_rows_free (GcogenRows *self, GcogenScheduler *scheduler)
-{
-  if (self == NULL)
-    return;
-  prepare_to_free (self, scheduler);
-  free_slice (&self->freeing, FALSE);
-}
-
 void
 gcogen_rows_free_soon (GcogenRows *self, GcogenScheduler *scheduler)
 {
   if (self == NULL)
     return;
-  prepare_to_free (self, scheduler);
+
+  self->funcs->stop (self);
+  gcogen_rules_clear (&self->rules);
+  self->freeing = (GcogenWork){ NULL, free_slice };
+  self->freeing_scheduler =
+    gcogen_scheduler_get_for_context (gcogen_scheduler_get_context (scheduler));
   gcogen_scheduler_post (self->freeing_scheduler, &self->freeing, NULL);
+}
+
+void
+gcogen_rows_free (GcogenRows *self, GcogenScheduler *scheduler)
+{
+  if (self == NULL || self->n_shown >= SHORT_LENGTH || self->funcs->stop (self))
+    {
+      gcogen_rows_free_soon (self, scheduler);
+      return;
+    }
+
+  gcogen_rules_clear (&self->rules);
+  free_slice (&self->freeing, TRUE);
 }
 
 static GObject *

@@ -8,13 +8,13 @@ gcogen_sources += files(
   'gcogen-pace.c',
   'gcogen-plain-rows.c',
   'gcogen-row-index.c',
+  'gcogen-row-maker.c',
   'gcogen-row-tree.c',
   'gcogen-row.c',
   'gcogen-rows.c',
   'gcogen-rules.c',
   'gcogen-search.c',
   'gcogen-sort-key.c',
-  'gcogen-waiting-rows.c',
 )
 
 gcogen_headers += files(

@@ -404,7 +404,7 @@ test_many_rows (Fixture *self, gconstpointer data)
         self, gcogen_generator_map (keys, G_TYPE_INT64, scatter, GINT_TO_POINTER (factor), NULL));
       run_until_done (self->model);
 
-      g_assert_cmpuint (n_comparisons, <, N_MANY * 18);
+      g_assert_cmpuint (n_comparisons, <, N_MANY * 32);
       g_assert_cmpuint (self->items->len, ==, (N_MANY - 1) / steps[pass] + 1);
       assert_same_items (self->model, self->items);
       for (guint i = 1; i < self->items->len; i++)

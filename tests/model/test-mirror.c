@@ -121,6 +121,13 @@ apply_element (const Scene *scene, List *list, Row row)
   apply_limit (scene, list);
 }
 
+static Row
+make_row (const Scene *scene, int index)
+{
+  return (Row){ scene->running->elements[index],
+                (int) (scene->running - scene->loads) * MAX_ELEMENTS + index };
+}
+
 /* Adds what @list shows to @matches, if the mirror shows the same. */
 static void
 match (const Scene *scene, const List *list, GArray *matches)
@@ -142,6 +149,31 @@ match (const Scene *scene, const List *list, GArray *matches)
   g_array_append_val (matches, shown);
 }
 
+/* A sorted list with no limit takes the new rows of a batch in order, and so before others that came
+ * earlier. This adds those of the later elements that the mirror has. */
+static void
+match_ahead (const Scene *scene, List list, int next, GArray *matches)
+{
+  const Load *load = scene->running;
+
+  if (next == 0 && !scene->has_keys)
+    list.length = 0;
+  for (; next < load->n_yielded; next++)
+    {
+      gint64 element = load->elements[next];
+      int n_missing = 0;
+
+      for (guint i = 0; i < scene->mirror->len; i++)
+        n_missing += read_item (scene->mirror->pdata[i]) == element;
+      for (int i = 0; i < list.length; i++)
+        n_missing -= scene->has_keys ? KEY_OF (list.rows[i].element) == KEY_OF (element)
+                                     : list.rows[i].element == element;
+      if (n_missing > 0)
+        apply_element (scene, &list, make_row (scene, next));
+    }
+  match (scene, &list, matches);
+}
+
 /* Goes through the running load from its element @next. */
 static void
 explore (const Scene *scene, List list, int next, gboolean is_done, GArray *matches)
@@ -153,6 +185,8 @@ explore (const Scene *scene, List list, int next, gboolean is_done, GArray *matc
 
   if (!is_done || (is_last && !(may_drop_old && old >= 0)))
     match (scene, &list, matches);
+  if (!is_done && scene->is_sorted && scene->max_items == G_MAXINT && next < load->n_yielded)
+    match_ahead (scene, list, next, matches);
 
   if (may_drop_old && old >= 0)
     {
@@ -171,8 +205,7 @@ explore (const Scene *scene, List list, int next, gboolean is_done, GArray *matc
     {
       if (next == 0 && !scene->has_keys)
         list.length = 0;
-      apply_element (scene, &list,
-                     (Row){ load->elements[next], (int) (load - scene->loads) * 100 + next });
+      apply_element (scene, &list, make_row (scene, next));
       explore (scene, list, next + 1, is_done, matches);
     }
 }

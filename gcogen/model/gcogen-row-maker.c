@@ -2,12 +2,12 @@
 
 #include "config.h"
 
+#include <gcogen/model/gcogen-row-maker-private.h>
 #include <gcogen/model/gcogen-sort-key-private.h>
-#include <gcogen/model/gcogen-waiting-rows-private.h>
 #include <gcogen/operators/gcogen-key-private.h>
 
 void
-gcogen_waiting_rows_init (GcogenWaitingRows *self, GcogenRowSlabs *slabs, GcogenRules *rules)
+gcogen_row_maker_init (GcogenRowMaker *self, GcogenRowSlabs *slabs, GcogenRules *rules)
 {
   self->slabs = slabs;
   self->rules = rules;
@@ -21,7 +21,7 @@ clear_values (GValue *values, gsize count)
 }
 
 void
-gcogen_waiting_rows_forget_answers (GcogenWaitingRows *self)
+gcogen_row_maker_forget_answers (GcogenRowMaker *self)
 {
   clear_values (self->keys + self->key_answers.start,
                 self->key_answers.end - self->key_answers.start);
@@ -31,30 +31,10 @@ gcogen_waiting_rows_forget_answers (GcogenWaitingRows *self)
 }
 
 void
-gcogen_waiting_rows_clear (GcogenWaitingRows *self)
+gcogen_row_maker_clear (GcogenRowMaker *self)
 {
-  g_assert (self->first == NULL);
-  gcogen_waiting_rows_forget_answers (self);
+  gcogen_row_maker_forget_answers (self);
   g_string_free (self->sort_key, TRUE);
-}
-
-GcogenRow *
-gcogen_waiting_rows_pop (GcogenWaitingRows *self)
-{
-  GcogenRow *row = self->first;
-
-  self->first = row->leaf;
-  return row;
-}
-
-static void
-push (GcogenWaitingRows *self, GcogenRow *row)
-{
-  if (self->first == NULL)
-    self->first = row;
-  else
-    self->last->leaf = row;
-  self->last = row;
 }
 
 /* Returns whether the function is to be called now, for answers from the start of their array. */
@@ -78,8 +58,8 @@ count_answered (GcogenAnswers *answers, gsize count, GError **error)
 
 /* Returns how many of @elements have keys now, and are either all removals or all not. */
 static gsize
-find_keys (GcogenWaitingRows *self, const GcogenElementType *type, gconstpointer elements,
-           gsize count, GcogenWaiter *waiter, GError **error)
+find_keys (GcogenRowMaker *self, const GcogenElementType *type, gconstpointer elements, gsize count,
+           GcogenWaiter *waiter, GError **error)
 {
   GcogenAnswers *keys = &self->key_answers;
   GcogenAnswers *removals = &self->removal_answers;
@@ -102,9 +82,9 @@ find_keys (GcogenWaitingRows *self, const GcogenElementType *type, gconstpointer
   return MIN (count, n_alike);
 }
 
-static gboolean
-add_row (GcogenWaitingRows *self, GcogenRows *rows, gpointer element, gboolean is_owned,
-         gboolean has_key, const GValue *sort_key, GError **error)
+static GcogenRow *
+make_row (GcogenRowMaker *self, GcogenRows *rows, gpointer element, gboolean is_owned,
+          gboolean has_key, const GValue *sort_key, GError **error)
 {
   GValue *key = has_key ? &self->keys[self->key_answers.start] : NULL;
   GcogenRow *row;
@@ -112,7 +92,7 @@ add_row (GcogenWaitingRows *self, GcogenRows *rows, gpointer element, gboolean i
   self->sort_key->len = 0;
   if ((key != NULL && !gcogen_key_check (key, error))
       || (sort_key != NULL && !gcogen_sort_key_append (self->sort_key, sort_key, error)))
-    return FALSE;
+    return NULL;
 
   row = gcogen_row_new (self->slabs, rows->type, element, is_owned, key, self->sort_key);
   if (has_key)
@@ -120,22 +100,20 @@ add_row (GcogenWaitingRows *self, GcogenRows *rows, gpointer element, gboolean i
       self->key_answers.start++;
       row->is_removal = self->removals[self->removal_answers.start++] != FALSE;
     }
-  push (self, row);
-  rows->n_waiting++;
-  return TRUE;
+  return row;
 }
 
 gsize
-gcogen_waiting_rows_add (GcogenWaitingRows *self, GcogenRows *rows, const GcogenRun *run,
-                         gsize count, GcogenWaiter *waiter, GError **error)
+gcogen_row_maker_make (GcogenRowMaker *self, GcogenRows *rows, const GcogenRun *run, gsize count,
+                       GcogenRow **results, GcogenWaiter *waiter, GError **error)
 {
   gboolean has_keys = gcogen_rules_have_key (self->rules, rows->type);
   gboolean has_sort_keys = self->rules->funcs[GCOGEN_RULE_SORT_KEY] != NULL;
-  GValue sort_keys[GCOGEN_WAITING_ROWS_AHEAD];
+  GValue sort_keys[GCOGEN_ROW_MAKER_MAX];
   g_autoptr (GError) later_error = NULL;
   gsize done = 0;
 
-  count = MIN (count, GCOGEN_WAITING_ROWS_AHEAD);
+  count = MIN (count, GCOGEN_ROW_MAKER_MAX);
   if (has_keys && (count = find_keys (self, rows->type, run->elements, count, waiter, error)) == 0)
     return 0;
 
@@ -148,10 +126,12 @@ gcogen_waiting_rows_add (GcogenWaitingRows *self, GcogenRows *rows, const Gcogen
   if (has_sort_keys)
     count = gcogen_rules_make_sort_keys (self->rules, rows->type, run->elements, count, sort_keys,
                                          waiter, &later_error);
-  while (done < count
-         && add_row (self, rows, (guint8 *) run->elements + done * rows->type->size,
-                     (run->flags & GCOGEN_RUN_OWNED) != 0, has_keys,
-                     has_sort_keys ? &sort_keys[done] : NULL, error))
+  while (
+    done < count
+    && (results[done] = make_row (self, rows, (guint8 *) run->elements + done * rows->type->size,
+                                  (run->flags & GCOGEN_RUN_OWNED) != 0, has_keys,
+                                  has_sort_keys ? &sort_keys[done] : NULL, error))
+         != NULL)
     done++;
 
   if (has_sort_keys)
