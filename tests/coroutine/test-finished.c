@@ -151,8 +151,8 @@ static void
 test_unfinished_call (void)
 {
   Script script = { 0 };
-  g_autoptr (GcogenGenerator) generator =
-    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_THREAD (await_after_close, &script, clean_fiber));
+  g_autoptr (GcogenGenerator) generator = gcogen_generator_new (
+    G_TYPE_INT, NULL, GCOGEN_THREAD (await_after_close, &script, clean_fiber));
   const GValue *value;
 
   g_assert_cmpint (gcogen_generator_next (generator, &value, NULL, NULL), ==, GCOGEN_STATUS_READY);
@@ -235,7 +235,7 @@ finish_next (GcogenGenerator *generator, GAsyncResult **slot)
 
 /* The line "new" comes in time, but the main loop is held up until after the operator's deadline. */
 static void
-assert_new_line_wins (GcogenGenerator *(*operator) (GcogenGenerator *source, GTimeSpan span),
+assert_new_line_wins (GcogenGenerator *(*apply) (GcogenGenerator *source, GTimeSpan span),
                       const char *before)
 {
   /* It is long enough for a loaded machine to get through the first turns of the loop. */
@@ -250,9 +250,15 @@ assert_new_line_wins (GcogenGenerator *(*operator) (GcogenGenerator *source, GTi
   g_assert_true (g_unix_open_pipe (ends, FD_CLOEXEC, NULL));
   stream = g_unix_input_stream_new (ends[0], TRUE);
   lines = gcogen_read_lines (stream, NULL, 0);
-  timed = operator (lines, span);
+  timed = apply (lines, span);
 
   g_assert_cmpint (write (ends[1], before, strlen (before)), ==, strlen (before));
+  if (apply == gcogen_generator_throttle)
+    {
+      gcogen_generator_next_async (timed, NULL, keep_result, &result);
+      g_free (finish_next (timed, &result));
+      result = NULL;
+    }
   gcogen_generator_next_async (timed, NULL, keep_result, &result);
   run_what_is_ready ();
   g_assert_cmpint (write (ends[1], "new\n", 4), ==, 4);
@@ -275,6 +281,12 @@ test_debounce (void)
   assert_new_line_wins (gcogen_generator_debounce, "old\n");
 }
 
+static void
+test_throttle (void)
+{
+  assert_new_line_wins (gcogen_generator_throttle, "first\nold\n");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -287,5 +299,6 @@ main (int argc, char **argv)
   g_test_add_func ("/finished/a-call-under-way-is-cancelled", test_unfinished_call);
   g_test_add_func ("/finished/the-timeout-operator-looks-first", test_timeout_operator);
   g_test_add_func ("/finished/debounce-looks-first", test_debounce);
+  g_test_add_func ("/finished/throttle-looks-first", test_throttle);
   return g_test_run ();
 }
