@@ -62,9 +62,11 @@ call_below (GcogenFiber *outermost, GcogenHopFunc func, gpointer data)
  * @user_data: its argument
  *
  * Calls @func on the thread's own stack, and returns when it has. Outside a fiber this is a plain
- * call. It also suits a call that needs more stack than a fiber has.
+ * call.
  *
  * Hops nest. Inside one there is no current coroutine, so a pull that is made there blocks.
+ *
+ * Since: 1.0
  */
 void
 gcogen_hop (GcogenHopFunc func, gpointer user_data)

@@ -85,6 +85,8 @@ start_job (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user_data)
  * cancellable of @func is its own, and is not cancelled once @func has returned.
  *
  * Returns: what @func returns, or %FALSE if it was not run
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_await_thread (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user_data,

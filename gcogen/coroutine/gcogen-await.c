@@ -76,6 +76,8 @@ gcogen_await_callback_ (GObject *source, GAsyncResult *result, gpointer user_dat
  *
  * Returns: (transfer none): the result for the call's `_finish` function, valid until the next
  *   gcogen_await()
+ *
+ * Since: 1.0
  */
 GAsyncResult *
 gcogen_await (GcogenCoroutine *co)
@@ -108,9 +110,12 @@ gcogen_await (GcogenCoroutine *co)
  * @delay: microseconds, on the clock of its scheduler
  * @error: a #GError
  *
- * Waits for a time.
+ * Waits for a time, while the coroutine's thread does other work. It fails as
+ * gcogen_coroutine_check() does if the coroutine should stop before then.
  *
  * Returns: %TRUE if the whole time has passed
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_sleep (GcogenCoroutine *co, GTimeSpan delay, GError **error)
@@ -141,6 +146,8 @@ gcogen_sleep (GcogenCoroutine *co, GTimeSpan delay, GError **error)
  * Asks whether the time slice is over.
  *
  * Returns: whether gcogen_maybe_preempt() would give way
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_need_preempt (GcogenCoroutine *co)
@@ -157,6 +164,8 @@ gcogen_need_preempt (GcogenCoroutine *co)
  * Call it often in a long computation that neither yields nor awaits.
  *
  * Returns: %FALSE if the coroutine should stop
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_maybe_preempt (GcogenCoroutine *co, GError **error)
@@ -200,6 +209,8 @@ set_deadline (GcogenCoro *self, gint64 time)
  * a few more turns of the loop, and up to 50 ms.
  *
  * Returns: the value to give to gcogen_timeout_end()
+ *
+ * Since: 1.0
  */
 gint64
 gcogen_timeout_begin (GcogenCoroutine *co, GTimeSpan timeout)
@@ -219,6 +230,8 @@ gcogen_timeout_begin (GcogenCoroutine *co, GTimeSpan timeout)
  *
  * Ends a timeout. A GIO call that the timeout has stopped reports %G_IO_ERROR_CANCELLED; this turns
  * that error into %G_IO_ERROR_TIMED_OUT.
+ *
+ * Since: 1.0
  */
 void
 gcogen_timeout_end (GcogenCoroutine *co, gint64 outer, GError **error)
@@ -242,6 +255,8 @@ gcogen_timeout_end (GcogenCoroutine *co, gint64 outer, GError **error)
  *
  * Keeps a close or a cancellation from the awaits that follow, up to gcogen_shield_end(), so that
  * cleanup can wait. Timeouts still count. Shields nest.
+ *
+ * Since: 1.0
  */
 void
 gcogen_shield_begin (GcogenCoroutine *co)
@@ -256,7 +271,10 @@ gcogen_shield_begin (GcogenCoroutine *co)
  * gcogen_shield_end: (skip)
  * @co: the calling coroutine
  *
- * Ends a shield.
+ * Ends the innermost gcogen_shield_begin(). After the outermost, a close or a cancellation that has
+ * come meanwhile makes awaits fail again.
+ *
+ * Since: 1.0
  */
 void
 gcogen_shield_end (GcogenCoroutine *co)

@@ -58,6 +58,8 @@ wait_for_any (GcogenCoroutine *co, GcogenTask *const *tasks, gsize n_tasks, gsiz
  * its outcome even after a timeout or a cancellation.
  *
  * Returns: %FALSE if the task or the wait has failed
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_join (GcogenCoroutine *co, GcogenTask *task, gpointer *value, GError **error)
@@ -79,6 +81,8 @@ gcogen_join (GcogenCoroutine *co, GcogenTask *task, gpointer *value, GError **er
  * Waits until one of @tasks has ended; gcogen_join() then gives its outcome. The others go on.
  *
  * Returns: %FALSE if the wait has failed
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_join_first (GcogenCoroutine *co, GcogenTask *const *tasks, gsize n_tasks, gsize *index,
@@ -99,6 +103,8 @@ gcogen_join_first (GcogenCoroutine *co, GcogenTask *const *tasks, gsize n_tasks,
  * Waits until all of @tasks have ended; gcogen_join() then gives each one's outcome.
  *
  * Returns: %FALSE if the wait has failed, or with the error of the first in @tasks that has
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_join_all (GcogenCoroutine *co, GcogenTask *const *tasks, gsize n_tasks, GError **error)
@@ -146,7 +152,10 @@ clear_join (gpointer data)
  * @callback: is called on the caller's thread-default context, with no source object
  * @user_data: its data
  *
- * Waits for the task to end.
+ * Waits for the task to end, from code that is not a coroutine. Any thread may call it. Get the
+ * outcome with gcogen_task_join_finish().
+ *
+ * Since: 1.0
  */
 void
 gcogen_task_join_async (GcogenTask *self, GCancellable *cancellable, GAsyncReadyCallback callback,
@@ -171,9 +180,12 @@ gcogen_task_join_async (GcogenTask *self, GCancellable *cancellable, GAsyncReady
  * @value: (out) (optional) (transfer none): where to put the task's result, which it goes on owning
  * @error: a #GError
  *
- * Completes gcogen_task_join_async().
+ * Gives the outcome of the task that gcogen_task_join_async() has waited for: its result, a copy of
+ * its error, or %G_IO_ERROR_CANCELLED if the wait was cancelled.
  *
  * Returns: %FALSE if the task has failed, or the wait was cancelled
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_task_join_finish (GcogenTask *self, GAsyncResult *result, gpointer *value, GError **error)

@@ -114,6 +114,8 @@ spawn (GcogenCoro *parent, GcogenScheduler *scheduler, const GcogenBody *body)
  * the one that first runs it.
  *
  * Returns: (transfer full): the task
+ *
+ * Since: 1.0
  */
 GcogenTask *
 gcogen_task_spawn (GcogenScheduler *scheduler, GcogenBody body)
@@ -133,6 +135,8 @@ gcogen_task_spawn (GcogenScheduler *scheduler, GcogenBody body)
  * a fiber's local variables, join it before they go.
  *
  * Returns: (transfer full): the task
+ *
+ * Since: 1.0
  */
 GcogenTask *
 gcogen_task_spawn_child (GcogenCoroutine *parent, GcogenScheduler *scheduler, GcogenBody body)
@@ -150,6 +154,8 @@ gcogen_task_spawn_child (GcogenCoroutine *parent, GcogenScheduler *scheduler, Gc
  * Adds a reference.
  *
  * Returns: (transfer full): @self
+ *
+ * Since: 1.0
  */
 GcogenTask *
 gcogen_task_ref (GcogenTask *self)
@@ -163,6 +169,8 @@ gcogen_task_ref (GcogenTask *self)
  * @self: (transfer full): a task
  *
  * Drops a reference. This does not cancel the task.
+ *
+ * Since: 1.0
  */
 void
 gcogen_task_unref (GcogenTask *self)
@@ -191,6 +199,8 @@ gcogen_task_unref (GcogenTask *self)
  *
  * Asks the task to stop, and does not wait for it. Its awaits fail with %G_IO_ERROR_CANCELLED from
  * now on. If it has not begun, it never does.
+ *
+ * Since: 1.0
  */
 void
 gcogen_task_cancel (GcogenTask *self)
@@ -208,6 +218,8 @@ gcogen_task_cancel (GcogenTask *self)
  * Asks whether the task and its children have ended, and its cleanup has run.
  *
  * Returns: whether a join would complete at once
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_task_is_done (GcogenTask *self)
@@ -222,6 +234,8 @@ gcogen_task_is_done (GcogenTask *self)
  * @destroy: (nullable): frees @value with the task
  *
  * Sets the result of a task, in place of any earlier one.
+ *
+ * Since: 1.0
  */
 void
 gcogen_task_set_result (GcogenCoroutine *co, gpointer value, GDestroyNotify destroy)

@@ -65,6 +65,9 @@ struct _GcogenIoBackendInterface
   gboolean (*check) (GcogenIoBackend *self);
   void (*collect) (GcogenIoBackend *self);
 #endif
+
+  /*< private >*/
+  gpointer padding[8];
 };
 
 G_END_DECLS

@@ -91,6 +91,8 @@ open_blocking (gpointer data, GCancellable *cancellable, GError **error)
  * lease on the file, as a file server may, this waits until it is given up.
  *
  * Returns: (transfer full): the file, or %NULL
+ *
+ * Since: 1.0
  */
 GcogenIo *
 gcogen_io_open (GcogenCoroutine *co, const char *path, GcogenIoMode mode, GError **error)
@@ -139,6 +141,8 @@ sync_blocking (GcogenIoOperation *operation)
  * now. For a socket or a pipe there is nothing to do.
  *
  * Returns: whether the data is safe
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_io_sync (GcogenCoroutine *co, GcogenIo *io, GError **error)
@@ -245,6 +249,8 @@ keep_size (GcogenIoOperation *operation, GcogenIoCall *call, gsize count)
  * cannot overlap one.
  *
  * Returns: the bytes in the file, or -1
+ *
+ * Since: 1.0
  */
 goffset
 gcogen_io_query_size (GcogenCoroutine *co, GcogenIo *io, GError **error)

@@ -39,6 +39,8 @@ set_address (AddressCall *self, GSocketAddress *address, GError **error)
  * Makes a socket with the usual protocol for its family and type.
  *
  * Returns: (transfer full): the object, or %NULL
+ *
+ * Since: 1.0
  */
 GcogenIo *
 gcogen_io_new_socket (GSocketFamily family, GSocketType type, GError **error)
@@ -56,6 +58,8 @@ gcogen_io_new_socket (GSocketFamily family, GSocketType type, GError **error)
  * Makes a stream socket that listens, with as long a backlog as the system allows.
  *
  * Returns: (transfer full): the object for gcogen_io_accept(), or %NULL
+ *
+ * Since: 1.0
  */
 GcogenIo *
 gcogen_io_new_listener (GSocketAddress *address, GError **error)
@@ -128,6 +132,8 @@ attempt_accept (GcogenIoOperation *operation, GcogenIoCall *call)
  * short pause, so it is safe to try again at once.
  *
  * Returns: (transfer full): the connection, or %NULL
+ *
+ * Since: 1.0
  */
 GcogenIo *
 gcogen_io_accept (GcogenCoroutine *co, GcogenIo *listener, GError **error)
@@ -183,6 +189,8 @@ attempt_connect (GcogenIoOperation *operation, GcogenIoCall *call)
  * g_socket_client_connect_async() instead.
  *
  * Returns: whether the socket is connected
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_io_connect (GcogenCoroutine *co, GcogenIo *io, GSocketAddress *address, GError **error)
@@ -239,6 +247,8 @@ attempt_message (GcogenIoOperation *operation, GcogenIoCall *call)
  * Waits for one datagram. One that does not fit is dropped, with %G_IO_ERROR_MESSAGE_TOO_LARGE.
  *
  * Returns: its size, which may be 0; or -1
+ *
+ * Since: 1.0
  */
 gssize
 gcogen_io_receive (GcogenCoroutine *co, GcogenIo *io, GSocketAddress **address, gpointer buffer,
@@ -270,6 +280,8 @@ gcogen_io_receive (GcogenCoroutine *co, GcogenIo *io, GSocketAddress **address, 
  * Sends one datagram, after waiting for room.
  *
  * Returns: whether it was sent
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_io_send (GcogenCoroutine *co, GcogenIo *io, GSocketAddress *address, gconstpointer buffer,

@@ -252,10 +252,12 @@ move_all (GcogenCoroutine *co, GcogenIo *io, GIOCondition direction, Transfer *t
  * @size: the bytes in @buffer
  * @error: a #GError
  *
- * Reads what there is, after waiting for at least one byte. A read that fails has taken nothing from
- * a stream.
+ * Reads what there is, after waiting for at least one byte. It fails as gcogen_coroutine_check()
+ * does, or with the system's error, and has then taken nothing.
  *
  * Returns: the bytes read, 0 at the end of the stream, or -1
+ *
+ * Since: 1.0
  */
 gssize
 gcogen_io_read (GcogenCoroutine *co, GcogenIo *io, gpointer buffer, gsize size, GError **error)
@@ -277,6 +279,8 @@ gcogen_io_read (GcogenCoroutine *co, GcogenIo *io, gpointer buffer, gsize size, 
  * Reads until @buffer is full or the stream has ended.
  *
  * Returns: %TRUE unless it failed; the end of the stream is no failure
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_io_read_all (GcogenCoroutine *co, GcogenIo *io, gpointer buffer, gsize size,
@@ -295,9 +299,12 @@ gcogen_io_read_all (GcogenCoroutine *co, GcogenIo *io, gpointer buffer, gsize si
  * @n_vectors: how many there are
  * @error: a #GError
  *
- * Like gcogen_io_read(), into several buffers.
+ * Reads what there is into several buffers, after waiting for at least one byte. It fails as
+ * gcogen_coroutine_check() does, or with the system's error, and has then taken nothing.
  *
  * Returns: the bytes read, 0 at the end of the stream, or -1
+ *
+ * Since: 1.0
  */
 gssize
 gcogen_io_readv (GcogenCoroutine *co, GcogenIo *io, const GInputVector *vectors, gsize n_vectors,
@@ -317,9 +324,12 @@ gcogen_io_readv (GcogenCoroutine *co, GcogenIo *io, const GInputVector *vectors,
  * @size: the bytes in @buffer
  * @error: a #GError
  *
- * Like gcogen_io_read(), at a place in a file. The file's own position stays where it is.
+ * Reads up to @size bytes at a place in a file, whose own position stays where it is. It fails as
+ * gcogen_coroutine_check() does, or with the system's error.
  *
  * Returns: the bytes read, 0 at the end of the stream, or -1
+ *
+ * Since: 1.0
  */
 gssize
 gcogen_io_read_at (GcogenCoroutine *co, GcogenIo *io, goffset offset, gpointer buffer, gsize size,
@@ -344,6 +354,8 @@ gcogen_io_read_at (GcogenCoroutine *co, GcogenIo *io, goffset offset, gpointer b
  * %G_IO_ERROR_BROKEN_PIPE, and raises no signal.
  *
  * Returns: the bytes written, or -1
+ *
+ * Since: 1.0
  */
 gssize
 gcogen_io_write (GcogenCoroutine *co, GcogenIo *io, gconstpointer buffer, gsize size,
@@ -363,9 +375,13 @@ gcogen_io_write (GcogenCoroutine *co, GcogenIo *io, gconstpointer buffer, gsize 
  * @bytes_written: (out) (optional): the bytes written, also after a failure
  * @error: a #GError
  *
- * Like gcogen_io_write(), until all of @buffer is written.
+ * Writes all of @buffer, waiting for room as often as it must. It fails as gcogen_coroutine_check()
+ * does, or with the system's error. If the other end has gone, that is %G_IO_ERROR_BROKEN_PIPE, and
+ * no signal is raised.
  *
  * Returns: whether all was written
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_io_write_all (GcogenCoroutine *co, GcogenIo *io, gconstpointer buffer, gsize size,
@@ -384,9 +400,13 @@ gcogen_io_write_all (GcogenCoroutine *co, GcogenIo *io, gconstpointer buffer, gs
  * @n_vectors: how many there are
  * @error: a #GError
  *
- * Like gcogen_io_write(), from several buffers.
+ * Writes what fits of several buffers, after waiting for room. It fails as gcogen_coroutine_check()
+ * does, or with the system's error. If the other end has gone, that is %G_IO_ERROR_BROKEN_PIPE, and
+ * no signal is raised.
  *
  * Returns: the bytes written, or -1
+ *
+ * Since: 1.0
  */
 gssize
 gcogen_io_writev (GcogenCoroutine *co, GcogenIo *io, const GOutputVector *vectors, gsize n_vectors,
@@ -406,9 +426,13 @@ gcogen_io_writev (GcogenCoroutine *co, GcogenIo *io, const GOutputVector *vector
  * @bytes_written: (out) (optional): the bytes written, also after a failure
  * @error: a #GError
  *
- * Like gcogen_io_write_all(), from any number of buffers. It does not change @vectors.
+ * Writes all of any number of buffers, waiting for room as often as it must. It does not change
+ * @vectors. It fails as gcogen_coroutine_check() does, or with the system's error. If the other end
+ * has gone, that is %G_IO_ERROR_BROKEN_PIPE, and no signal is raised.
  *
  * Returns: whether all was written
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_io_writev_all (GcogenCoroutine *co, GcogenIo *io, const GOutputVector *vectors,
@@ -429,9 +453,12 @@ gcogen_io_writev_all (GcogenCoroutine *co, GcogenIo *io, const GOutputVector *ve
  * @bytes_written: (out) (optional): the bytes written, also after a failure
  * @error: a #GError
  *
- * Like gcogen_io_write_all(), at a place in a file. The file's own position stays where it is.
+ * Writes all of @buffer at a place in a file, whose own position stays where it is. It fails as
+ * gcogen_coroutine_check() does, or with the system's error.
  *
  * Returns: whether all was written
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_io_write_all_at (GcogenCoroutine *co, GcogenIo *io, goffset offset, gconstpointer buffer,
@@ -463,6 +490,8 @@ attempt_wait (GcogenIoOperation *operation, GcogenIoCall *call)
  * Waits until a read, or a write, would not block, for a library that does its own.
  *
  * Returns: %TRUE if the descriptor is ready, has been hung up on, or has an error to report
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_io_wait (GcogenCoroutine *co, GcogenIo *io, GIOCondition condition, GError **error)

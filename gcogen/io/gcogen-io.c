@@ -110,6 +110,8 @@ new_for_socket (GSocket *socket, gboolean is_shared)
  * Makes @socket awaitable. While an operation is under way, close it only with gcogen_io_close().
  *
  * Returns: (transfer full): an object that holds a reference to @socket
+ *
+ * Since: 1.0
  */
 GcogenIo *
 gcogen_io_new_for_socket (GSocket *socket)
@@ -128,6 +130,8 @@ gcogen_io_new_for_socket (GSocket *socket)
  * duplicates, in this process and in others.
  *
  * Returns: (transfer full): the object, or %NULL
+ *
+ * Since: 1.0
  */
 GcogenIo *
 gcogen_io_new_for_fd (int fd, GError **error)
@@ -162,6 +166,8 @@ gcogen_io_new_for_fd (int fd, GError **error)
  * Gets the socket, for its addresses and options, to shut it down, or to make a #GSocketConnection.
  *
  * Returns: (transfer none) (nullable): the socket, or %NULL for a pipe or a file
+ *
+ * Since: 1.0
  */
 GSocket *
 gcogen_io_get_socket (GcogenIo *self)
@@ -190,6 +196,8 @@ close_if_idle_locked (GcogenIo *self)
  *
  * Closing a file can be slow, so a thread does it, shortly afterwards. To wait for that, and to learn
  * of errors, use gcogen_io_await_close().
+ *
+ * Since: 1.0
  */
 void
 gcogen_io_close (GcogenIo *self)
@@ -255,6 +263,8 @@ gcogen_io_operation_release (GcogenIoOperation *operation)
  * back end to try first.
  *
  * Returns: `epoll`, `poll`, or the name of a plugin such as `io-uring`
+ *
+ * Since: 1.0
  */
 const char *
 gcogen_io_get_backend_name (GcogenCoroutine *co)

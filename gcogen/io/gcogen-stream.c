@@ -103,9 +103,13 @@ await_call (Call *call, GError **error)
  * @size: the bytes in @buffer
  * @error: a #GError
  *
- * Awaits g_input_stream_read_async().
+ * Reads what there is from @stream, by awaiting g_input_stream_read_async(). It fails as
+ * gcogen_coroutine_check() does, or with the stream's error; a call that has completed keeps its
+ * result.
  *
  * Returns: the bytes read, 0 at the end of the stream, or -1
+ *
+ * Since: 1.0
  */
 gssize
 gcogen_stream_read (GcogenCoroutine *co, GInputStream *stream, gpointer buffer, gsize size,
@@ -124,9 +128,13 @@ gcogen_stream_read (GcogenCoroutine *co, GInputStream *stream, gpointer buffer, 
  * @size: the bytes in @buffer
  * @error: a #GError
  *
- * Awaits g_output_stream_write_async().
+ * Writes what fits to @stream, by awaiting g_output_stream_write_async(). It fails as
+ * gcogen_coroutine_check() does, or with the stream's error; a call that has completed keeps its
+ * result.
  *
  * Returns: the bytes written, or -1
+ *
+ * Since: 1.0
  */
 gssize
 gcogen_stream_write (GcogenCoroutine *co, GOutputStream *stream, gconstpointer buffer, gsize size,
@@ -146,9 +154,13 @@ gcogen_stream_write (GcogenCoroutine *co, GOutputStream *stream, gconstpointer b
  * @bytes_written: (out) (optional): the bytes written, also after a failure
  * @error: a #GError
  *
- * Awaits g_output_stream_write_all_async().
+ * Writes all of @buffer to @stream, by awaiting g_output_stream_write_all_async(). It fails as
+ * gcogen_coroutine_check() does, or with the stream's error; a call that has completed keeps its
+ * result.
  *
  * Returns: whether all was written
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_stream_write_all (GcogenCoroutine *co, GOutputStream *stream, gconstpointer buffer,

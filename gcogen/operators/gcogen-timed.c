@@ -147,6 +147,8 @@ GCOGEN_DEFINE_GENERATOR_TYPE (GcogenThrottle, gcogen_throttle, throttle_pull, ti
  * dropped, but never the last one before the end or an error. Use it to show progress.
  *
  * Returns: (transfer full): a generator of the same type
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_throttle (GcogenGenerator *self, GTimeSpan interval)
@@ -183,6 +185,8 @@ GCOGEN_DEFINE_GENERATOR_TYPE (GcogenDebounce, gcogen_debounce, debounce_pull, ti
  * the end or an error comes at once. Use it to wait for a pause in typing.
  *
  * Returns: (transfer full): a generator of the same type
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_debounce (GcogenGenerator *self, GTimeSpan delay)
@@ -231,6 +235,8 @@ GCOGEN_DEFINE_GENERATOR_TYPE (GcogenTimeout, gcogen_timeout, timeout_pull, timed
  * more turns, and up to 50 ms.
  *
  * Returns: (transfer full): a generator of the same type
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_timeout (GcogenGenerator *self, GTimeSpan timeout)
@@ -290,6 +296,8 @@ GCOGEN_DEFINE_GENERATOR_TYPE (GcogenPeek, gcogen_peek, peek_pull, peek_close)
  *
  * Returns: %GCOGEN_STATUS_READY with an element, %GCOGEN_STATUS_END, %GCOGEN_STATUS_ERROR with the
  *   generator's error or %G_IO_ERROR_CANCELLED, or %GCOGEN_STATUS_PENDING if the time is up
+ *
+ * Since: 1.0
  */
 GcogenStatus
 gcogen_generator_next_timeout (GcogenGenerator *self, GTimeSpan timeout, const GValue **value,

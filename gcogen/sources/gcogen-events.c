@@ -62,6 +62,8 @@ produce_ticks (GcogenCoroutine *co, gpointer state)
  * the consumer is too late for do not pile up: it gets the latest one at once.
  *
  * Returns: (transfer full): a generator of %G_TYPE_INT64: how many intervals have passed
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_interval (GTimeSpan interval)
@@ -117,6 +119,8 @@ clear_listener (gpointer state)
  * the process is out of descriptors, it pauses and tries again.
  *
  * Returns: (transfer full): a generator of #GSocketConnection
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_accept_connections (GSocket *listener)
