@@ -41,7 +41,10 @@ def check_excerpt(origin, code):
     path = (SOURCE / origin).resolve()
     if not origin.startswith("doc/examples/") or not path.is_file():
         return f"{origin} is not a file in doc/examples/"
-    if path not in files_that_tests_run():
+    # Not every distribution has this library. Where one has, the example is run.
+    package = {"doc/examples/dex.c": "libdex-1"}.get(origin)
+    is_left_out = package and subprocess.run(["pkg-config", "--exists", package]).returncode != 0
+    if path not in files_that_tests_run() and not is_left_out:
         return f"no test has {origin}, or its program, as an argument or in its depends"
 
     lines = read(path).splitlines(keepends=True)
