@@ -123,6 +123,16 @@ rig_script (const char *script)
     GCOGEN_FIBER (follow_script, rig_hold (g_strsplit (script, " ", -1)), free_script));
 }
 
+void
+rig_run_elsewhere (GcogenSchedulerFunc func, gpointer data)
+{
+  static GcogenScheduler *pool;
+
+  if (pool == NULL)
+    pool = gcogen_scheduler_new ("thread-pool", NULL);
+  gcogen_scheduler_post_func (pool, func, data, NULL, NULL);
+}
+
 GcogenScheduler *
 rig_manual (double preempt_probability, guint seed)
 {

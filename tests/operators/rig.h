@@ -38,6 +38,9 @@ void assert_all_freed (void);
  * up for ever. `~10` makes its cleanup sleep. */
 GcogenGenerator *rig_script (const char *script);
 
+/* Has another thread call @func, and does not wait for it. */
+void rig_run_elsewhere (GcogenSchedulerFunc func, gpointer data);
+
 /* A manual scheduler. */
 GcogenScheduler *rig_manual (double preempt_probability, guint seed);
 

@@ -100,17 +100,17 @@ start_gtask (const GValue *value, GcogenReply *reply, GCancellable *cancellable,
 }
 
 static void
-answer_on_pool (gpointer reply, gpointer user_data)
+answer_on_pool (gpointer reply)
 {
   token_reply (reply, 7);
   gcogen_reply_unref (reply);
 }
 
 static void
-start_on_pool (const GValue *value, GcogenReply *reply, GCancellable *cancellable, gpointer pool)
+start_on_pool (const GValue *value, GcogenReply *reply, GCancellable *cancellable, gpointer data)
 {
   if (token_from_value (value) % 2 == 0)
-    g_thread_pool_push (pool, gcogen_reply_ref (reply), NULL);
+    rig_run_elsewhere (answer_on_pool, gcogen_reply_ref (reply));
   else
     token_reply (reply, 7);
 }
@@ -145,11 +145,9 @@ test_gio_calls (gconstpointer is_async)
 static void
 test_answer_from_a_thread (void)
 {
-  GThreadPool *pool = g_thread_pool_new (answer_on_pool, NULL, 2, FALSE, NULL);
-  g_autoptr (GcogenGenerator) map = map_async ("*", start_on_pool, pool);
+  g_autoptr (GcogenGenerator) map = map_async ("*", start_on_pool, NULL);
 
   g_assert_cmpint (gcogen_generator_count (map, NULL, NULL), ==, 100);
-  g_thread_pool_free (pool, FALSE, TRUE);
   assert_all_freed ();
 }
 

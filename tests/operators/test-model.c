@@ -442,7 +442,7 @@ typedef struct
 } LateCall;
 
 static void
-answer_late (gpointer data, gpointer user_data)
+answer_late (gpointer data)
 {
   g_autofree LateCall *call = data;
 
@@ -450,17 +450,15 @@ answer_late (gpointer data, gpointer user_data)
   gcogen_reply_unref (call->reply);
 }
 
-static GThreadPool *answerers;
-
 static void
 map_late (const GValue *value, GcogenReply *reply, GCancellable *cancellable, gpointer poison)
 {
   if (token_from_value (value) % 16 != 0)
     map_value (value, reply, poison);
   else
-    g_thread_pool_push (
-      answerers,
-      g_memdup2 (&(LateCall){ *value, gcogen_reply_ref (reply), poison }, sizeof (LateCall)), NULL);
+    rig_run_elsewhere (
+      answer_late,
+      g_memdup2 (&(LateCall){ *value, gcogen_reply_ref (reply), poison }, sizeof (LateCall)));
 }
 
 static void
@@ -806,7 +804,6 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  answerers = g_thread_pool_new (answer_late, NULL, 2, FALSE, NULL);
   g_test_add_data_func ("/model/blocking", NULL, test_pipelines);
   g_test_add_data_func ("/model/async", "", test_pipelines);
   return g_test_run ();
