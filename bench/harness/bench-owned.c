@@ -110,3 +110,4 @@ const BenchWorkload bench_strings = { "strings", MILLION, strings_expected, NULL
 const BenchWorkload bench_short_strings = { "short-strings", MILLION, short_strings_expected,
                                             NULL };
 const BenchWorkload bench_objects = { "objects", MILLION, objects_expected, NULL };
+const BenchWorkload bench_sorted_rows = { "sorted-rows", 20000, objects_expected, NULL };

@@ -33,4 +33,7 @@ GObject **bench_objects_array (void);
 /* Connects the model's one listener, which adds the number of new items to @count. */
 void bench_objects_listen (GListModel *model, guint64 *count);
 
+/* n strings go into a sorted list on screen. The checksum is its length. */
+extern const BenchWorkload bench_sorted_rows;
+
 G_END_DECLS

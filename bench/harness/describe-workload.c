@@ -6,11 +6,11 @@
 #include "bench-owned.h"
 
 static const BenchWorkload *const workloads[] = {
-  &bench_ints,          &bench_items,   &bench_timers,        &bench_short_runs,
-  &bench_spans,         &bench_tree,    &bench_pipeline,      &bench_filter_map,
-  &bench_short_strings, &bench_heavy,   &bench_strings,       &bench_objects,
-  &bench_lines,         &bench_records, &bench_foreign_lines, &bench_small_files,
-  &bench_walk,          &bench_echo,
+  &bench_ints,          &bench_items, &bench_timers,   &bench_short_runs,
+  &bench_spans,         &bench_tree,  &bench_pipeline, &bench_filter_map,
+  &bench_short_strings, &bench_heavy, &bench_strings,  &bench_objects,
+  &bench_sorted_rows,   &bench_lines, &bench_records,  &bench_foreign_lines,
+  &bench_small_files,   &bench_walk,  &bench_echo,
 };
 
 int

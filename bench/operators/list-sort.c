@@ -2,7 +2,7 @@
 
 /* Random strings load into a GtkListView on screen, which shows them in the reader's order. */
 
-#include "bench.h"
+#include "bench-owned.h"
 #include "list-window.h"
 #include "model-producers.h"
 
@@ -11,14 +11,6 @@
 static GListModel *source;
 static GListModel *shown;
 static GtkWindow *window;
-
-static guint64
-expected (gsize n)
-{
-  return n;
-}
-
-static const BenchWorkload sorted_rows = { "sorted-rows", 20000, expected, NULL };
 
 static void
 show (GListModel *list, GType item_type, gboolean has_gtk_sort)
@@ -131,9 +123,9 @@ run_store (gsize n)
 }
 
 static const BenchSide sides[] = {
-  { "under-gtk-sort", &sorted_rows, run_model, set_up_under_gtk_sort, tear_down },
-  { "sorted", &sorted_rows, run_model, set_up_sorted, tear_down },
-  { "store", &sorted_rows, run_store, set_up_store, tear_down },
+  { "under-gtk-sort", &bench_sorted_rows, run_model, set_up_under_gtk_sort, tear_down },
+  { "sorted", &bench_sorted_rows, run_model, set_up_sorted, tear_down },
+  { "store", &bench_sorted_rows, run_store, set_up_store, tear_down },
 };
 
 int
