@@ -16,6 +16,7 @@ tests += [
   'spawn',
   'walk',
   'walk-ahead',
+  'walk-remote',
   'watch',
 ]
 

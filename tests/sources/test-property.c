@@ -101,11 +101,16 @@ test_variants (void)
                     ==, 0);
 }
 
+/* As a class's own setter does it. GLib sends no notification at all for a g_object_set() that began
+ * while the object had no handler. */
 static gpointer
 count_up (gpointer gauge)
 {
-  for (gint64 level = 1; level <= N_VALUES; level++)
-    set_level (gauge, level);
+  for (int level = 1; level <= N_VALUES; level++)
+    {
+      g_atomic_int_set (&TEST_GAUGE (gauge)->level, level);
+      g_object_notify (gauge, "fill-level");
+    }
   g_object_unref (gauge);
   return NULL;
 }

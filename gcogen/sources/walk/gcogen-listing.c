@@ -16,10 +16,9 @@
 #define MAX_PAGE_LENGTH 512
 #define MAX_PAGE_LENGTH_WITH_INFO 64
 #define MAX_PAGE_PATHS ((gsize) 64 * 1024)
-#define MAX_REMOTE_PAGE_TIME (2 * G_TIME_SPAN_MILLISECOND)
 
 /* About the memory that a GFileInfo takes, or a GFile with its URI. */
-#define OBJECT_SIZE 512
+#define OBJECT_SIZE ((gsize) 512)
 
 /* The names of a page, before it is known how much room it needs. */
 typedef struct
@@ -213,44 +212,32 @@ open_remote (GcogenTree *tree, GcogenFolder *folder, GError **error)
   return folder->children != NULL;
 }
 
+/* A page has one entry, since the next may be long in coming. */
 static void
 list_remote (GcogenTree *tree, GcogenPage *page)
 {
   GcogenFolder *folder = page->folder;
-  gboolean has_more = tree->max_depth > 0;
-  gint64 deadline;
+  g_autoptr (GFileInfo) info = NULL;
 
   if (folder->children == NULL && !open_remote (tree, folder, &page->error))
     return;
 
-  page->entries = g_new (GcogenEntry, MAX_PAGE_LENGTH_WITH_INFO);
-  page->size += MAX_PAGE_LENGTH_WITH_INFO * sizeof (GcogenEntry);
-  deadline = g_get_monotonic_time () + MAX_REMOTE_PAGE_TIME;
-  while (has_more && page->n_entries < MAX_PAGE_LENGTH_WITH_INFO
-         && (page->n_entries == 0 || g_get_monotonic_time () < deadline))
-    {
-      g_autoptr (GFileInfo) info =
-        g_file_enumerator_next_file (folder->children, tree->cancellable, &page->error);
-
-      has_more = info != NULL;
-      if (has_more)
-        {
-          GcogenEntry *entry = &page->entries[page->n_entries++];
-
-          gcogen_entry_init (entry, folder->entry, g_file_info_get_name (info));
-          gcogen_entry_set_info (entry, info, tree->attributes != NULL);
-          page->size += OBJECT_SIZE;
-        }
-    }
-  gcogen_page_find_subfolders (page, tree->max_depth);
-
-  if (has_more)
-    page->next = gcogen_page_new (folder);
-  else
+  if (tree->max_depth > 0)
+    info = g_file_enumerator_next_file (folder->children, tree->cancellable, &page->error);
+  if (info == NULL)
     {
       g_file_enumerator_close (folder->children, NULL, NULL);
       g_clear_object (&folder->children);
+      return;
     }
+
+  page->size += sizeof (GcogenEntry) + 2 * OBJECT_SIZE;
+  page->n_entries = 1;
+  page->entries = g_new (GcogenEntry, 1);
+  gcogen_entry_init (page->entries, folder->entry, g_file_info_get_name (info));
+  gcogen_entry_set_info (page->entries, info, tree->attributes != NULL);
+  gcogen_page_find_subfolders (page, tree->max_depth);
+  page->next = gcogen_page_new (folder);
 }
 
 void
