@@ -25,6 +25,14 @@ examples = {
   'sqlite': {'deps': [sqlite_dep]},
 }
 
+foreach name : ['build-log', 'disk-usage', 'events', 'git-log', 'live-folder', 'providers']
+  examples += {name: {
+    'sources': 'recipes' / name + '.c',
+    'deps': name == 'events' ? [dependency('libsoup-3.0', required: false)] : [],
+    'run': false,
+  }}
+endforeach
+
 foreach name, example : examples
   example_deps = example.get('deps', [])
   found = true

@@ -22,13 +22,3 @@ if 'echo-server' in example_programs
     depends: plugin_modules,
   )
 endif
-
-if 'follow' in example_programs
-  test('follow', python,
-    args: [files('test-follow.py'), example_programs['follow']],
-    suite: 'io',
-    env: test_env,
-    depends: plugin_modules,
-    timeout: test_timeout,
-  )
-endif

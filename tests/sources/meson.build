@@ -34,3 +34,24 @@ if build_examples
     timeout: test_timeout,
   )
 endif
+
+# Each is a class of the script.
+foreach name, test_case : {
+  'build-log': 'BuildLog',
+  'disk-usage': 'DiskUsage',
+  'events': 'Events',
+  'follow': 'Follow',
+  'git-log': 'GitLog',
+  'live-folder': 'LiveFolder',
+  'providers': 'Providers',
+}
+  if name in example_programs
+    test('recipe-' + name, python,
+      args: [files('test-recipes.py'), example_programs[name], test_case],
+      suite: 'sources',
+      env: test_env,
+      depends: plugin_modules,
+      timeout: test_timeout,
+    )
+  endif
+endforeach

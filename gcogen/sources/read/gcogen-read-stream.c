@@ -6,6 +6,7 @@
 #include "config.h"
 
 #include <gcogen/generator/gcogen-base-generator.h>
+#include <gcogen/scheduler/gcogen-scheduler-private.h>
 #include <gcogen/sources/gcogen-call-private.h>
 #include <gcogen/sources/read/gcogen-descriptor-private.h>
 #include <gcogen/sources/read/gcogen-read-private.h>
@@ -18,6 +19,7 @@ typedef struct
   GcogenSplitter splitter;
   GInputStream *stream;
   gboolean can_seek;
+  GMainContext *context; /* the thread-default one of whoever gave the stream */
   GSubprocess *subprocess;
   GcogenReadBatch *batch;
   GcogenCall call;
@@ -51,14 +53,21 @@ check_exit (GcogenStreamReader *self, GcogenWaiter *waiter, GError **error)
                                                                           : GCOGEN_STATUS_ERROR;
 }
 
+static GInputStream *
+get_base_stream (GInputStream *stream)
+{
+  while (G_IS_FILTER_INPUT_STREAM (stream))
+    stream = g_filter_input_stream_get_base_stream (G_FILTER_INPUT_STREAM (stream));
+  return stream;
+}
+
 /* GIO has no code for EIO. The "fd" is that of a GUnixInputStream, whose header is not GIO's own. */
 static gboolean
 is_end_of_terminal (GInputStream *stream, const GError *error)
 {
   int fd;
 
-  while (G_IS_FILTER_INPUT_STREAM (stream))
-    stream = g_filter_input_stream_get_base_stream (G_FILTER_INPUT_STREAM (stream));
+  stream = get_base_stream (stream);
   if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_FAILED)
       || !g_type_is_a (G_OBJECT_TYPE (stream), g_type_from_name ("GUnixInputStream")))
     return FALSE;
@@ -111,20 +120,39 @@ static gboolean
 must_close (GcogenStreamReader *self)
 {
   return self->stream != NULL && !g_input_stream_is_closed (self->stream)
-         && !g_input_stream_has_pending (self->stream) && !G_IS_MEMORY_INPUT_STREAM (self->stream)
+         && !g_input_stream_has_pending (self->stream)
          && (!self->can_seek || g_atomic_int_get (&G_OBJECT (self->stream)->ref_count) == 1);
 }
 
-/* A close that is cancelled still closes, but does not read the rest first, as libsoup's would. */
+/* A close that is cancelled still closes, but does not wait or read the rest first, as libsoup's would.
+ * libsoup also aborts unless the thread-default context is that of the request. */
+static void
+close_pollable (GcogenStreamReader *self)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  GMainContext *entered = gcogen_context_enter (self->context);
+
+  g_cancellable_cancel (cancellable);
+  g_input_stream_close (self->stream, cancellable, NULL);
+  gcogen_context_leave (entered);
+}
+
+static gboolean
+is_pollable (GInputStream *stream)
+{
+  return G_IS_POLLABLE_INPUT_STREAM (stream)
+         && g_pollable_input_stream_can_poll (G_POLLABLE_INPUT_STREAM (stream));
+}
+
+/* Any other stream, such as that of a file, may be slow to close. */
 static gboolean
 close_stream (GcogenStreamReader *self, GcogenWaiter *waiter)
 {
-  if (self->subprocess != NULL && must_close (self))
-    g_input_stream_close (self->stream, NULL, NULL);
+  if (must_close (self) && is_pollable (get_base_stream (self->stream)))
+    close_pollable (self);
   else if (must_close (self))
     {
       gcogen_call_begin (&self->close_call, waiter);
-      g_cancellable_cancel (self->close_call.cancellable);
       g_input_stream_close_async (self->stream, GCOGEN_CALL_PRIORITY,
                                   GCOGEN_CALL_ARGUMENTS (&self->close_call));
     }
@@ -142,6 +170,7 @@ stream_close (GcogenGenerator *generator, GcogenWaiter *waiter)
   gcogen_splitter_clear (&self->splitter);
   g_clear_pointer (&self->batch, gcogen_read_batch_unref);
   g_clear_object (&self->stream);
+  g_clear_pointer (&self->context, g_main_context_unref);
   g_clear_object (&self->subprocess);
   return TRUE;
 }
@@ -156,6 +185,7 @@ gcogen_read_stream (GInputStream *stream, GSubprocess *subprocess, const GcogenS
 
   self->splitter = *splitter;
   self->can_seek = G_IS_SEEKABLE (stream) && g_seekable_can_seek (G_SEEKABLE (stream));
+  self->context = g_main_context_ref_thread_default ();
   g_set_object (&self->stream, stream);
   g_set_object (&self->subprocess, subprocess);
   return (GcogenGenerator *) self;
