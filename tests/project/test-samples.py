@@ -33,7 +33,8 @@ def files_that_tests_run():
     words = {word for test in tests for word in test["cmd"] + test["depends"]}
     for target in json.loads(read(BUILD / "meson-info/intro-targets.json")):
         if words & {target["id"], *target["filename"]}:
-            words.update(name for group in target["target_sources"] for name in group["sources"])
+            for group in target["target_sources"]:
+                words.update(group.get("sources", []))
     return {(BUILD / word).resolve() for word in words if "examples" in word}
 
 
