@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <gcogen/base/gcogen-fiber-private.h>
 #include <gcogen/gcogen.h>
+#include <gcogen/scheduler/gcogen-ticker-private.h>
 #include <signal.h>
 #include <support/shortage.h>
 #include <sys/auxv.h>
@@ -52,15 +53,15 @@ use_fibers (void)
 
 #define N_FIBERS 7
 
-/* Returns TRUE in a fresh process, where the library has started its thread and bound its symbols. */
+/* Returns TRUE in a fresh process. The stubs that bind symbols lazily need not have landing pads. */
 static gboolean
 in_subprocess (void)
 {
   if (g_test_subprocess ())
-    use_fibers ();
-  else
-    g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_DEFAULT);
-  return g_test_subprocess ();
+    return TRUE;
+  g_setenv ("LD_BIND_NOW", "1", TRUE);
+  g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_DEFAULT);
+  return FALSE;
 }
 
 #ifdef __x86_64__
@@ -206,7 +207,8 @@ use_fibers_in_steps (gboolean is_shown)
 {
   shadow.pointer = (guint64 *) shadow.first_stack + G_N_ELEMENTS (shadow.first_stack);
   shadow.is_shown = is_shown;
-  /* A thread cannot be started from the handler. */
+  /* The first use is long, and starts a thread, which the handler could not. */
+  use_fibers ();
   test_refuse_threads (TRUE);
   sigaction (SIGTRAP, &(struct sigaction){ .sa_sigaction = step, .sa_flags = SA_SIGINFO }, NULL);
 
@@ -252,17 +254,36 @@ extern char __etext[];
 static void
 check_branch_targets (void)
 {
+  /* The ticker starts first, because it calls pthread_atfork(), which is linked in from there. */
+  gcogen_slice_renew (&gcogen_thread_get ()->blocking, G_TIME_SPAN_SECOND);
   g_assert_cmpuint (getauxval (AT_HWCAP) & HWCAP_PACA, !=, 0);
   g_assert_no_errno (
     mprotect (__executable_start, __etext - __executable_start, PROT_READ | PROT_EXEC | PROT_BTI));
 }
 
+#define HAS_SHADOW_STACKS (G_GUINT64_CONSTANT (1) << 32)
+#define SET_SHADOW_STACK_STATUS 75
+
+/* The new shadow stack is empty, so nothing that has been called so far can return. */
+__attribute__ ((always_inline)) static inline void
+turn_shadow_stack_on (void)
+{
+  __asm__ volatile("mov x8, %0; mov x0, %1; mov x1, 1; mov x2, 0; mov x3, 0; mov x4, 0; svc 0"
+                   :
+                   : "i"(SYS_prctl), "i"(SET_SHADOW_STACK_STATUS)
+                   : "x0", "x1", "x2", "x3", "x4", "x8", "memory");
+  g_assert_true (gcogen_switch_has_shadow_stack ());
+}
+
+/* qemu has shadow stacks from version 10.2. */
 static void
 test_protected (void)
 {
   if (in_subprocess ())
     {
       check_branch_targets ();
+      if ((getauxval (AT_HWCAP) & HAS_SHADOW_STACKS) != 0)
+        turn_shadow_stack_on ();
       use_fibers ();
       _exit (0);
     }

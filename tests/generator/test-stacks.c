@@ -289,18 +289,18 @@ use_large_array (GcogenCoroutine *co, gpointer start, GError **error)
 {
   volatile guint8 array[STACK_SIZE * 7 / 8];
 
-  *(volatile guint8 **) start = array;
+  *(guintptr *) start = (guintptr) array;
   array[0] = 0;
   return gcogen_yield_int (co, array[0]);
 }
 
 static gboolean
-is_resident (const guint8 *address)
+is_resident (guintptr address)
 {
   guintptr page_size = sysconf (_SC_PAGESIZE);
   unsigned char state;
 
-  g_assert_no_errno (mincore ((gpointer) ((guintptr) address & -page_size), 1, &state));
+  g_assert_no_errno (mincore ((gpointer) (address & -page_size), 1, &state));
   return (state & 1) != 0;
 }
 
@@ -310,7 +310,7 @@ test_trimming (void)
   for (guint i = 0; i < 3; i++)
     {
       GcogenIter iter;
-      guint8 *array;
+      guintptr array;
 
       start (&iter, GCOGEN_FIBER (use_large_array, &array, NULL));
       g_assert_true (is_resident (array));
