@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A window that searches the files of a folder as you type. */
+/* A window that searches the files of a folder for a regular expression, as you type. */
 
 #include "search.h"
 

@@ -16,6 +16,7 @@ typedef struct
   GtkLabel *status;
   GtkSpinner *spinner;
   GtkListView *list;
+  GtkSingleSelection *selection;
   GcogenListModel *model;
 } Window;
 
@@ -49,8 +50,8 @@ open_window (Window *self, const char *path)
   self->spinner = find (self->window, GTK_TYPE_SPINNER);
   self->status = GTK_LABEL (gtk_widget_get_prev_sibling (GTK_WIDGET (self->spinner)));
   self->list = find (self->window, GTK_TYPE_LIST_VIEW);
-  self->model = GCOGEN_LIST_MODEL (
-    gtk_no_selection_get_model (GTK_NO_SELECTION (gtk_list_view_get_model (self->list))));
+  self->selection = GTK_SINGLE_SELECTION (gtk_list_view_get_model (self->list));
+  self->model = GCOGEN_LIST_MODEL (gtk_single_selection_get_model (self->selection));
   gtk_window_present (GTK_WINDOW (self->window));
 }
 
@@ -79,8 +80,34 @@ static void
 wait_for_status (Window *self, const char *status)
 {
   g_test_message ("waiting for “%s”", status);
-  while (!g_str_equal (gtk_label_get_text (self->status), status))
+  while (!g_str_equal (gtk_label_get_text (self->status), status)
+         || gcogen_list_model_get_loading (self->model))
     g_main_context_iteration (NULL, TRUE);
+}
+
+static void
+search_for (Window *self, const char *text)
+{
+  g_autoptr (GObject) old = NULL;
+
+  g_object_get (self->model, "generator", &old, NULL);
+  gtk_editable_set_text (self->entry, text);
+  while ((GObject *) gcogen_list_model_get_generator (self->model) == old)
+    g_main_context_iteration (NULL, TRUE);
+}
+
+static const Match *
+get_match (Window *self, guint position)
+{
+  g_autoptr (GcogenItem) item = g_list_model_get_item (G_LIST_MODEL (self->model), position);
+
+  return g_value_get_boxed (gcogen_item_get_value (item));
+}
+
+static void
+assert_not_blank (GListModel *list)
+{
+  g_assert_cmpuint (g_list_model_get_n_items (list), >, 0);
 }
 
 /* Asserts that a row shows @place and @line, with @text marked. */
@@ -125,6 +152,8 @@ add_file (const char *name, const char *contents, gssize length)
 static void
 test_typing (void)
 {
+  g_autoptr (GObject) selected = NULL;
+  gulong handler;
   Window window;
 
   add_file ("plain.txt", "hay\n  a needle\nhay\nneed", -1);
@@ -144,7 +173,24 @@ test_typing (void)
   wait_for_status (&window, "5 matches");
   assert_row (&window, "plain.txt:4", "need", "need");
 
-  xdotool ("type le");
+  /* The one whole word ranks first. */
+  g_assert_cmpuint (get_match (&window, 0)->number, ==, 4);
+  gtk_single_selection_set_selected (window.selection, 1);
+  selected = g_object_ref (gtk_single_selection_get_selected_item (window.selection));
+  handler = g_signal_connect (window.model, "items-changed", G_CALLBACK (assert_not_blank), NULL);
+
+  xdotool ("type l");
+  wait_for_status (&window, "4 matches");
+  g_assert_true (gtk_single_selection_get_selected_item (window.selection) == selected);
+  assert_row (&window, "plain.txt:2", "a needle", "needl");
+
+  xdotool ("type (");
+  while (gcogen_list_model_get_error (window.model) == NULL)
+    g_main_context_iteration (NULL, TRUE);
+  g_assert_true (gcogen_list_model_get_error (window.model)->domain == G_REGEX_ERROR);
+  g_assert_cmpuint (count_items (window.model), ==, 4);
+
+  xdotool ("type e)");
   wait_for_status (&window, "4 matches");
   g_assert_cmpuint (count_items (window.model), ==, 4);
   g_assert_false (gtk_spinner_get_spinning (window.spinner));
@@ -157,6 +203,13 @@ test_typing (void)
   wait_for_status (&window, "1 match");
   assert_row (&window, ODD_NAME ":1", "<u>needle</u> &lt;", "</u> &");
 
+  /* Names come before lines. */
+  gtk_editable_set_text (window.entry, "windows|hay");
+  wait_for_status (&window, "4 matches");
+  assert_row (&window, "deep/er/windows.txt", "windows.txt", "windows");
+  g_assert_cmpuint (get_match (&window, 0)->number, ==, 0);
+
+  g_signal_handler_disconnect (window.model, handler);
   gtk_editable_set_text (window.entry, "");
   wait_for_status (&window, "");
   g_assert_cmpuint (count_items (window.model), ==, 0);
@@ -178,18 +231,21 @@ test_replacing (void)
   add_file ("big.txt", text->str, -1);
   open_window (&window, get_folder ());
 
-  gtk_editable_set_text (window.entry, "hay");
-  while (count_items (window.model) == 0)
-    g_main_context_iteration (NULL, TRUE);
+  search_for (&window, "ha");
   g_assert_true (gtk_spinner_get_spinning (window.spinner));
-  wait_for_status (&window, "10000+ matches");
+  g_signal_emit_by_name (window.entry, "stop-search");
+  g_assert_false (gtk_spinner_get_spinning (window.spinner));
+  g_assert_no_error (gcogen_list_model_get_error (window.model));
+
+  search_for (&window, "hay");
+  wait_for_status (&window, "The best 1000 matches");
+  g_assert_cmpuint (get_match (&window, 999)->number, ==, 1000);
 
   gtk_editable_set_text (window.entry, "needle");
   wait_for_status (&window, "1 match");
   assert_row (&window, "big.txt:50001", "x needle", "needle");
 
-  gtk_editable_set_text (window.entry, "pin");
-  g_signal_emit_by_name (window.entry, "search-changed");
+  search_for (&window, "pin");
   wait_for_status (&window, "1 match");
   assert_row (&window, "big.txt:50002", "…中中中中中中中中中中中中中中中中中中中 pin", "pin");
 
@@ -207,7 +263,7 @@ test_missing_folder (void)
   Window window;
 
   open_window (&window, path);
-  gtk_editable_set_text (window.entry, "a");
+  search_for (&window, "a");
   run_until_done (window.model);
   g_assert_error (gcogen_list_model_get_error (window.model), G_IO_ERROR, G_IO_ERROR_NOT_FOUND);
   g_assert_nonnull (strstr (gtk_label_get_text (window.status), "<missing>"));
