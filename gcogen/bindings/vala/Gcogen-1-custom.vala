@@ -81,6 +81,37 @@ namespace Gcogen {
     public unowned T @get (int index);
   }
 
+  [CCode (cname = "GcogenValaEqualFunc")]
+  public delegate bool EqualFunc<T> (T first, T second);
+
+  [CCode (cname = "GcogenValaCompareFunc")]
+  public delegate int CompareFunc<T> (T first, T second);
+
+  [CCode (cname = "GcogenValaMapFunc")]
+  public delegate Generator? SearchFunc<T> (T query) throws GLib.Error;
+
+  [CCode (type_id = "gcogen_list_model_get_type ()")]
+  public sealed class ListModel : GLib.Object {
+    [CCode (cname = "gcogen_vala_list_model_set_key_func")]
+    public void set_key_func<T, K> (owned MapFunc<T, K>? func);
+    [CCode (cname = "gcogen_vala_list_model_set_remove_func")]
+    public void set_remove_func<T> (owned FilterFunc<T>? func);
+    [CCode (cname = "gcogen_vala_list_model_set_equal_func")]
+    public void set_equal_func<T> (owned EqualFunc<T>? func);
+    [CCode (cname = "gcogen_vala_list_model_set_sort_key_func")]
+    public void set_sort_key_func<T, K> (owned MapFunc<T, K>? func);
+    [CCode (cname = "gcogen_vala_list_model_set_compare_func")]
+    public void set_compare_func<T> (owned CompareFunc<T>? func);
+    [CCode (cname = "gcogen_vala_list_model_search")]
+    public void search<T> (Generator<T> queries, owned SearchFunc<T> func);
+  }
+
+  [CCode (type_id = "gcogen_item_get_type ()")]
+  public sealed class Item : GLib.Object {
+    [CCode (cname = "gcogen_vala_item_get_element")]
+    public unowned T get_element<T> ();
+  }
+
   [CCode (type_id = "gcogen_push_handle_get_type ()")]
   public sealed class PushHandle<T> : GLib.Object {
     [CCode (cname = "gcogen_vala_push_handle_new", has_construct_function = false)]

@@ -4,5 +4,6 @@
 
 #pragma once
 
+#include <gcogen/bindings/vala/gcogen-vala-model.h>
 #include <gcogen/bindings/vala/gcogen-vala-operators.h>
 #include <gcogen/bindings/vala/gcogen-vala-produce.h>

@@ -1,6 +1,7 @@
 install_headers(
   'gcogen-vala-consume.h',
   'gcogen-vala-element.h',
+  'gcogen-vala-model.h',
   'gcogen-vala-operators.h',
   'gcogen-vala-produce.h',
   'gcogen-vala.h',

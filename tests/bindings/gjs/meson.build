@@ -1,7 +1,7 @@
 gjs_env = binding_env
 gjs_env.set('GCOGEN_GJS_MODULE', meson.project_source_root() / 'gcogen/bindings/gjs/gcogen.js')
 
-foreach name : ['consume', 'memory', 'produce', 'stacks']
+foreach name : ['consume', 'memory', 'model', 'produce', 'stacks']
   test('gjs-' + name, gjs,
     args: ['-m', files('test-@0@.js'.format(name))],
     suite: ['bindings', 'gjs'],

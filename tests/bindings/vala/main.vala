@@ -62,6 +62,7 @@ int main (string[] args) {
   add_consume_tests ();
   add_implement_tests ();
   add_memory_tests ();
+  add_model_tests ();
   add_operator_tests ();
   return Test.run ();
 }
