@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Elements wait in a circle of slots, each with a place for its result. Jobs claim them one by one,
- * so a slow element holds up no other, and the consumer reads the results where they lie. */
-
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
-#include <gcogen/operators/gcogen-operator-private.h>
-#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
+#include <gcogen/coroutine/gcogen-deadline-private.h>
+#include <gcogen/operators/gcogen-input-private.h>
+#include <gcogen/operators/gcogen-map-jobs-private.h>
+#include <gcogen/operators/gcogen-reply-private.h>
 #include <glib/gi18n-lib.h>
 
 #define MAX_JOBS 1024
@@ -18,224 +17,74 @@
  * would cost as much as a short function. */
 #define PATIENCE (2 * G_TIME_SPAN_MILLISECOND)
 
-/* Positions count elements from the start: freed <= ready <= claimed <= fed. A job that is only
- * queued keeps this alive, so that a close need not wait for it. */
 typedef struct
 {
-  GcogenRawMapFunc func;
-  gpointer data;
-  GcogenScheduler *scheduler;
-  guint max_jobs;
-  gsize capacity;
-  gsize element_size;
-  gsize result_size;
-  guint8 *elements;
-  guint8 *results;
+  GcogenBaseGenerator parent_instance;
 
-  GMutex lock;
-  guint8 *is_done; /* for each slot past ready: whether it has a result */
-  guint64 ready;
-  guint64 claimed;
-  guint64 fed;
-  guint n_jobs;
-  guint n_calls;
-  gboolean is_stopped;
-  GError *error;
-  guint64 error_position;
-  GcogenWaiter *waiter;
-  guint64 wanted; /* the ready position that wakes it */
-} Circle;
+  GcogenIter source;
+  GcogenCallback callback;
+  GcogenMapPlan plan;
+  GcogenMapJobs *jobs; /* NULL before the first pull */
+  GError *error;       /* comes after the results of those */
+  GcogenDeadline patience;
 
-typedef struct
-{
-  GcogenWork work;
-  Circle *circle;
-} Job;
-
-typedef struct
-{
-  Circle *circle;
-  guint64 freed;
-  gsize n_lent;
-} Parallel;
-
-static void
-clear_circle (gpointer data)
-{
-  Circle *self = data;
-
-  g_mutex_clear (&self->lock);
-  g_clear_error (&self->error);
-  g_free (self->elements);
-  g_free (self->results);
-  g_free (self->is_done);
-}
-
-/* The next four are called under the lock. */
-
-static void
-fail_at (Circle *self, guint64 position, GError *error)
-{
-  self->is_stopped = TRUE;
-  if (self->error != NULL && self->error_position <= position)
-    {
-      g_error_free (error);
-      return;
-    }
-  g_clear_error (&self->error);
-  self->error = error;
-  self->error_position = position;
-}
-
-static void
-wake_if_due (Circle *self)
-{
-  gboolean is_due = self->ready >= self->wanted || (self->is_stopped && self->n_calls == 0)
-                    || (self->error != NULL && self->error_position == self->ready);
-
-  if (self->waiter == NULL || !is_due)
-    return;
-  gcogen_waiter_wake (self->waiter);
-  g_clear_pointer (&self->waiter, gcogen_waiter_unref);
-}
+  gboolean has_own_pool;
+  GThread *last_thread; /* of a blocking pull */
+  gboolean is_worker;   /* whether that is one of the scheduler's */
+} GcogenParallelMap;
 
 static gboolean
-has_work (const Circle *self)
+start (GcogenParallelMap *self)
 {
-  return !self->is_stopped && self->claimed < self->fed;
-}
-
-static void
-map_one (Circle *self)
-{
-  guint64 position = self->claimed++;
-  gsize slot = position % self->capacity;
-  GError *error = NULL;
-  gboolean ok;
-
-  self->n_calls++;
-  g_mutex_unlock (&self->lock);
-  ok = self->func (self->elements + slot * self->element_size,
-                   self->results + slot * self->result_size, self->data, &error);
-  if (!ok)
-    gcogen_callback_ensure_error (&error);
-  g_mutex_lock (&self->lock);
-  self->n_calls--;
-
-  self->is_done[slot] = ok;
-  if (!ok)
-    fail_at (self, position, error);
-  while (self->is_done[self->ready % self->capacity])
-    self->is_done[self->ready++ % self->capacity] = FALSE;
-  wake_if_due (self);
-}
-
-static void
-run_job (GcogenWork *work, gboolean dropped)
-{
-  Circle *self = ((Job *) work)->circle;
-  g_autoptr (GcogenScheduler) scheduler = NULL;
-
-  g_mutex_lock (&self->lock);
-  if (dropped && has_work (self))
+  if (self->error == NULL && self->has_own_pool)
     {
-      GError *error = NULL;
-
-      gcogen_scheduler_get_refusal (self->scheduler, &error);
-      fail_at (self, self->claimed, error);
-      wake_if_due (self);
+      self->plan.scheduler = gcogen_scheduler_new ("thread-pool", &self->error);
+      if (self->plan.scheduler != NULL)
+        g_object_set (self->plan.scheduler, "workers", self->plan.max_jobs, NULL);
     }
-
-  while (has_work (self) && scheduler == NULL)
-    {
-      map_one (self);
-      if (has_work (self) && gcogen_scheduler_need_preempt ())
-        scheduler = g_object_ref (self->scheduler);
-    }
-  if (scheduler == NULL)
-    self->n_jobs--;
-  g_mutex_unlock (&self->lock);
-
-  if (scheduler != NULL)
-    gcogen_scheduler_post (scheduler, work, NULL);
-  else
-    {
-      gcogen_pool_free (work, sizeof (Job));
-      g_atomic_rc_box_release_full (self, clear_circle);
-    }
+  if (self->error == NULL)
+    self->jobs = gcogen_map_jobs_new (&self->plan, &self->error);
+  return self->jobs != NULL;
 }
 
-static void
-offer (Circle *self, gsize count)
-{
-  guint n_new;
-
-  g_mutex_lock (&self->lock);
-  self->fed += count;
-  n_new = self->is_stopped ? 0 : MIN (self->max_jobs - self->n_jobs, count);
-  self->n_jobs += n_new;
-  g_mutex_unlock (&self->lock);
-
-  for (guint i = 0; i < n_new; i++)
-    {
-      Job *job = gcogen_pool_alloc (sizeof *job);
-
-      *job = (Job){ .work.func = run_job, .circle = g_atomic_rc_box_acquire (self) };
-      gcogen_scheduler_post (self->scheduler, &job->work, NULL);
-    }
-}
-
-static gboolean
-prepare (GcogenOperator *self, Circle *circle)
-{
-  if (circle->scheduler == NULL)
-    circle->scheduler = gcogen_scheduler_new ("thread-pool", &self->error);
-  if (circle->scheduler != NULL)
-    circle->elements =
-      gcogen_buffer_allocate (self->callback.argument_type, circle->capacity, &self->error);
-  if (circle->elements != NULL)
-    circle->results = gcogen_buffer_allocate (self->type, circle->capacity, &self->error);
-  circle->is_done = g_malloc0 (circle->capacity);
-  return circle->results != NULL;
-}
-
-/* Returns the source's last answer; or GCOGEN_STATUS_PENDING if the circle is full. */
+/* Returns the source's last answer; or GCOGEN_STATUS_PENDING if there is no more room. */
 static GcogenStatus
-feed (GcogenOperator *self, GcogenWaiter *waiter)
+feed (GcogenParallelMap *self, GcogenWaiter *waiter)
 {
-  Parallel *state = self->state;
-  Circle *circle = state->circle;
+  gsize room;
 
-  while (circle->fed - state->freed < circle->capacity)
+  while (self->error == NULL && (room = gcogen_map_jobs_get_room (self->jobs)) > 0)
     {
-      gsize slot = circle->fed % circle->capacity;
-      gsize room = circle->capacity - MAX (slot, circle->fed - state->freed);
       GcogenRun run;
-      GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, &run);
-      gsize count = MIN (room, MIN (run.n_elements, GCOGEN_OPERATOR_STEP));
+      GcogenStatus status = gcogen_run_forward (&run, &self->source, waiter,
+                                                MIN (room, GCOGEN_INPUT_STEP), &self->error);
 
       if (status != GCOGEN_STATUS_READY)
         return status;
-      gcogen_element_type_keep (self->callback.argument_type,
-                                circle->elements + slot * circle->element_size, run.elements, count,
-                                gcogen_run_is_owned (&run));
-      gcogen_iter_advance (self->sources, count);
-      offer (circle, count);
+      gcogen_map_jobs_feed (self->jobs, &run);
       if (gcogen_waiter_need_preempt (waiter))
         return GCOGEN_STATUS_READY;
     }
-  return GCOGEN_STATUS_PENDING;
+  return self->error == NULL ? GCOGEN_STATUS_PENDING : GCOGEN_STATUS_ERROR;
 }
 
-static void
-clear_slots (GcogenOperator *self, gsize slot, gsize count, gboolean have_results)
+/* Whether the pull takes one of the pool's workers away. All of them might be taken so. */
+static gboolean
+blocks_a_worker (GcogenParallelMap *self, GcogenWaiter *waiter)
 {
-  Circle *circle = ((Parallel *) self->state)->circle;
+  if (!waiter->is_blocking || self->has_own_pool)
+    return FALSE;
 
-  gcogen_element_type_clear (self->callback.argument_type,
-                             circle->elements + slot * circle->element_size, count);
-  if (have_results)
-    gcogen_element_type_clear (self->type, circle->results + slot * circle->result_size, count);
+  if (self->last_thread != g_thread_self ())
+    {
+      GcogenScheduler *worker = gcogen_scheduler_pin (self->plan.scheduler);
+      GMainContext *context = gcogen_scheduler_get_context (worker);
+
+      self->last_thread = g_thread_self ();
+      self->is_worker =
+        worker != self->plan.scheduler && context != NULL && g_main_context_is_owner (context);
+    }
+  return self->is_worker;
 }
 
 /* Whether only this thread can run the jobs, so that a blocking pull must not wait for them. */
@@ -253,169 +102,148 @@ runs_here (GcogenScheduler *scheduler)
 }
 
 static GcogenStatus
-parallel_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
+parallel_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  Parallel *state = self->state;
-  Circle *circle = state->circle;
+  GcogenParallelMap *self = (GcogenParallelMap *) generator;
   GcogenStatus status;
+  gboolean is_at_work;
   gboolean is_patient;
-  gsize slot;
 
-  if (circle->results == NULL && !prepare (self, circle))
-    return GCOGEN_STATUS_ERROR;
+  if (self->jobs == NULL && !start (self))
+    return gcogen_end_with (&self->error, error);
 
-  clear_slots (self, state->freed % circle->capacity, state->n_lent, TRUE);
-  state->freed += state->n_lent;
-  slot = state->freed % circle->capacity;
+  gcogen_map_jobs_take_back (self->jobs);
   status = feed (self, waiter);
-  is_patient = gcogen_deadline_is_ahead (&self->deadline, waiter);
+  is_at_work = status == GCOGEN_STATUS_READY;
+  if (gcogen_map_jobs_get_length (self->jobs) == 0 && status != GCOGEN_STATUS_READY)
+    return status == GCOGEN_STATUS_PENDING ? status : gcogen_end_with (&self->error, error);
 
-  g_mutex_lock (&circle->lock);
-  state->n_lent = MIN (circle->ready - state->freed, circle->capacity - slot);
-  if (state->n_lent == 0 && circle->error != NULL && circle->error_position == state->freed)
-    {
-      g_clear_error (&self->error);
-      self->error = g_steal_pointer (&circle->error);
-      status = GCOGEN_STATUS_ERROR;
-    }
-  else if (state->n_lent == 0 && circle->fed > state->freed && status != GCOGEN_STATUS_READY)
-    {
-      circle->wanted =
-        MIN (circle->fed, state->freed + 1 + (is_patient ? circle->capacity / 2 : 0));
-      gcogen_waiter_set (&circle->waiter, waiter);
-      status = GCOGEN_STATUS_PENDING;
-    }
-  is_patient = is_patient && circle->wanted > state->freed + 1;
-  g_mutex_unlock (&circle->lock);
+  is_at_work |= blocks_a_worker (self, waiter) && gcogen_map_jobs_help (self->jobs);
+  is_patient = gcogen_deadline_is_ahead (&self->patience, waiter);
+  status = gcogen_map_jobs_pull (self->jobs, is_at_work ? NULL : waiter,
+                                 1 + (is_patient ? self->plan.capacity / 2 : 0), run, error);
+  if (status == GCOGEN_STATUS_READY)
+    gcogen_deadline_set (&self->patience, waiter, PATIENCE);
+  if (status != GCOGEN_STATUS_PENDING)
+    return status;
+  if (is_at_work)
+    return gcogen_run_lend_nothing (run);
 
-  if (state->n_lent > 0)
-    {
-      gcogen_deadline_set (&self->deadline, waiter, PATIENCE);
-      *run = (GcogenRun){ circle->results + slot * circle->result_size, state->n_lent,
-                          GCOGEN_RUN_OWNED };
-      return GCOGEN_STATUS_READY;
-    }
-
-  if (status == GCOGEN_STATUS_PENDING && circle->fed > state->freed)
-    {
-      if (waiter->is_blocking && runs_here (circle->scheduler))
-        gcogen_waiter_follow (waiter, circle->scheduler);
-      if (is_patient)
-        gcogen_deadline_watch (&self->deadline, waiter);
-    }
-  return status;
+  if (waiter->is_blocking && runs_here (self->plan.scheduler))
+    gcogen_waiter_follow (waiter, self->plan.scheduler);
+  if (is_patient)
+    gcogen_deadline_watch (&self->patience, waiter);
+  return GCOGEN_STATUS_PENDING;
 }
 
 static gboolean
-parallel_close (GcogenOperator *self, GcogenWaiter *waiter)
+parallel_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 {
-  Parallel *state = self->state;
-  Circle *circle = state->circle;
-  gboolean is_in_use;
+  GcogenParallelMap *self = (GcogenParallelMap *) generator;
 
-  g_mutex_lock (&circle->lock);
-  circle->is_stopped = TRUE;
-  circle->wanted = G_MAXUINT64;
-  is_in_use = circle->n_calls > 0;
-  gcogen_waiter_set (&circle->waiter, is_in_use ? waiter : NULL);
-  g_mutex_unlock (&circle->lock);
-  if (is_in_use)
+  gcogen_deadline_clear (&self->patience);
+  if (self->jobs != NULL && gcogen_map_jobs_close (self->jobs, waiter))
+    self->jobs = NULL;
+  if (!gcogen_iter_close (&self->source, waiter) || self->jobs != NULL)
     return FALSE;
 
-  for (guint64 position = state->freed; position < circle->fed; position++)
-    {
-      gsize slot = position % circle->capacity;
-
-      clear_slots (self, slot, 1, position < circle->ready || circle->is_done[slot]);
-    }
-  g_clear_object (&circle->scheduler);
-  g_atomic_rc_box_release_full (circle, clear_circle);
+  gcogen_callback_clear (&self->callback);
+  g_clear_object (&self->plan.scheduler);
+  g_clear_error (&self->error);
   return TRUE;
 }
 
-static GcogenOperator *
-new_parallel (GcogenGenerator *source, const GcogenElementType *type, GcogenScheduler *scheduler,
-              guint max_jobs, guint max_ahead)
-{
-  static const GcogenOperatorFuncs funcs = { sizeof (Parallel), parallel_pull, parallel_close };
-  GcogenOperator *self = gcogen_operator_new (&funcs, type, source, 1);
-  Circle *circle = ((Parallel *) self->state)->circle = g_atomic_rc_box_new0 (Circle);
+GCOGEN_DEFINE_GENERATOR_TYPE (GcogenParallelMap, gcogen_parallel_map, parallel_pull, parallel_close)
 
+static GcogenParallelMap *
+parallel_new (GcogenGenerator *source, GType result_type, GcogenScheduler *scheduler,
+              guint max_jobs, guint max_ahead, GcogenCallback callback)
+{
+  GcogenParallelMap *self;
+
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (source) && callback.func != NULL, NULL);
+  g_return_val_if_fail (gcogen_element_type_get (result_type) != NULL, NULL);
+  g_return_val_if_fail (scheduler == NULL || GCOGEN_IS_SCHEDULER (scheduler), NULL);
+
+  self = gcogen_base_generator_new (gcogen_parallel_map_get_type (), result_type);
   if (max_jobs > MAX_JOBS || max_ahead > MAX_AHEAD)
-    gcogen_operator_fail (
-      self, g_error_new (G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                         _("A parallel map can have at most %d jobs, and work %d elements ahead"),
-                            MAX_JOBS, MAX_AHEAD));
+    g_set_error (&self->error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                 _("A parallel map can have at most %d jobs, and work %d elements ahead"),
+                    MAX_JOBS, MAX_AHEAD);
+  if (max_jobs == 0)
+    max_jobs = MIN (g_get_num_processors (), MAX_JOBS);
 
-  g_mutex_init (&circle->lock);
-  circle->max_jobs = max_jobs > 0 ? max_jobs : g_get_num_processors ();
-  circle->capacity = max_ahead > 0 ? max_ahead : (gsize) circle->max_jobs * DEFAULT_AHEAD_A_JOB;
-  circle->element_size = self->sources->element_type->size;
-  circle->result_size = type->size;
+  gcogen_iter_init (&self->source, source);
+  callback.argument_type = gcogen_element_type_get (gcogen_generator_get_element_type (source));
+  callback.result_type = gcogen_element_type_get (result_type);
+  self->callback = callback;
+  self->plan = (GcogenMapPlan){
+    .func = gcogen_callback_map,
+    .data = &self->callback,
+    .element_type = callback.argument_type,
+    .result_type = callback.result_type,
+    .scheduler = scheduler,
+    .max_jobs = max_jobs,
+    .capacity = max_ahead > 0 ? max_ahead : (gsize) max_jobs * DEFAULT_AHEAD_A_JOB,
+  };
+  self->has_own_pool = scheduler == NULL;
   if (scheduler != NULL)
-    gcogen_hop ((GcogenHopFunc) g_object_ref, circle->scheduler = scheduler);
+    gcogen_hop ((GcogenHopFunc) g_object_ref, scheduler);
   return self;
-}
-
-static GcogenGenerator *
-set_func (GcogenOperator *self, GcogenRawMapFunc func, gpointer data)
-{
-  Circle *circle = ((Parallel *) self->state)->circle;
-
-  circle->func = func;
-  circle->data = data;
-  return (GcogenGenerator *) self;
 }
 
 /**
  * gcogen_generator_parallel_map:
  * @self: a generator
  * @result_type: the type of the results
- * @scheduler: (nullable): where to call @func, or %NULL for a `thread-pool` of its own
+ * @scheduler: (nullable): where to call @func, or %NULL for a `thread-pool` of its own, with a thread
+ *   for each job
  * @max_jobs: the most calls at a time, up to 1,024; or 0 for one a processor
  * @max_ahead: the most elements to hold, up to 1,048,576; or 0 for 128 a job
  * @func: (scope notified) (closure user_data) (destroy destroy): replies with the result for an element
  * @user_data: its data
  * @destroy: (nullable): frees @user_data
  *
- * Like gcogen_generator_map(), but calls @func for several elements at a time. The results keep their
+ * Turns each element into another, and calls @func for several at a time. The results keep their
  * order, and so does an error. A close waits for the calls that are under way.
  *
- * On a pool, @func must be safe to call from any thread, which a JavaScript function never is.
+ * On a pool, @func must be safe to call from any thread, which a JavaScript function never is. It may
+ * block, even on another parallel map of the same pool: a worker that waits makes calls itself.
  *
- * Returns: (transfer full): a generator of @result_type
+ * Returns: (transfer full): a generator of @result_type, which holds a reference on @self
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_parallel_map (GcogenGenerator *self, GType result_type, GcogenScheduler *scheduler,
                                guint max_jobs, guint max_ahead, GcogenElementFunc func,
                                gpointer user_data, GDestroyNotify destroy)
 {
-  const GcogenElementType *type = gcogen_element_type_get (result_type);
-  GcogenOperator *map;
-
-  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && type != NULL && func != NULL, NULL);
-  g_return_val_if_fail (scheduler == NULL || GCOGEN_IS_SCHEDULER (scheduler), NULL);
-
-  map = new_parallel (self, type, scheduler, max_jobs, max_ahead);
-  gcogen_operator_set_callback (map, type, G_CALLBACK (func), user_data, destroy);
-  return set_func (map, gcogen_callback_map, &map->callback);
+  return (GcogenGenerator *) parallel_new (
+    self, result_type, scheduler, max_jobs, max_ahead,
+    (GcogenCallback){ G_CALLBACK (func), user_data, destroy });
 }
 
 /**
  * gcogen_generator_parallel_map_raw: (skip)
  * @self: a generator
- * @element_type: the type that @func reads
+ * @element_type: the type that @func reads; if the elements are of another, the first pull fails
  * @result_type: the type that it writes
- * @scheduler: (nullable): as for gcogen_generator_parallel_map()
- * @max_jobs: likewise
- * @max_ahead: likewise
- * @func: makes the result for an element
+ * @scheduler: (nullable): where to call @func, or %NULL for a `thread-pool` of its own, with a thread
+ *   for each job
+ * @max_jobs: the most calls at a time, up to 1,024; or 0 for one a processor
+ * @max_ahead: the most elements to hold, up to 1,048,576; or 0 for 128 a job
+ * @func: makes the result for an element, on any of the scheduler's threads; it may block
  * @user_data: its data
  * @destroy: (nullable): frees @user_data
  *
- * The form of gcogen_generator_parallel_map() for C, which moves each result and copies none.
+ * Turns each element into another, and calls @func for several at a time. It moves each result and
+ * copies none. The results keep their order, and so does an error. A close waits for the calls that
+ * are under way.
  *
- * Returns: (transfer full): a generator of @result_type
+ * Returns: (transfer full): a generator of @result_type, which holds a reference on @self
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_parallel_map_raw (GcogenGenerator *self, GType element_type, GType result_type,
@@ -423,14 +251,13 @@ gcogen_generator_parallel_map_raw (GcogenGenerator *self, GType element_type, GT
                                    GcogenRawMapFunc func, gpointer user_data,
                                    GDestroyNotify destroy)
 {
-  const GcogenElementType *type = gcogen_element_type_get (result_type);
-  GcogenOperator *map;
+  GcogenParallelMap *map = parallel_new (self, result_type, scheduler, max_jobs, max_ahead,
+                                         (GcogenCallback){ G_CALLBACK (func), user_data, destroy });
 
-  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && type != NULL && func != NULL, NULL);
-  g_return_val_if_fail (scheduler == NULL || GCOGEN_IS_SCHEDULER (scheduler), NULL);
-
-  map = new_parallel (self, type, scheduler, max_jobs, max_ahead);
-  gcogen_operator_set_callback (map, NULL, NULL, user_data, destroy);
-  gcogen_operator_check_type (map, map->sources, element_type);
-  return set_func (map, func, user_data);
+  if (map == NULL)
+    return NULL;
+  map->plan.func = func;
+  map->plan.data = user_data;
+  gcogen_check_element_type (map->plan.element_type, element_type, &map->error);
+  return (GcogenGenerator *) map;
 }

@@ -2,6 +2,7 @@ gcogen_sources += files(
   'gcogen-callback.c',
   'gcogen-input.c',
   'gcogen-key.c',
+  'gcogen-map-jobs.c',
   'gcogen-map.c',
   'gcogen-operator.c',
   'gcogen-parallel-map.c',

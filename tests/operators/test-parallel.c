@@ -162,6 +162,46 @@ test_own_context (Gate *gate, gconstpointer data)
 }
 
 static void
+test_thread_for_each_job (Gate *gate, gconstpointer data)
+{
+  gate->first_held = 1;
+  add_map (gate, NULL, 2 * g_get_num_processors () + 1, 0);
+  expect_next (gate, 0);
+  wait_for (gate, &gate->n_held, 2 * (int) g_get_num_processors () + 1);
+}
+
+static gboolean
+copy_alone (gconstpointer element, gpointer result, gpointer n_running, GError **error)
+{
+  g_assert_cmpint (g_atomic_int_add ((int *) n_running, 1), ==, 0);
+  *(gint64 *) result = *(const gint64 *) element;
+  g_atomic_int_add ((int *) n_running, -1);
+  return TRUE;
+}
+
+static gboolean
+count_on_pool (gconstpointer element, gpointer result, gpointer pool, GError **error)
+{
+  int n_running = 0;
+  g_autoptr (GcogenGenerator) map =
+    GCOGEN_CHAIN (gcogen_range (0, *(const gint64 *) element, 1),
+                  GCOGEN_THEN (gcogen_generator_parallel_map_raw, G_TYPE_INT64, G_TYPE_INT64, pool,
+                               1, 0, copy_alone, &n_running, NULL));
+
+  *(Token *) result = token_make ((int) gcogen_generator_count (map, NULL, NULL));
+  return TRUE;
+}
+
+static void
+test_nested (Gate *gate, gconstpointer data)
+{
+  CHAIN (gate->generator, parallel_map_raw, G_TYPE_INT64, TYPE_TOKEN, gate->pool, 4, 0,
+         count_on_pool, gate->pool, NULL);
+  for (int i = 0; i < 200; i++)
+    expect_next (gate, i);
+}
+
+static void
 test_limits (Gate *gate, gconstpointer data)
 {
   add_map (gate, NULL, 0, G_MAXUINT);
@@ -178,6 +218,8 @@ main (int argc, char **argv)
   ADD ("works-only-so-far-ahead", test_bounded);
   ADD ("scheduler-has-shut-down", test_shut_down);
   ADD ("blocking-on-own-context-is-refused", test_own_context);
+  ADD ("own-pool-has-a-thread-for-each-job", test_thread_for_each_job);
+  ADD ("nests-on-one-pool", test_nested);
   ADD ("limits", test_limits);
   return g_test_run ();
 }

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <gcogen/operators/gcogen-operators.h>
+
+/* The calls of a parallel map. Elements wait in a circle of slots, each with a place for its result.
+ * Jobs claim them one by one, so a slow element holds up no other, and the consumer reads the results
+ * where they lie. These functions are for that consumer. */
+typedef struct _GcogenMapJobs GcogenMapJobs;
+
+typedef struct
+{
+  GcogenRawMapFunc func;
+  gpointer data;
+  const GcogenElementType *element_type;
+  const GcogenElementType *result_type;
+  GcogenScheduler *scheduler; /* must last until gcogen_map_jobs_close() is done */
+  guint max_jobs;
+  gsize capacity;
+} GcogenMapPlan;
+
+GcogenMapJobs *gcogen_map_jobs_new (const GcogenMapPlan *plan, GError **error);
+
+/* How many elements it holds, and how many more gcogen_map_jobs_feed() can take now. */
+gsize gcogen_map_jobs_get_length (GcogenMapJobs *self);
+gsize gcogen_map_jobs_get_room (GcogenMapJobs *self);
+
+/* Keeps the elements of @run, and posts jobs for them. */
+void gcogen_map_jobs_feed (GcogenMapJobs *self, const GcogenRun *run);
+
+/* Makes one call on this thread, if the next result is not there and one can start. */
+gboolean gcogen_map_jobs_help (GcogenMapJobs *self);
+
+/* Frees the results that were lent last. */
+void gcogen_map_jobs_take_back (GcogenMapJobs *self);
+
+/* Lends the next results, or gives a call's error. If it is pending, @waiter (nullable) is woken once
+ * there are @n_wanted results, or all, or an error. */
+GcogenStatus gcogen_map_jobs_pull (GcogenMapJobs *self, GcogenWaiter *waiter, gsize n_wanted,
+                                   GcogenRun *run, GError **error);
+
+/* Starts no more calls. Once none is under way it frees @self and returns TRUE. */
+gboolean gcogen_map_jobs_close (GcogenMapJobs *self, GcogenWaiter *waiter);
