@@ -4,8 +4,7 @@
 
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-hop.h>
-#include <gcogen/channel/gcogen-channel-private.h>
-#include <gcogen/generator/gcogen-base-generator.h>
+#include <gcogen/sources/gcogen-listener-private.h>
 #include <gcogen/sources/gcogen-property.h>
 #include <gcogen/sources/gcogen-signal.h>
 #include <glib/gi18n-lib.h>
@@ -19,15 +18,10 @@
  * thread.
  */
 
-#define CAPACITY 64
-
-/* Shared by the generator and the handler. */
 typedef struct
 {
   GParamSpec *pspec;
   const GcogenElementType *type;
-  GcogenChannel *channel;
-  guint n_waiting;
   guint n_reads; /* that have begun */
 
   /* It is taken before the channel's. A getter may run any code, so it is never called under this. */
@@ -38,22 +32,20 @@ typedef struct
 
 typedef struct
 {
-  GcogenBaseGenerator parent_instance;
-
   Observer *observer;
-  GWeakRef object;
-  gulong handler;
-} GcogenPropertySource;
+  GcogenListener *listener;
+  GObject *object;
+} Reading;
 
 static void
-clear_observer (gpointer data)
+free_observer (gpointer data)
 {
   Observer *self = data;
 
-  g_clear_pointer (&self->pspec, g_param_spec_unref);
-  gcogen_channel_unref (self->channel);
+  g_param_spec_unref (self->pspec);
   g_value_unset (&self->last);
   g_mutex_clear (&self->lock);
+  g_free (self);
 }
 
 /* Under the lock. A read that began later than this one has seen a value at least as new. What a
@@ -78,86 +70,50 @@ is_new (Observer *self, guint read, const GValue *value)
 }
 
 static void
-on_notify (GObject *object, GParamSpec *pspec, gpointer data)
+read_property (gpointer data)
 {
-  Observer *self = data;
+  const Reading *reading = data;
+  Observer *self = reading->observer;
   guint read = g_atomic_int_add (&self->n_reads, 1) + 1;
   g_autofree gpointer element = g_malloc0 (self->type->size);
   g_auto (GValue) value = G_VALUE_INIT;
   GError *error = NULL;
-  gboolean is_put = FALSE;
+  gboolean is_put;
 
-  g_object_get_property (object, self->pspec->name, g_value_init (&value, self->pspec->value_type));
-  if (g_atomic_int_get (&self->n_waiting) >= GCOGEN_DEFAULT_MAX_EMISSIONS)
-    g_set_error (&error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
-                 _("The consumer has fallen behind the property “%s” by more than %u values"),
-                    self->pspec->name, GCOGEN_DEFAULT_MAX_EMISSIONS);
-  if (error != NULL || !gcogen_element_from_value (self->type, &value, element, &error))
+  g_value_init (&value, self->pspec->value_type);
+  g_object_get_property (reading->object, self->pspec->name, &value);
+  if (!gcogen_element_from_value (self->type, &value, element, &error))
     {
-      gcogen_channel_finish (self->channel, error);
+      gcogen_listener_fail (reading->listener, error);
       return;
     }
 
   g_mutex_lock (&self->lock);
-  if (is_new (self, read, &value))
-    {
-      g_atomic_int_inc (&self->n_waiting);
-      is_put = gcogen_channel_put (self->channel, element, 1);
-    }
+  is_put = is_new (self, read, &value) && gcogen_listener_put (reading->listener, element);
   g_mutex_unlock (&self->lock);
   if (!is_put)
     gcogen_element_type_clear (self->type, element, 1);
 }
 
 static void
-on_disconnected (gpointer data, GClosure *closure)
+on_notify (GcogenListener *listener, const GValue *values, guint n_values, gpointer observer)
 {
-  Observer *self = data;
-
-  gcogen_channel_finish (self->channel, NULL);
-  g_atomic_rc_box_release_full (self, clear_observer);
+  read_property (&(Reading){ observer, listener, g_value_get_object (&values[0]) });
 }
 
-static GcogenStatus
-property_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
-{
-  Observer *observer = ((GcogenPropertySource *) generator)->observer;
-  GcogenStatus status = gcogen_channel_pull (observer->channel, waiter, run, error);
-
-  if (status == GCOGEN_STATUS_READY)
-    g_atomic_int_add (&observer->n_waiting, -(int) run->n_elements);
-  return status;
-}
-
-static gboolean
-property_close (GcogenGenerator *generator, GcogenWaiter *waiter)
-{
-  GcogenPropertySource *self = (GcogenPropertySource *) generator;
-  g_autoptr (GObject) object = g_weak_ref_get (&self->object);
-
-  if (object != NULL && self->handler != 0 && g_signal_handler_is_connected (object, self->handler))
-    g_signal_handler_disconnect (object, self->handler);
-  g_weak_ref_clear (&self->object);
-  gcogen_channel_finish (self->observer->channel, NULL);
-  gcogen_channel_close (self->observer->channel, NULL);
-  g_atomic_rc_box_release_full (self->observer, clear_observer);
-  return TRUE;
-}
-
-GCOGEN_DEFINE_GENERATOR_TYPE (GcogenPropertySource, gcogen_property_source, property_pull,
-                              property_close)
-
+/* It listens first, so that no value falls between the two. */
 static void
-listen_and_read (gpointer data)
+observe (GcogenListener *listener, GObject *object, GParamSpec *pspec,
+         const GcogenElementType *type)
 {
-  GcogenPropertySource *self = data;
-  g_autoptr (GObject) object = g_weak_ref_get (&self->object);
-  g_autofree char *signal = g_strconcat ("notify::", self->observer->pspec->name, NULL);
+  g_autofree char *signal = g_strconcat ("notify::", pspec->name, NULL);
+  Observer *self = g_new0 (Observer, 1);
 
-  self->handler =
-    g_signal_connect_data (object, signal, G_CALLBACK (on_notify),
-                           g_atomic_rc_box_acquire (self->observer), on_disconnected, 0);
-  on_notify (object, NULL, self->observer);
+  self->pspec = g_param_spec_ref (pspec);
+  self->type = type;
+  g_mutex_init (&self->lock);
+  gcogen_listener_connect (listener, object, signal, on_notify, self, free_observer);
+  gcogen_hop (read_property, &(Reading){ self, listener, object });
 }
 
 /**
@@ -169,7 +125,9 @@ listen_and_read (gpointer data)
  * It ends when @object is disposed of. A number or a string that is set to what it was is not new.
  *
  * The property is read inside this call, and then on whichever thread notifies of it. Any thread may
- * pull. If more than %GCOGEN_DEFAULT_MAX_EMISSIONS values pile up, the generator gives those and then
+ * pull. A blocking pull on this one runs the present thread-default context, unless a main loop does.
+ *
+ * If more than %GCOGEN_DEFAULT_MAX_EMISSIONS values pile up, the generator gives those and then
  * fails with %G_IO_ERROR_NO_SPACE. If there is no such property, or it cannot be read, the first pull
  * fails with %G_IO_ERROR_INVALID_ARGUMENT.
  *
@@ -181,34 +139,25 @@ listen_and_read (gpointer data)
 GcogenGenerator *
 gcogen_from_property (gpointer object, const char *name)
 {
-  GcogenPropertySource *self;
-  Observer *observer;
+  const GcogenElementType *type;
+  GcogenGenerator *generator;
+  GcogenListener *listener;
   GParamSpec *pspec;
 
   g_return_val_if_fail (G_IS_OBJECT (object), NULL);
   g_return_val_if_fail (name != NULL, NULL);
 
-  observer = g_atomic_rc_box_new0 (Observer);
   pspec = g_object_class_find_property (G_OBJECT_GET_CLASS (object), name);
-  if (pspec != NULL && (pspec->flags & G_PARAM_READABLE) != 0)
-    {
-      observer->pspec = g_param_spec_ref (pspec);
-      observer->type = gcogen_element_type_get (pspec->value_type);
-    }
-  if (observer->type == NULL)
-    observer->type = gcogen_element_type_get (G_TYPE_VALUE);
-  observer->channel = gcogen_channel_new (observer->type, NULL, CAPACITY);
-  g_mutex_init (&observer->lock);
+  type = pspec != NULL ? gcogen_element_type_get (pspec->value_type) : NULL;
+  if (type == NULL)
+    type = gcogen_element_type_get (G_TYPE_VALUE);
 
-  self = gcogen_base_generator_new (gcogen_property_source_get_type (), observer->type->gtype);
-  self->observer = observer;
-  g_weak_ref_init (&self->object, object);
-  if (observer->pspec != NULL)
-    gcogen_hop (listen_and_read, self);
+  generator = gcogen_listener_new (type->gtype, GCOGEN_DEFAULT_MAX_EMISSIONS, &listener);
+  if (pspec != NULL && (pspec->flags & G_PARAM_READABLE) != 0)
+    observe (listener, object, pspec, type);
   else
-    gcogen_channel_finish (observer->channel,
-                           g_error_new (G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                                        _("The type %s has no readable property “%s”"),
-                                           G_OBJECT_TYPE_NAME (object), name));
-  return (GcogenGenerator *) self;
+    gcogen_listener_fail (listener, g_error_new (G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                                                 _("The type %s has no readable property “%s”"),
+                                                    G_OBJECT_TYPE_NAME (object), name));
+  return generator;
 }

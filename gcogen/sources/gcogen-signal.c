@@ -3,10 +3,8 @@
 #include "config.h"
 
 #include <gcogen/consumer/gcogen-reader-private.h>
+#include <gcogen/sources/gcogen-listener-private.h>
 #include <gcogen/sources/gcogen-signal.h>
-#include <gcogen/sources/gcogen-source-private.h>
-#include <gcogen/sources/read/gcogen-batch-private.h>
-#include <glib/gi18n-lib.h>
 
 /**
  * SECTION:gcogen-signal
@@ -16,20 +14,6 @@
  * A signal cannot be held back, so its emissions queue up until they are pulled. They may come from
  * any thread.
  */
-
-/* Shared by the generator and the handler. */
-typedef struct
-{
-  GWeakRef object;
-  char *name;
-  guint max_emissions;
-  gulong handler;
-  GcogenBatch *lent;
-
-  GMutex lock;
-  GcogenBatch *waiting;
-  GcogenWaiter *waiter;
-} Listener;
 
 static void
 copy_emission (gpointer copy, gconstpointer element)
@@ -63,6 +47,8 @@ GCOGEN_DEFINE_STRUCT_TYPE (GcogenEmission, gcogen_emission, copy_emission, clear
  * Gets the arguments, for languages that cannot read the fields.
  *
  * Returns: (array length=n_arguments) (transfer none): the arguments, without the object itself
+ *
+ * Since: 1.0
  */
 const GValue *
 gcogen_emission_get_arguments (const GcogenEmission *self, guint *n_arguments)
@@ -78,6 +64,8 @@ gcogen_emission_get_arguments (const GcogenEmission *self, guint *n_arguments)
  * Copies the arguments for a script, which gets them more safely from a reader.
  *
  * Returns: (transfer full): a reader whose batch they are
+ *
+ * Since: 1.0
  */
 GcogenReader *
 gcogen_emission_create_reader (const GcogenEmission *self)
@@ -87,133 +75,13 @@ gcogen_emission_create_reader (const GcogenEmission *self)
 }
 
 static void
-clear_listener (gpointer data)
+on_emission (GcogenListener *listener, const GValue *values, guint n_values, gpointer unused)
 {
-  Listener *self = data;
+  GcogenEmission emission;
 
-  g_weak_ref_clear (&self->object);
-  g_free (self->name);
-  gcogen_batch_free (self->lent);
-  gcogen_batch_free (self->waiting);
-  g_clear_pointer (&self->waiter, gcogen_waiter_unref);
-  g_mutex_clear (&self->lock);
-}
-
-static void
-wake_and_unlock (Listener *self)
-{
-  g_autoptr (GcogenWaiter) waiter = g_steal_pointer (&self->waiter);
-
-  g_mutex_unlock (&self->lock);
-  if (waiter != NULL)
-    gcogen_waiter_wake (waiter);
-}
-
-static void
-on_emission (GClosure *closure, GValue *return_value, guint n_values, const GValue *values,
-             gpointer hint, gpointer marshal_data)
-{
-  GcogenEmission emission = { (GValue *) values + 1, n_values - 1 };
-  Listener *self = closure->data;
-  GcogenBatch *batch;
-  gboolean is_kept;
-
-  /* Copying an object can run a script, which must not find the lock taken. */
-  copy_emission (&emission, &emission);
-
-  g_mutex_lock (&self->lock);
-  batch = self->waiting;
-  if (batch->run.n_elements == self->max_emissions && batch->error == NULL)
-    g_set_error (&batch->error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
-                 _("The consumer has fallen behind the signal “%s” by more than its limit of %u"),
-                    self->name, self->max_emissions);
-  is_kept = batch->error == NULL;
-  if (is_kept)
-    {
-      *(GcogenEmission *) gcogen_batch_reserve (batch, 1) = emission;
-      batch->run.n_elements++;
-      batch->run.flags = GCOGEN_RUN_OWNED | GCOGEN_RUN_FLUSHED;
-    }
-  wake_and_unlock (self);
-
-  if (!is_kept)
+  copy_emission (&emission, &(GcogenEmission){ (GValue *) values + 1, n_values - 1 });
+  if (!gcogen_listener_put (listener, &emission))
     clear_emission (&emission);
-}
-
-static void
-on_disconnected (gpointer data, GClosure *closure)
-{
-  Listener *self = data;
-
-  g_mutex_lock (&self->lock);
-  self->waiting->is_last = TRUE;
-  wake_and_unlock (self);
-  g_atomic_rc_box_release_full (self, clear_listener);
-}
-
-static GcogenStatus
-connect_handler (Listener *self, GError **error)
-{
-  g_autoptr (GObject) object = g_weak_ref_get (&self->object);
-  GClosure *closure;
-  GQuark detail;
-  guint signal;
-
-  if (object == NULL)
-    return GCOGEN_STATUS_END;
-  if (!g_signal_parse_name (self->name, G_OBJECT_TYPE (object), &signal, &detail, TRUE))
-    {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                   _("The type %s has no signal “%s”"), G_OBJECT_TYPE_NAME (object), self->name);
-      return GCOGEN_STATUS_ERROR;
-    }
-
-  closure = g_closure_new_simple (sizeof *closure, g_atomic_rc_box_acquire (self));
-  g_closure_set_marshal (closure, on_emission);
-  g_closure_add_finalize_notifier (closure, self, on_disconnected);
-  self->handler = g_signal_connect_closure_by_id (object, signal, detail, closure, FALSE);
-  return GCOGEN_STATUS_READY;
-}
-
-static GcogenStatus
-signal_pull (gpointer state, GcogenWaiter *waiter, GcogenRun *run, GError **error)
-{
-  Listener *self = *(Listener **) state;
-  GcogenStatus status = self->handler == 0 ? connect_handler (self, error) : GCOGEN_STATUS_READY;
-  GcogenBatch *used = self->lent;
-
-  if (status != GCOGEN_STATUS_READY)
-    return status;
-  if (gcogen_batch_is_last (used))
-    return gcogen_batch_finish (used, error);
-  gcogen_batch_reset (used);
-
-  g_mutex_lock (&self->lock);
-  if (self->waiting->run.n_elements > 0 || gcogen_batch_is_last (self->waiting))
-    {
-      self->lent = self->waiting;
-      self->waiting = used;
-      *run = self->lent->run;
-    }
-  else
-    {
-      gcogen_waiter_set (&self->waiter, waiter);
-      status = GCOGEN_STATUS_PENDING;
-    }
-  g_mutex_unlock (&self->lock);
-  return status;
-}
-
-static gboolean
-signal_close (gpointer state, GcogenWaiter *waiter)
-{
-  Listener *self = *(Listener **) state;
-  g_autoptr (GObject) object = g_weak_ref_get (&self->object);
-
-  if (object != NULL && self->handler != 0 && g_signal_handler_is_connected (object, self->handler))
-    g_signal_handler_disconnect (object, self->handler);
-  g_atomic_rc_box_release_full (self, clear_listener);
-  return TRUE;
 }
 
 /**
@@ -222,28 +90,34 @@ signal_close (gpointer state, GcogenWaiter *waiter)
  * @detailed_signal: the name of one of its signals, such as `notify::title`
  * @max_emissions: the most emissions that may wait, or 0 for %GCOGEN_DEFAULT_MAX_EMISSIONS
  *
- * Gives the emissions of a signal from the first pull on, and ends when @object is disposed of.
+ * Gives the emissions of a signal from this call on, however late the first pull comes, and ends when
+ * @object is disposed of. Any thread may emit, and any may pull. Listening never changes the result of
+ * a signal. A blocking pull on this thread runs the present thread-default context, unless a main loop
+ * does, so that an object which emits from there can.
  *
- * If more than @max_emissions pile up, the generator gives those that it has kept, and then fails with
- * %G_IO_ERROR_NO_SPACE. An unknown signal fails it with %G_IO_ERROR_INVALID_ARGUMENT.
+ * The generator fails with:
+ *
+ * - %G_IO_ERROR_NO_SPACE, after those that it has kept, if more than @max_emissions pile up;
+ * - %G_IO_ERROR_NOT_CONNECTED if @object is freed before the first pull, and has never emitted;
+ * - %G_IO_ERROR_INVALID_ARGUMENT if there is no such signal;
+ * - %G_IO_ERROR_NOT_SUPPORTED if the signal has both a result and %G_SIGNAL_NO_HOOKS.
  *
  * Returns: (transfer full): a generator of #GcogenEmission
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_from_signal (gpointer object, const char *detailed_signal, guint max_emissions)
 {
-  static const GcogenSourceFuncs funcs = { sizeof (Listener *), signal_pull, signal_close };
-  Listener *self;
+  GcogenGenerator *generator;
+  GcogenListener *listener;
 
   g_return_val_if_fail (G_IS_OBJECT (object), NULL);
   g_return_val_if_fail (detailed_signal != NULL, NULL);
 
-  self = g_atomic_rc_box_new0 (Listener);
-  g_weak_ref_init (&self->object, object);
-  g_mutex_init (&self->lock);
-  self->name = g_strdup (detailed_signal);
-  self->max_emissions = max_emissions > 0 ? max_emissions : GCOGEN_DEFAULT_MAX_EMISSIONS;
-  self->lent = gcogen_batch_new (GCOGEN_TYPE_EMISSION);
-  self->waiting = gcogen_batch_new (GCOGEN_TYPE_EMISSION);
-  return gcogen_source_new (GCOGEN_TYPE_EMISSION, &funcs, &self);
+  generator = gcogen_listener_new (GCOGEN_TYPE_EMISSION,
+                                   max_emissions > 0 ? max_emissions : GCOGEN_DEFAULT_MAX_EMISSIONS,
+                                   &listener);
+  gcogen_listener_connect (listener, object, detailed_signal, on_emission, NULL, NULL);
+  return generator;
 }

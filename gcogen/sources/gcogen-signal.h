@@ -10,6 +10,8 @@ G_BEGIN_DECLS
  * GCOGEN_DEFAULT_MAX_EMISSIONS:
  *
  * The most emissions that may wait for the consumer, unless the caller says otherwise.
+ *
+ * Since: 1.0
  */
 #define GCOGEN_DEFAULT_MAX_EMISSIONS 1000000
 
@@ -24,6 +26,8 @@ typedef struct _GcogenEmission GcogenEmission;
  *
  * One emission of a signal, as an inline element. What a %G_TYPE_POINTER argument points to is not
  * copied, and is probably gone.
+ *
+ * Since: 1.0
  */
 struct _GcogenEmission
 {

@@ -1,11 +1,11 @@
 gcogen_sources += files(
   'gcogen-call.c',
   'gcogen-events.c',
+  'gcogen-listener.c',
   'gcogen-path.c',
   'gcogen-property.c',
   'gcogen-sequences.c',
   'gcogen-signal.c',
-  'gcogen-source.c',
 )
 
 gcogen_headers += files(

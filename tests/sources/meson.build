@@ -12,6 +12,7 @@ tests += [
   'lines',
   'property',
   'sequences',
+  'signal',
   'slow-files',
   'spawn',
   'walk',

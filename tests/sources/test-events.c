@@ -35,78 +35,6 @@ test_interval (void)
   g_assert_true (gcogen_task_is_done (task));
 }
 
-static gpointer
-emit_three (gpointer group)
-{
-  for (char name[] = "a"; name[0] <= 'c'; name[0]++)
-    g_action_group_action_enabled_changed (group, name, name[0] != 'b');
-  g_object_unref (group);
-  return NULL;
-}
-
-static gboolean
-log_emission (const GValue *value, gpointer log)
-{
-  guint n;
-  const GValue *arguments = gcogen_emission_get_arguments (g_value_get_boxed (value), &n);
-
-  g_assert_cmpuint (n, ==, 2);
-  g_string_append_printf (log, "%s%d ", g_value_get_string (&arguments[0]),
-                          g_value_get_boolean (&arguments[1]));
-  return TRUE;
-}
-
-static void
-assert_emissions (PullMode mode, const char *name, guint max_emissions, const char *expected)
-{
-  GSimpleActionGroup *group = g_simple_action_group_new ();
-  GcogenGenerator *emissions = gcogen_from_signal (group, name, max_emissions);
-  g_autoptr (GString) log = g_string_new (NULL);
-  g_autoptr (GError) error = NULL;
-  GThread *thread;
-
-  g_action_group_action_enabled_changed (G_ACTION_GROUP (group), "b", TRUE);
-  pull_and_cancel (emissions);
-  thread = g_thread_new (NULL, emit_three, group);
-  if (max_emissions > 0)
-    g_thread_join (thread);
-  drain (emissions, mode, log_emission, log, &error);
-  if (max_emissions == 0)
-    g_thread_join (thread);
-
-  g_assert_cmpstr (log->str, ==, expected);
-  g_assert_cmpint (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE), ==,
-                   max_emissions == 2);
-}
-
-static void
-test_signal (PullMode mode)
-{
-  assert_emissions (mode, "action-enabled-changed", 0, "a1 b0 c1 ");
-  assert_emissions (mode, "action-enabled-changed::b", 0, "b0 ");
-  assert_emissions (mode, "action-enabled-changed", 3, "a1 b0 c1 ");
-  assert_emissions (mode, "action-enabled-changed", 2, "a1 b0 ");
-}
-
-static void
-test_signal_connection (PullMode mode)
-{
-  GCancellable *object = g_cancellable_new ();
-  GcogenGenerator *dropped = gcogen_from_signal (object, "cancelled", 0);
-  GcogenGenerator *late = gcogen_from_signal (object, "cancelled", 0);
-  guint signal = g_signal_lookup ("cancelled", G_TYPE_CANCELLABLE);
-
-  assert_fails (gcogen_from_signal (object, "none", 0), mode, "", G_IO_ERROR_INVALID_ARGUMENT,
-                "*GCancellable*none*");
-  g_assert_false (g_signal_has_handler_pending (object, signal, 0, TRUE));
-  pull_and_cancel (dropped);
-  g_assert_true (g_signal_has_handler_pending (object, signal, 0, TRUE));
-  g_object_unref (dropped);
-  g_assert_false (g_signal_has_handler_pending (object, signal, 0, TRUE));
-  g_object_unref (object);
-  assert_gives (late, mode, "");
-}
-
 static GSocket *
 new_socket (void)
 {
@@ -188,8 +116,6 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/interval/neither-drifts-nor-piles-up", test_interval);
-  add_in_both_modes ("/signal/gives-emissions-up-to-a-limit", test_signal);
-  add_in_both_modes ("/signal/is-connected-from-pull-to-close", test_signal_connection);
   add_in_both_modes ("/connections/are-accepted-on-demand", test_connections);
   g_test_add_func ("/connections/wait-for-a-free-descriptor", test_out_of_descriptors);
   return g_test_run ();

@@ -1,5 +1,4 @@
 gcogen_sources += files(
-  'gcogen-batch.c',
   'gcogen-child.c',
   'gcogen-cursor.c',
   'gcogen-decoder.c',
