@@ -4,6 +4,13 @@ tests += [
 
 neighbours = {}
 
+soup_dep = dependency('libsoup-3.0', required: false)
+if soup_dep.found()
+  neighbours += {'soup': {'deps': soup_dep}}
+endif
+if gtk_dep.found() and xvfb_run.found()
+  neighbours += {'gtk': {'deps': gtk_dep, 'before': on_virtual_screen}}
+endif
 dex_dep = dependency('libdex-1', required: false)
 if dex_dep.found()
   neighbours += {'dex': {'deps': dex_dep}}
