@@ -16,14 +16,6 @@
 #include <gcogen/model/gcogen-row-tree-private.h>
 #include <gcogen/model/gcogen-rows-private.h>
 
-/* What is being done about the rows of earlier loads. */
-typedef enum
-{
-  OLD_ROWS_TRIM, /* those past the limit go, before any new row comes */
-  OLD_ROWS_KEEP,
-  OLD_ROWS_DROP,
-} OldRows;
-
 typedef struct
 {
   GcogenRows base;
@@ -42,7 +34,9 @@ typedef struct
   guint64 n_serials;
 
   guint32 load;
-  OldRows old_rows;
+  gboolean
+    has_reserve; /* not until the rows that an unfinished load has left past the limit are gone */
+  gboolean drops_old;
   guint n_old;
   guint old_start; /* all old rows lie from here */
   guint old_end;   /* to here */
@@ -234,9 +228,7 @@ merge_row (MergedRows *self, GcogenChanges *changes, GcogenRow *row, GError **er
 static gboolean
 is_overfull (MergedRows *self)
 {
-  gboolean has_reserve = self->is_sorted && self->old_rows != OLD_ROWS_TRIM;
-
-  return self->tree.length - (has_reserve ? self->n_old : 0) > self->base.max_items;
+  return self->tree.length - (self->has_reserve ? self->n_old : 0) > self->base.max_items;
 }
 
 /* Removes the worst row, or the oldest: that is an old one, as long as there is any. */
@@ -282,7 +274,7 @@ static gboolean
 has_work (MergedRows *self)
 {
   return is_overfull (self) || self->batch.length > 0 || self->first_queued != NULL
-         || (self->old_rows == OLD_ROWS_DROP && self->n_old > 0);
+         || (self->drops_old && self->n_old > 0);
 }
 
 static void
@@ -291,8 +283,8 @@ step (MergedRows *self, GcogenChanges *changes, GError **error)
   GcogenRow *row;
   gboolean is_new;
 
-  if (self->old_rows == OLD_ROWS_TRIM && !is_overfull (self))
-    self->old_rows = OLD_ROWS_KEEP;
+  if (self->is_sorted && !is_overfull (self))
+    self->has_reserve = TRUE;
 
   if (is_overfull (self))
     evict (self, changes);
@@ -402,8 +394,7 @@ stop (GcogenRows *rows)
   MergedRows *self = (MergedRows *) rows;
 
   rows->n_waiting = 0;
-  if (self->old_rows == OLD_ROWS_DROP)
-    self->old_rows = OLD_ROWS_KEEP;
+  self->drops_old = FALSE;
   gcogen_row_maker_forget_answers (&self->maker);
   return has_work (self);
 }
@@ -450,7 +441,7 @@ gcogen_merged_rows_reload (GcogenRows *rows, const GcogenElementType *type,
   g_assert (self->batch.length == 0 && self->first_queued == NULL);
   rows->type = type;
   self->load++;
-  self->old_rows = OLD_ROWS_TRIM;
+  self->has_reserve = FALSE;
   self->n_old = self->old_end = self->tree.length;
   self->old_start = 0;
   return TRUE;
@@ -460,5 +451,5 @@ void
 gcogen_merged_rows_drop_old (GcogenRows *rows)
 {
   if (rows->funcs == &funcs)
-    ((MergedRows *) rows)->old_rows = OLD_ROWS_DROP;
+    ((MergedRows *) rows)->drops_old = TRUE;
 }
