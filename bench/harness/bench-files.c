@@ -10,6 +10,8 @@
 enum
 {
   LINE_SIZE = 60,
+  WORD_LENGTH = 5,
+  WORDS_PER_LINE = 10,
   N_FOREIGN_LINES = 10000,
   ENTRIES_PER_FOLDER = 500,
   DIRECTORY_WEIGHT = 1000,
@@ -88,6 +90,34 @@ static char *
 records_fixture (gsize n)
 {
   return ensure_fixture ("records", n, make_records);
+}
+
+static void
+make_words (const char *path, gsize n)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GError) error = NULL;
+
+  for (gsize word = 0; word < n; word++)
+    {
+      for (gsize column = 0; column < WORD_LENGTH; column++)
+        g_string_append_c (text, line_letter (word, column));
+      g_string_append_c (text, word % WORDS_PER_LINE == WORDS_PER_LINE - 1 ? '\n' : ' ');
+    }
+  g_file_set_contents_full (path, text->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, &error);
+  bench_check (error);
+}
+
+static char *
+words_fixture (gsize n)
+{
+  return ensure_fixture ("words", n, make_words);
+}
+
+static guint64
+words_expected (gsize n)
+{
+  return (guint64) n * WORD_LENGTH;
 }
 
 /* Each line has 14 Cyrillic letters, 9 CJK ones and 4 spaces, in an order that changes. */
@@ -276,6 +306,7 @@ const BenchWorkload bench_records = { "records", 100 * 1000 * 1000 / LINE_SIZE, 
                                       records_fixture };
 const BenchWorkload bench_foreign_lines = { "foreign-lines", 100 * 1000 * 1000 / LINE_SIZE,
                                             foreign_lines_expected, foreign_lines_fixture };
+const BenchWorkload bench_words = { "words", 2000000, words_expected, words_fixture };
 const BenchWorkload bench_small_files = { "small-files", 5000, small_files_expected,
                                           small_files_fixture };
 const BenchWorkload bench_walk = { "walk", 100000, walk_expected, walk_fixture };

@@ -14,6 +14,9 @@ extern const BenchWorkload bench_lines;
 extern const BenchWorkload bench_records;
 extern const BenchWorkload bench_foreign_lines;
 
+/* A file of n words, ten to a line. The checksum adds up their lengths. */
+extern const BenchWorkload bench_words;
+
 /* A folder of n files, named from 0 up, each of 1 to 20 KiB of such lines. */
 extern const BenchWorkload bench_small_files;
 char *bench_small_file_path (const char *folder, gsize i);

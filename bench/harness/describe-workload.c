@@ -10,7 +10,7 @@ static const BenchWorkload *const workloads[] = {
   &bench_spans,         &bench_tree,  &bench_pipeline, &bench_filter_map,
   &bench_short_strings, &bench_heavy, &bench_strings,  &bench_objects,
   &bench_sorted_rows,   &bench_lines, &bench_records,  &bench_foreign_lines,
-  &bench_small_files,   &bench_walk,  &bench_echo,
+  &bench_small_files,   &bench_walk,  &bench_echo,     &bench_words,
 };
 
 int

@@ -66,7 +66,7 @@ OPERATORS: dict[str, Callable[[int], Any]] = {
     "chunk_timed": lambda n: make(n).chunk_timed(100, HOUR, HOUR),
     "buffer": lambda n: make(n).buffer("ring"),
     "policy": lambda n: make(n).buffer(Policy()),
-    "throttle": lambda n: make(n).throttle(1).debounce(HOUR),
+    "throttle": lambda n: make(n).throttle(1e-6).debounce(HOUR),
     "debounce": lambda n: make(n).debounce(HOUR),
     "timeout": lambda n: make(n).timeout(HOUR),
     "show_as_views": lambda n: make(n).show_as_views(),

@@ -1,5 +1,10 @@
 # Entered once the library exists: see gcogen_dep, build_gir and gcogen_gir.
 
+python_bindings = get_option('python').require(build_gir,
+  error_message: 'the Python bindings need introspection',
+)
+build_python = false
+python_extension = []
 if build_gir
   subdir('python')
   subdir('gjs')

@@ -24,7 +24,7 @@ if build_shared
   check_depends += gcogen_shared
 endif
 if build_gir
-  check_depends += gcogen_gir
+  check_depends += [gcogen_gir, python_extension]
 endif
 if build_vapi
   check_depends += gcogen_vapi
@@ -51,7 +51,7 @@ endforeach
 if build_shared
   installed_parts = build_catalogues ? ['catalogues'] : []
   if build_gir
-    installed_parts += gjs.found() ? ['python', 'gjs'] : ['python']
+    installed_parts += (build_python ? ['python'] : []) + (gjs.found() ? ['gjs'] : [])
   endif
   if build_vapi
     installed_parts += 'vala'

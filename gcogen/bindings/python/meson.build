@@ -1,5 +1,16 @@
-# PyGObject looks for gi/overrides/Gcogen in every folder on Python's path.
-python_override_path = meson.current_source_dir()
+# PyGObject looks for gi/overrides in every folder on Python's path.
+python_override_path = meson.current_source_dir() + ':' + meson.current_build_dir()
+
+python_headers_dep = python.dependency(version: '>= 3.11', required: python_bindings,
+  include_type: 'system',
+)
+pygobject_dep = dependency('pygobject-3.0', version: '>= 3.42', required: python_bindings,
+  include_type: 'system',
+)
+build_python = python_headers_dep.found() and pygobject_dep.found()
+if not build_python
+  subdir_done()
+endif
 
 # For /usr/local and ~/.local, meson picks folders that Debian's Python does not search. So ask
 # Python: for its own folder under the prefix, or else the one it would use for a user's packages.
@@ -13,9 +24,12 @@ if get_option('python.platlibdir') != ''
   python_install_dir = python.get_install_dir(pure: false)
 endif
 
-install_subdir('gi',
-  install_dir: python_install_dir,
-  exclude_directories: 'overrides/Gcogen/__pycache__',
+subdir('extension')
+subdir('gi/overrides')
+
+install_subdir('gi/overrides/Gcogen',
+  install_dir: python_install_dir / 'gi/overrides',
+  exclude_directories: '__pycache__',
   install_tag: 'python-runtime',
 )
 

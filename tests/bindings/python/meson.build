@@ -1,17 +1,14 @@
-# `./dev test` sets the second Python up; its PyGObject is new enough to have gi.events.
+# The `current` configuration names a second Python, with another PyGObject.
 pythons = {}
 if run_command(python, '-c', 'import gi', check: false).returncode() == 0
   pythons += {'python': python.full_path()}
 endif
-if fs.exists(meson.project_build_root() / 'pygobject/bin/python3')
-  pythons += {'python-new': meson.project_build_root() / 'pygobject/bin/python3'}
+second_python = find_program('second-python', required: false)
+if second_python.found()
+  pythons += {'second-python': second_python.full_path()}
 endif
 
 python_env = binding_env
-# The second Python has a GLib of its own, and finds GTK's typelibs where the system's does.
-python_env.append('GI_TYPELIB_PATH',
-  dependency('gobject-introspection-1.0').get_variable('typelibdir'),
-)
 python_env.set('PYTHONWARNINGS', 'error::RuntimeWarning')
 
 foreach label, program : pythons

@@ -10,7 +10,6 @@ import operator
 import os
 import sys
 import unittest
-import warnings
 
 from common import FIBER, Case, Fixture, Gcogen, Gio, GLib, count, run_until
 
@@ -163,13 +162,10 @@ class Consuming(Case):
     @in_loop
     async def test_awaiting_a_gio_style_call(self):
         generator = count(2, GLib.Bytes.__gtype__)
-        if USE_EVENTS:
-            status, block = await generator.next_async()
-            await generator.close_async()
-            self.assertEqual((status, block.get_data()), (Gcogen.Status.READY, b"0"))
-        else:
-            with self.assertRaisesRegex(RuntimeError, "gi.events"):
-                await generator.next_async()
+        status, block = await generator.next_async()
+        self.assertEqual((status, block.get_data()), (Gcogen.Status.READY, b"0"))
+        self.assertEqual(len(await generator.next_batch_async()), 1)
+        self.assertEqual(await generator.next_async(), (Gcogen.Status.END, None))
 
 
 class Producing(Case):
@@ -202,9 +198,7 @@ class Producing(Case):
         async with Gcogen.from_iterable(produce()) as generator:
             task = asyncio.ensure_future(anext(generator))
             await asyncio.wait([task])
-            warnings.simplefilter("error", RuntimeWarning)
-            with (self.assert_io_error(Gio.IOErrorEnum.WOULD_BLOCK) if USE_EVENTS
-                  else self.assertRaisesRegex(RuntimeWarning, "async for")):
+            with self.assertRaisesRegex(RuntimeError, "async for"):
                 next(generator)
 
     @in_loop
@@ -232,7 +226,7 @@ class Producing(Case):
     async def test_a_cancelled_producer_does_not_cancel_the_consumer(self):
         async def produce():
             asyncio.current_task().cancel()
-            yield 1
+            yield await asyncio.sleep(0)
 
         with self.assertRaisesRegex(RuntimeError, "cancelled"):
             await Gcogen.from_iterable(produce()).collect_async()

@@ -4,7 +4,9 @@
 import ctypes
 import gc
 import itertools
+import operator
 import random
+import signal
 import subprocess
 import sys
 import threading
@@ -101,15 +103,14 @@ class Loops(Case):
                     generator.close()
         self.assertEqual(seen, list(range(21)))
 
-    def test_a_loop_on_another_thread_is_refused(self):
+    def test_a_loop_at_rest_on_another_thread_gives_way(self):
         generator = count(100)
         loop = iter(generator)
         thread = threading.Thread(target=next, args=[loop])
         thread.start()
         thread.join()
-        with self.assert_io_error(Gio.IOErrorEnum.PENDING):
-            generator.collect()
-        self.assertEqual(list(loop), list(range(1, 100)))
+        self.assertEqual([next(generator), next(loop)], [1, 2])
+        self.assertEqual(generator.collect(), list(range(3, 100)))
 
     def test_another_thread_closes_past_a_loop_at_rest(self):
         generator = count(100)
@@ -150,7 +151,7 @@ class Loops(Case):
             self.assertEqual(finish(texts(with_null), "next_batch", 0), expected)
             self.assertEqual(finish(texts(with_null), "collect"), expected)
             self.assertEqual(list(texts(with_null).chunk(9)), [expected])
-        self.assertEqual(Gcogen.from_iterable(texts(False)).collect(), ["a", "b", b"\xff"])
+        self.assertEqual(Gcogen.from_iterable(texts(False)).collect(), ["a", "b", "\udcff"])
         self.assertEqual(finish(Gcogen.range(0), "collect"), [])
 
     def test_a_cancellable_ends_the_wait(self):
@@ -164,7 +165,7 @@ class Interrupts(Case):
     def assert_interrupted(self, generator):
         program = f"""if True:
             from common import *
-            import itertools, signal
+            import asyncio, itertools, signal
             signal.signal(signal.SIGINT, signal.default_int_handler)
             generator = {generator}
             try:
@@ -187,20 +188,50 @@ class Interrupts(Case):
 
     def test_while_callbacks_are_busy(self):
         self.assert_interrupted("Gcogen.range(2**62).filter(lambda n: n == 0)")
-        endless = "Gcogen.from_iterable(itertools.count(), max_ahead=1)"
+        endless = "Gcogen.from_iterable(itertools.count())"
         self.assert_interrupted(f"Gcogen.range(1).concat({endless}.skip(2**62))")
 
-    def test_on_entering_a_callback(self):
+    def test_while_no_python_code_runs(self):
+        endless = "Gcogen.from_iterable(itertools.repeat(0)).filter(bool)"
+        self.assert_interrupted(f"Gcogen.range(1).concat({endless})")
+
+    def test_while_a_thread_or_a_task_is_silent(self):
+        self.assert_interrupted("Gcogen.from_thread(itertools.chain([1], iter(signal.pause, 0)))")
+        self.assert_interrupted("Gcogen.range(2).concurrent_map(lambda n: asyncio.sleep(99 * n))")
+
+    def test_on_entering_a_function_that_c_calls(self):
         def interrupt(frame, event, argument):
-            if event == "call" and frame.f_code.co_name == name:
+            if event == "call" and frame.f_code.co_name == "<lambda>":
                 raise KeyboardInterrupt
 
-        generators = {"answer": count(1).map(str), "on_demand": Gcogen.from_iterable([])}
-        for name, generator in generators.items():
+        for generator in (count(1).switch_to_latest(range), count(1).combine_latest([1]),
+                          Gcogen.walk(Path(__file__).parent.parent, prune=bool)):
             with self.assertRaises(KeyboardInterrupt):
                 sys.setprofile(interrupt)
                 list(generator)
-            self.assertIsInstance(self.printed.pop(), KeyboardInterrupt)
+
+    def test_every_blocking_call(self):
+        def fill_pipe(_):
+            pipe = Gio.Subprocess.new(["sleep", "99"], Gio.SubprocessFlags.STDIN_PIPE)
+            self.addCleanup(pipe.force_exit)
+            Gcogen.from_iterable(itertools.repeat(bytes(9999))).splice(pipe.get_stdin_pipe())
+
+        def close_stuck_thread(_):
+            stuck = Gcogen.from_thread(itertools.chain([1], iter(may_end.wait, True)))
+            next(stuck)
+            stuck.close()
+
+        may_end, sink = threading.Event(), Gio.MemoryOutputStream.new_resizable()
+        self.addCleanup(may_end.set)
+        self.addCleanup(signal.signal, signal.SIGALRM,
+                        signal.signal(signal.SIGALRM, signal.default_int_handler))
+        for call in (next, list, fill_pipe, close_stuck_thread, *(
+            operator.methodcaller(*words) for words in [
+                ["collect"], ["count"], ["first"], ["fold", max, 0], ["foreach", id], ["next"],
+                ["next_batch"], ["next_timeout", 99], ["splice", sink]])):
+            with self.subTest(call), self.assertRaises(KeyboardInterrupt):
+                signal.setitimer(signal.ITIMER_REAL, 0.02)
+                call(Fixture.count_then_stall(FIBER, 0).map(str, str))
 
 
 class GioStyle(Case):

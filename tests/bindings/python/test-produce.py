@@ -9,7 +9,6 @@ import operator
 import os
 import tempfile
 import threading
-import time
 import unittest
 from pathlib import Path
 
@@ -58,7 +57,7 @@ class Producers(Case):
     def test_an_element_that_does_not_fit_comes_after_the_others(self):
         for element_type, good, bad in (GObject.TYPE_INT, 1, 2**40), (str, "a", "\0"), (int, 1, []):
             seen = []
-            with self.assertRaises((GLib.Error, TypeError, ValueError)):
+            with self.assertRaises((OverflowError, TypeError, ValueError)):
                 seen.extend(Gcogen.from_iterable([good] * 5 + [bad, good], element_type))
             self.assertEqual(seen, [good] * 5)
 
@@ -92,7 +91,7 @@ class Producers(Case):
 
     def test_lockstep(self):
         made = []
-        generator = Gcogen.from_iterable((made.append(n) or n for n in range(50)), max_ahead=1)
+        generator = Gcogen.from_iterable((made.append(n) or n for n in range(50)))
         for number in generator:
             self.assertEqual(made[-1], number)
 
@@ -198,23 +197,16 @@ class Chains(Case):
     def test_a_failure_among_many_elements_comes_in_its_place(self):
         for function, failure in ((lambda n: 1 // (40 - n), ZeroDivisionError),
                                   (lambda n: n if n != 40 else next(iter(())), RuntimeError),
-                                  (lambda n: n if n != 40 else 2**40, GLib.Error)):
+                                  (lambda n: n if n != 40 else 2**40, OverflowError)):
             seen = []
             with self.assertRaises(failure):
                 seen.extend(Gcogen.range(99).map(function, GObject.TYPE_INT))
             self.assertEqual(len(seen), 40)
 
-    def test_a_slow_function_stops_after_a_time_slice(self):
-        def slow(number):
-            seen.append(number)
-            deadline = time.monotonic() + 0.002
-            while time.monotonic() < deadline:
-                pass
-            return True
-
+    def test_a_function_does_not_run_ahead(self):
         seen = []
-        self.assertEqual(Gcogen.range(200).filter(slow).first(), 0)
-        self.assertLess(len(seen), 32)
+        self.assertEqual(Gcogen.range(200).map(seen.append).take(3).count(), 3)
+        self.assertEqual(seen, [0, 1, 2])
 
     def test_endings(self):
         self.assertEqual(count(3).collect(), [0, 1, 2])
@@ -229,10 +221,10 @@ class Chains(Case):
     def test_bad_arguments_raise(self):
         for exception, call in [
             (TypeError, lambda: count(1).map(None)), (TypeError, lambda: count(1).filter(1)),
-            (TypeError, lambda: count(1).timeout(0.5)), (ValueError, lambda: count(1).chunk(0)),
+            (TypeError, lambda: count(1).timeout("1")), (ValueError, lambda: count(1).chunk(0)),
             (TypeError, lambda: count(1).map(str, GObject.TYPE_NONE)),
             (TypeError, lambda: Gcogen.from_iterable(3)), (TypeError, lambda: Gcogen.lines(3)),
-            (ValueError, lambda: Gcogen.range(0, 1, 0)), (OverflowError, lambda: count(1).take(-1)),
+            (ValueError, lambda: Gcogen.range(0, 1, 0)), (ValueError, lambda: count(1).take(-1)),
         ]:
             self.assertRaises(exception, call)
 
@@ -269,7 +261,7 @@ class Sources(Case):
 
     def test_a_pull_can_give_up(self):
         hour = datetime.timedelta(hours=1)
-        self.assertEqual(Gcogen.interval(hour).next_timeout(1)[0], Gcogen.Status.PENDING)
+        self.assertEqual(Gcogen.interval(hour).next_timeout(0.001)[0], Gcogen.Status.PENDING)
         self.assertEqual(tuple(Gcogen.lines(self.text).next_timeout(hour)),
                          (Gcogen.Status.READY, "é"))
 

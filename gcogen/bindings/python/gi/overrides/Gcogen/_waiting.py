@@ -1,85 +1,24 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The three ways to wait for a Gcogen.Reader: blocked, in any asyncio loop, and in GLib's."""
+"""Awaits a Wait, in any asyncio loop or in that of gi.events, and waits for a close."""
 
 import asyncio
+import contextlib
+import functools
 import selectors
 import sys
-import threading
-import warnings
-import weakref
-from typing import Any, Callable, Optional
+from typing import Any, Callable, Iterator, Optional
 
 from gi.module import get_introspection_module
+from gi.overrides import _gi_gcogen as _extension
 from gi.repository import Gio, GLib
 
-from ._errors import call, take_escaped, to_error
+from . import _errors
+from ._async_producer import running_loop
 
 _C = get_introspection_module("Gcogen")
 
-Status = _C.Status
-TIME_SLICE = _C.DEFAULT_TIME_SLICE / 1e6
-
 # Python runs its signal handlers, such as that of Ctrl-C, only between calls into C.
-_SIGNAL_INTERVAL_MICROSECONDS = 100_000
-
-# Reader.fill or Reader.close, which take a time limit.
-Step = Callable[[int], int]
-
-
-class _ThisThread(threading.local):
-    blocked_calls = 0
-
-
-_this_thread = _ThisThread()
-
-# The tasks of asynchronous iterables that some generator is waiting for.
-awaited_tasks: "weakref.WeakSet[Any]" = weakref.WeakSet()
-
-
-def is_blocked() -> bool:
-    """Whether this code runs below a blocking call, where the thread's event loop stands still."""
-    return _this_thread.blocked_calls > 0
-
-
-def running_loop() -> Optional[asyncio.AbstractEventLoop]:
-    try:
-        return asyncio.get_running_loop()
-    except RuntimeError:
-        return None
-
-
-def call_blocking(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    _this_thread.blocked_calls += 1
-    try:
-        return call(function, *args, **kwargs)
-    finally:
-        _this_thread.blocked_calls -= 1
-
-
-def _look_for_trouble() -> None:
-    """Finds the two things that would make a blocking call wait for ever."""
-    escaped = take_escaped()
-    if escaped is not None:
-        exception, arguments = escaped
-        if "handle" not in arguments:
-            raise exception
-        arguments["handle"].fail(to_error(exception))
-
-    loop = running_loop()
-    if loop and any(task.get_loop() is loop and not task.done() for task in list(awaited_tasks)):
-        warnings.warn("a blocking call has stopped the event loop that an asynchronous iterable "
-                      "needs; use `async for` and `async with`", RuntimeWarning)
-
-
-def block(step: Step, cancellable: Optional[Gio.Cancellable]) -> int:
-    status = Status.PENDING
-    while status == Status.PENDING:
-        if cancellable is not None:
-            cancellable.set_error_if_cancelled()
-        status = call_blocking(step, _SIGNAL_INTERVAL_MICROSECONDS)
-        if status == Status.PENDING:
-            _look_for_trouble()
-    return status
+_SIGNAL_INTERVAL_MILLISECONDS = 100
 
 
 def loop_is_glib() -> bool:
@@ -90,54 +29,159 @@ def loop_is_glib() -> bool:
             and GLib.MainContext.ref_thread_default().is_owner())
 
 
-async def _sleep(fds: list[GLib.PollFD], timeout_ms: int) -> None:
+def _settle(future: "asyncio.Future[Any]", result: Any = None) -> None:
+    if not future.done():
+        future.set_result(result)
+
+
+def _settle_from_any_thread(future: "asyncio.Future[Any]") -> None:
+    loop = future.get_loop()
+    if loop is running_loop():
+        _settle(future)
+    else:
+        with contextlib.suppress(RuntimeError):  # the loop has been closed
+            loop.call_soon_threadsafe(_settle, future)
+
+
+async def _sleep(fds: list[tuple[int, int]], timeout_ms: int) -> None:
+    """Waits in a loop that runs no main context, by watching a private one."""
+    if timeout_ms == 0:
+        return await asyncio.sleep(0)
+
     wanted: dict[int, int] = {}
-    for each in fds:
-        event = selectors.EVENT_WRITE if each.events & GLib.IOCondition.OUT else 0
-        if each.events & GLib.IOCondition.IN or not event:
+    for fd, condition in fds:
+        event = selectors.EVENT_WRITE if condition & GLib.IOCondition.OUT else 0
+        if condition & GLib.IOCondition.IN or not event:
             event |= selectors.EVENT_READ
-        wanted[each.fd] = wanted.get(each.fd, 0) | event
+        wanted[fd] = wanted.get(fd, 0) | event
 
     loop = asyncio.get_running_loop()
-    woken = asyncio.Event()
+    woken = loop.create_future()
     # The loop takes one watch a descriptor, and may have its own on these.
     with selectors.DefaultSelector() as selector:
         for fd, event in wanted.items():
             try:
                 selector.register(fd, event)
             except PermissionError:  # a regular file, which is always ready
-                woken.set()
-        timer = loop.call_later(timeout_ms / 1000, woken.set) if timeout_ms > 0 else None
+                loop.call_soon(_settle, woken)
+        timer = loop.call_later(timeout_ms / 1000, _settle, woken) if timeout_ms > 0 else None
         watched = selector.fileno()  # type: ignore[attr-defined]
-        loop.add_reader(watched, woken.set)
+        loop.add_reader(watched, _settle, woken)
         try:
-            await woken.wait()
+            await woken
         finally:
             loop.remove_reader(watched)
             if timer is not None:
                 timer.cancel()
 
 
-async def poll(reader: Any, step: Step) -> int:
-    """Waits in a loop that runs no main context, by watching the reader's private one."""
-    while (status := call(step, 0)) == Status.PENDING:
-        fds, timeout_ms = reader.query()
-        await (asyncio.sleep(0) if timeout_ms == 0 else _sleep(fds, timeout_ms))
-    return status
+async def _resolve(loop: Any, item: Any) -> Any:
+    """Gives the next element of a Loop that has come to a Wait."""
+    is_glib = loop_is_glib()
+    if loop.set_scheduled(is_glib) and item is not _extension.TURN:
+        item = loop.step(False)
+
+    while type(item) is _extension.Wait:
+        has_had_turn = True
+        if is_glib:
+            # The turn must come from the scheduler: a task's own priority would starve redraws.
+            woken = asyncio.get_running_loop().create_future()
+            loop.call_when_woken(functools.partial(_settle, woken), item is _extension.TURN)
+            await woken
+        elif item is _extension.TURN:
+            await asyncio.sleep(0)
+        elif item.function is None:
+            await _sleep(*loop.query())
+        else:
+            woken = asyncio.get_running_loop().create_future()
+            wake = functools.partial(_settle_from_any_thread, woken)
+            has_had_turn = not _extension.call_awaiting(item.function, wake)
+            if has_had_turn:
+                await (asyncio.sleep(0) if woken.done() else woken)
+        item = loop.step(has_had_turn)
+    return item
+
+
+_extension.set_resolver(_resolve)
 
 
 async def complete(start: Callable[..., None], finish: Callable[..., Any]) -> Any:
     """Awaits a GIO-style call in the loop of gi.events."""
-    def on_done(source: Any, result: Gio.AsyncResult) -> None:
-        if not future.done():
-            future.set_result(result)
-
     future = asyncio.get_running_loop().create_future()
     cancellable = Gio.Cancellable()
-    start(cancellable, on_done)
+    start(cancellable, lambda source, result: _settle(future, result))
     try:
         result = await future
     except asyncio.CancelledError:
         cancellable.cancel()
         raise
-    return call(finish, result)
+    return finish(result)
+
+
+def block_on(start: Callable[..., None], finish: Callable[..., Any],
+             cancellable: Optional[Gio.Cancellable]) -> Any:
+    """Makes a GIO-style call on a context of its own, so that Ctrl-C can interrupt it."""
+    results: dict[Any, Gio.AsyncResult] = {}
+    failures: list[BaseException] = []
+    own_cancellable = Gio.Cancellable()
+    context = GLib.MainContext()
+    timer = GLib.timeout_source_new(_SIGNAL_INTERVAL_MILLISECONDS)
+    timer.set_callback(_extension.guarding(lambda *_: True, failures, True))
+    timer.attach(context)
+    context.push_thread_default()
+    try:
+        # A signal handler cannot raise in a callback that is no Python code.
+        start(own_cancellable, results.__setitem__)
+        try:
+            while not results and not failures:
+                if cancellable is not None and cancellable.is_cancelled():
+                    break
+                context.iteration(True)
+        finally:
+            if not results:
+                own_cancellable.cancel()
+            while not results:
+                context.iteration(True)
+    finally:
+        context.pop_thread_default()
+        timer.destroy()
+    if failures:
+        raise failures.pop()
+    return finish(results.popitem()[1])
+
+
+def _join_threads(generator: Any) -> Iterator[Any]:
+    cleanup = _extension.get_cleanup(generator)
+    for join in list(cleanup.find_last().threads) if cleanup is not None else ():
+        yield from join()
+
+
+def close(generator: Any, cancellable: Optional[Gio.Cancellable]) -> None:
+    """The cancellable ends only the wait."""
+    if not _errors.call_blocking(_extension.start_close, generator):
+        return
+    reader = _C.Reader.new(generator, 0)
+    try:
+        while _errors.call_blocking(reader.close, 1000 * _SIGNAL_INTERVAL_MILLISECONDS):
+            if cancellable is not None:
+                cancellable.set_error_if_cancelled()
+    finally:
+        reader.release()
+    next(_extension.Loop(generator, cancellable).follow(_join_threads(generator)), None)
+
+
+async def close_async(generator: Any) -> None:
+    if not _extension.start_close(generator):
+        return
+    if loop_is_glib():
+        await complete(functools.partial(_C.Generator.close_async, generator),
+                       functools.partial(_C.Generator.close_finish, generator))
+    else:
+        reader = _C.Reader.new(generator, 0)
+        try:
+            while reader.close(0):
+                fds, timeout_ms = reader.query()
+                await _sleep([(each.fd, each.events) for each in fds], timeout_ms)
+        finally:
+            reader.release()
+    await anext(_extension.Loop(generator).follow(_join_threads(generator)), None)

@@ -1,0 +1,346 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* How Python reads a generator, whether that is in C or in Python. */
+
+#include "cursor.h"
+
+#include "exceptions.h"
+#include "script-generator.h"
+
+/* The stream that waits for the close of a generator. */
+typedef struct
+{
+  PyObject base;
+  GcogenIter iter;
+  Thread *busy;
+  gboolean is_done;
+} Closing;
+
+PyTypeObject *cursor_type;
+
+static PyTypeObject *closing_type;
+static GQuark holder_quark, exception_quark;
+
+static Cursor *
+get_holder (GcogenGenerator *generator)
+{
+  return g_object_get_qdata (G_OBJECT (generator), holder_quark);
+}
+
+static void
+clear_iter (GcogenIter *iter, Thread **busy)
+{
+  PyObject *exception = exception_take ();
+  PyThreadState *state;
+
+  *busy = &this_thread;
+  state = PyEval_SaveThread ();
+  gcogen_iter_clear (iter);
+  PyEval_RestoreThread (state);
+  *busy = NULL;
+  exception_restore (exception);
+}
+
+G_NO_INLINE void
+cursor_release (Cursor *self)
+{
+  self->is_evicted = self->busy != NULL;
+  if (self->is_evicted || self->state == CURSOR_RELEASED)
+    return;
+
+  self->state = CURSOR_RELEASED;
+  self->is_direct = FALSE;
+  g_object_set_qdata (G_OBJECT (self->generator), holder_quark, NULL);
+  /* Its owner may drop it on another thread meanwhile. */
+  Py_INCREF (&self->base);
+  clear_iter (&self->iter, &self->busy);
+  Py_DECREF (&self->base);
+}
+
+/* Returns whether no cursor holds @generator any more. */
+static gboolean
+vacate (GcogenGenerator *generator)
+{
+  Cursor *holder;
+
+  while ((holder = get_holder (generator)) != NULL)
+    if (holder->state == CURSOR_RESTING && holder->busy == NULL)
+      cursor_release (holder);
+    else
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+acquire (Cursor *self)
+{
+  GObject *generator = G_OBJECT (self->generator);
+  PyObject *exception = g_object_steal_qdata (generator, exception_quark);
+
+  if (exception != NULL)
+    return exception_restore (exception) != NULL;
+  if (!vacate (self->generator))
+    return error_raise_pending () != NULL;
+
+  g_object_set_qdata (generator, holder_quark, self);
+  gcogen_iter_init (&self->iter, self->generator);
+  self->state = CURSOR_RESTING;
+  self->status = GCOGEN_STATUS_READY;
+  return TRUE;
+}
+
+void
+cursor_put_exception_back (Cursor *self)
+{
+  g_object_set_qdata_full (G_OBJECT (self->generator), exception_quark, exception_take (),
+                           py_unref_from_c);
+  cursor_release (self);
+}
+
+static gboolean
+poll_cursor (GcogenWaiter *waiter, gpointer owner)
+{
+  Cursor *self = owner;
+  Thread *thread = self->busy;
+  GcogenGenerator *outer = thread->asking;
+  GcogenRun run;
+
+  if (self->state == CURSOR_RELEASED || self->error != NULL)
+    return TRUE;
+
+  thread->asking = self->generator;
+  self->status = gcogen_iter_pull (&self->iter, waiter, &run, &self->error);
+  self->flags = run.flags;
+  self->is_direct = thread->asking == NULL;
+  thread->asking = outer;
+  return self->status != GCOGEN_STATUS_PENDING;
+}
+
+static PyObject *
+step_directly (Cursor *self, Thread *thread)
+{
+  PyObject *item;
+
+  self->busy = thread;
+  item = script_generator_step (self->generator, thread);
+  self->busy = NULL;
+  self->state = is_wait (item) ? CURSOR_WAITING : CURSOR_RESTING;
+  self->is_direct = item != NULL;
+  if (G_UNLIKELY (self->is_evicted))
+    cursor_release (self);
+  return item;
+}
+
+static G_NO_INLINE PyObject *
+ask_library (Cursor *self, Thread *thread)
+{
+  if (self->busy != NULL)
+    return error_raise_pending ();
+
+  if (self->error != NULL)
+    {
+      GError *error = g_steal_pointer (&self->error);
+
+      /* A generator that has another consumer is not ours to close. */
+      if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PENDING))
+        self->status = GCOGEN_STATUS_END;
+      cursor_release (self);
+      return error_raise (error);
+    }
+  if (self->state != CURSOR_RELEASED && self->status == GCOGEN_STATUS_END)
+    {
+      cursor_release (self);
+      return NULL;
+    }
+
+  if (self->is_evicted)
+    cursor_release (self);
+  if (self->state == CURSOR_RELEASED && !acquire (self))
+    {
+      self->status = GCOGEN_STATUS_END;
+      return NULL;
+    }
+
+  self->state = CURSOR_WAITING;
+  if (thread_must_give_way (thread))
+    return wait_get_turn ();
+  return wait_new (self, poll_cursor, &self->busy);
+}
+
+PyObject *
+cursor_next (Cursor *self)
+{
+  Thread *thread = &this_thread;
+  PyObject *item;
+
+  if (cursor_has_lent (self))
+    {
+      if (G_UNLIKELY (thread_is_preempted (thread)))
+        return wait_get_turn ();
+      item = cursor_take_lent (self, thread);
+      thread->is_flushed =
+        self->iter.cursor == self->iter.limit && self->flags & GCOGEN_RUN_FLUSHED;
+      return item;
+    }
+  if (self->is_direct && self->busy == NULL && (item = step_directly (self, thread)) != NULL)
+    return item;
+  return ask_library (self, thread);
+}
+
+Cursor *
+cursor_new (GcogenGenerator *generator)
+{
+  Cursor *self = (Cursor *) PyType_GenericAlloc (cursor_type, 0);
+
+  if (self == NULL)
+    return NULL;
+  self->generator = g_object_ref (generator);
+  self->type = gcogen_element_type_get (gcogen_generator_get_element_type (generator));
+  self->read = element_get_reader (self->type);
+  self->status = GCOGEN_STATUS_READY;
+  return self;
+}
+
+static PyObject *
+cursor_construct (PyTypeObject *type, PyObject *args, PyObject *keywords)
+{
+  GcogenGenerator *generator;
+
+  if (!PyArg_ParseTuple (args, "O&", parse_generator, &generator))
+    return NULL;
+  return (PyObject *) cursor_new (generator);
+}
+
+static void
+cursor_dealloc (Cursor *self)
+{
+  PyObject *exception = exception_take ();
+  PyThreadState *state;
+
+  if (self->state != CURSOR_RELEASED)
+    g_object_set_qdata (G_OBJECT (self->generator), holder_quark, NULL);
+  state = PyEval_SaveThread ();
+  gcogen_iter_clear (&self->iter);
+  g_clear_error (&self->error);
+  g_object_unref (self->generator);
+  PyEval_RestoreThread (state);
+  exception_restore (exception);
+  free_instance (self);
+}
+
+/* The close comes first, since it wakes a holder that is waiting. */
+static void
+close_and_evict (GcogenGenerator *generator)
+{
+  PyThreadState *state = PyEval_SaveThread ();
+  Cursor *holder;
+
+  gcogen_generator_start_close (generator);
+  PyEval_RestoreThread (state);
+  holder = get_holder (generator);
+  if (holder != NULL)
+    cursor_release (holder);
+}
+
+static gboolean
+poll_closing (GcogenWaiter *waiter, gpointer owner)
+{
+  Closing *self = owner;
+
+  self->is_done = self->is_done || gcogen_iter_close (&self->iter, waiter);
+  return self->is_done;
+}
+
+static PyObject *
+closing_next (Closing *self)
+{
+  return self->is_done ? NULL : wait_new (self, poll_closing, &self->busy);
+}
+
+static void
+closing_dealloc (Closing *self)
+{
+  if (!self->is_done)
+    clear_iter (&self->iter, &self->busy);
+  free_instance (self);
+}
+
+static PyObject *
+cursor_stop (Cursor *self, PyObject *unused)
+{
+  Closing *closing = (Closing *) PyType_GenericAlloc (closing_type, 0);
+
+  if (closing == NULL)
+    return NULL;
+  closing->is_done = self->status == GCOGEN_STATUS_END;
+  if (closing->is_done)
+    return &closing->base;
+
+  close_and_evict (self->generator);
+  gcogen_iter_init (&closing->iter, self->generator);
+  return &closing->base;
+}
+
+static PyObject *
+vacate_generator (PyObject *module, PyObject *object)
+{
+  GcogenGenerator *generator;
+
+  if (!parse_generator (object, &generator))
+    return NULL;
+  vacate (generator);
+  Py_RETURN_NONE;
+}
+
+static PyObject *
+start_close (PyObject *module, PyObject *object)
+{
+  GcogenGenerator *generator;
+  Cursor *holder;
+
+  if (!parse_generator (object, &generator))
+    return NULL;
+  close_and_evict (generator);
+  holder = get_holder (generator);
+  return PyBool_FromLong (holder == NULL || holder->busy != &this_thread);
+}
+
+gboolean
+cursor_set_up (PyObject *module)
+{
+  static PyMethodDef functions[] = {
+    { "vacate", vacate_generator, METH_O,
+      "Makes a loop at rest let go of a generator. If it goes on, it takes the next elements." },
+    { "start_close", start_close, METH_O,
+      "Starts to close a generator. Returns False if the caller runs inside it, and cannot wait." },
+    { NULL },
+  };
+  static PyMethodDef methods[] = {
+    { "stop", (PyCFunction) cursor_stop, METH_NOARGS,
+      "Closes the generator, and gives a stream that waits for its cleanup." },
+    { NULL },
+  };
+  static PyType_Slot cursor_slots[] = {
+    { Py_tp_doc, (void *) "Cursor(generator): the stream of the elements of a generator." },
+    { Py_tp_new, cursor_construct },
+    { Py_tp_dealloc, cursor_dealloc },
+    { Py_tp_iter, PyObject_SelfIter },
+    { Py_tp_iternext, cursor_next },
+    { Py_tp_methods, methods },
+    { 0 },
+  };
+  static PyType_Slot closing_slots[] = {
+    { Py_tp_dealloc, closing_dealloc },
+    { Py_tp_iter, PyObject_SelfIter },
+    { Py_tp_iternext, closing_next },
+    { 0 },
+  };
+
+  holder_quark = g_quark_from_static_string ("gcogen-python-holder");
+  exception_quark = g_quark_from_static_string ("gcogen-python-exception");
+  cursor_type = add_type (module, "gi.overrides._gi_gcogen.Cursor", sizeof (Cursor), cursor_slots);
+  closing_type =
+    add_type (module, "gi.overrides._gi_gcogen.Closing", sizeof (Closing), closing_slots);
+  return cursor_type != NULL && closing_type != NULL
+         && PyModule_AddFunctions (module, functions) == 0;
+}

@@ -1,0 +1,18 @@
+python_extension_sources = files(
+  'blocker.c',
+  'calls.c',
+  'cursor.c',
+  'elements.c',
+  'entry.c',
+  'exceptions.c',
+  'functions.c',
+  'interpreter.c',
+  'loop.c',
+  'module.c',
+  'next.c',
+  'script-generator.c',
+  'stages.c',
+  'steps.c',
+  'wait.c',
+  'waiting.c',
+)

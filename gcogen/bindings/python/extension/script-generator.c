@@ -1,0 +1,337 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A generator whose elements come from a stream in Python. */
+
+#include "script-generator.h"
+
+#include "elements.h"
+#include "exceptions.h"
+
+#define MAX_DEPTH 1000
+
+typedef struct
+{
+  GcogenBaseGenerator parent_instance;
+
+  const GcogenElementType *type;
+  gboolean is_checked; /* the items are a user's, and may not fit the type */
+  PyObject *run;       /* (nullable): the run() of the context that the streams belong in */
+  PyObject *items;     /* a stream; NULL once it is over */
+  iternextfunc next;   /* that of its type */
+  PyObject *failure;   /* what it has raised */
+  PyObject *closing;   /* a stream of nothing but waits, which cleans up */
+
+  gboolean is_running;
+  GcogenWaiter *closer; /* waits for that to end */
+
+  gpointer element; /* lent to C */
+  gboolean has_element;
+} GcogenPythonGenerator;
+
+/* One call of a virtual. */
+typedef struct
+{
+  GcogenPythonGenerator *self;
+  GcogenWaiter *waiter;
+  GcogenRun *run;
+  GError **error;
+  GcogenStatus status;
+} Call;
+
+static GQuark cleanup_quark;
+
+PyObject *
+generator_peek_cleanup (GcogenGenerator *generator)
+{
+  return g_object_get_qdata (G_OBJECT (generator), cleanup_quark);
+}
+
+static G_NO_INLINE void
+finish (GcogenPythonGenerator *self)
+{
+  if (PyErr_ExceptionMatches (PyExc_StopIteration))
+    PyErr_Clear ();
+  self->failure = exception_take ();
+  Py_CLEAR (self->items);
+}
+
+static inline PyObject *
+take_item (GcogenPythonGenerator *self, Thread *thread)
+{
+  PyObject *item = NULL;
+
+  if (self->items == NULL)
+    return NULL;
+
+  self->is_running = TRUE;
+  if (G_LIKELY (thread->depth++ < MAX_DEPTH))
+    item = self->next (self->items);
+  else
+    PyErr_Format (PyExc_RecursionError, "more than %d generators pull from one another", MAX_DEPTH);
+  thread->depth--;
+  if (G_UNLIKELY (item == NULL))
+    finish (self);
+  self->is_running = FALSE;
+
+  if (G_UNLIKELY (self->closer != NULL))
+    {
+      g_autoptr (GcogenWaiter) closer = g_steal_pointer (&self->closer);
+
+      gcogen_waiter_wake (closer);
+    }
+  return item;
+}
+
+PyObject *
+script_generator_step (GcogenGenerator *generator, Thread *thread)
+{
+  GcogenPythonGenerator *self = (GcogenPythonGenerator *) generator;
+  PyObject *item = take_item (self, thread);
+  PyObject *coerced;
+
+  if (G_LIKELY (!self->is_checked) || item == NULL || is_wait (item))
+    return item;
+
+  coerced = element_coerce (self->type, item);
+  if (coerced == NULL)
+    finish (self);
+  Py_DECREF (item);
+  return coerced;
+}
+
+/* Returns GCOGEN_STATUS_READY if the stream is to be asked again, and takes @item. */
+static GcogenStatus
+poll_wait (PyObject *item, GcogenWaiter *waiter)
+{
+  g_autoptr (PyObject) owned = item;
+  Wait *wait = (Wait *) item;
+  PyThreadState *state;
+  gboolean is_done;
+
+  if (wait->owner == NULL)
+    return GCOGEN_STATUS_READY;
+  state = wait_begin (wait);
+  if (state == NULL)
+    return GCOGEN_STATUS_ERROR;
+  is_done = wait->poll (waiter, wait->owner);
+  if (!wait_end (wait, state))
+    return GCOGEN_STATUS_ERROR;
+  return is_done ? GCOGEN_STATUS_READY : GCOGEN_STATUS_PENDING;
+}
+
+static void
+clear_element (GcogenPythonGenerator *self)
+{
+  if (self->has_element)
+    gcogen_element_type_clear (self->type, self->element, 1);
+  self->has_element = FALSE;
+}
+
+static GcogenStatus
+pull_item (Call *call)
+{
+  GcogenPythonGenerator *self = call->self;
+  PyObject *item;
+
+  clear_element (self);
+  while (is_wait (item = take_item (self, &this_thread)))
+    {
+      gboolean is_turn = ((Wait *) item)->owner == NULL;
+      GcogenStatus status = poll_wait (item, call->waiter);
+
+      if (status == GCOGEN_STATUS_ERROR)
+        finish (self);
+      else if (status == GCOGEN_STATUS_PENDING || is_turn)
+        return status;
+    }
+
+  if (item != NULL)
+    {
+      GcogenRunFlags flags = this_thread.is_flushed ? GCOGEN_RUN_FLUSHED : GCOGEN_RUN_NONE;
+
+      if (self->element == NULL)
+        self->element = g_malloc (self->type->size);
+      self->has_element = element_from_object (self->type, item, !self->is_checked, self->element);
+      if (!self->has_element)
+        finish (self);
+      Py_DECREF (item);
+      *call->run = (GcogenRun){ self->element, self->has_element, GCOGEN_RUN_OWNED | flags };
+      return GCOGEN_STATUS_READY;
+    }
+
+  if (self->failure == NULL)
+    return GCOGEN_STATUS_END;
+  exception_restore (g_steal_pointer (&self->failure));
+  g_propagate_error (call->error, error_from_exception ());
+  return GCOGEN_STATUS_ERROR;
+}
+
+static GcogenStatus
+clean_up (Call *call)
+{
+  GcogenPythonGenerator *self = call->self;
+  PyObject *item;
+
+  if (self->is_running)
+    {
+      gcogen_waiter_set (&self->closer, call->waiter);
+      return GCOGEN_STATUS_PENDING;
+    }
+
+  /* A cleanup is not preempted. */
+  this_thread.consumer.waiter = NULL;
+  clear_element (self);
+  Py_CLEAR (self->items);
+  while ((item = PyIter_Next (self->closing)) != NULL)
+    {
+      GcogenStatus status = poll_wait (item, call->waiter);
+
+      if (status == GCOGEN_STATUS_PENDING)
+        return status;
+      if (status == GCOGEN_STATUS_ERROR)
+        PyErr_WriteUnraisable (self->closing);
+    }
+  if (PyErr_Occurred () != NULL)
+    PyErr_WriteUnraisable (self->closing);
+
+  Py_CLEAR (self->closing);
+  Py_CLEAR (self->failure);
+  g_clear_pointer (&self->element, g_free);
+  return GCOGEN_STATUS_END;
+}
+
+static inline void
+dispatch (Call *call)
+{
+  Thread *thread = &this_thread;
+  Consumer outer = thread->consumer;
+
+  thread->consumer = (Consumer){ call->waiter, 0, outer.is_blocking };
+  call->status = call->run != NULL ? pull_item (call) : clean_up (call);
+  thread->consumer = outer;
+}
+
+static PyObject *
+dispatch_in_context (PyObject *capsule, PyObject *unused)
+{
+  dispatch (PyCapsule_GetPointer (capsule, NULL));
+  Py_RETURN_NONE;
+}
+
+static void
+run_in_context (Call *call)
+{
+  static PyMethodDef method = { "step", dispatch_in_context, METH_NOARGS };
+  g_autoptr (PyObject) capsule = PyCapsule_New (call, NULL, NULL);
+  g_autoptr (PyObject) step = capsule != NULL ? PyCFunction_New (&method, capsule) : NULL;
+
+  Py_XDECREF (step != NULL ? PyObject_CallFunctionObjArgs (call->self->run, step, NULL) : NULL);
+  if (call->run == NULL && call->status == GCOGEN_STATUS_END)
+    Py_CLEAR (call->self->run);
+}
+
+static GcogenStatus
+enter_python (Call *call)
+{
+  Callback callback;
+
+  if (!callback_enter (&callback))
+    return GCOGEN_STATUS_END;
+  if (call->self->run != NULL)
+    run_in_context (call);
+  else
+    dispatch (call);
+  callback_leave (&callback);
+  return call->status;
+}
+
+static GcogenStatus
+python_generator_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run,
+                       GError **error)
+{
+  GcogenPythonGenerator *self = (GcogenPythonGenerator *) generator;
+  Thread *thread = &this_thread;
+
+  *run = (GcogenRun){ NULL };
+  if (thread->asking == generator && self->items != NULL)
+    {
+      thread->asking = NULL;
+      return GCOGEN_STATUS_READY;
+    }
+  return enter_python (&(Call){ self, waiter, run, error, GCOGEN_STATUS_ERROR });
+}
+
+static gboolean
+python_generator_close (GcogenGenerator *generator, GcogenWaiter *waiter)
+{
+  Call call = { (GcogenPythonGenerator *) generator, waiter, NULL, NULL, GCOGEN_STATUS_END };
+
+  return enter_python (&call) != GCOGEN_STATUS_PENDING;
+}
+
+GCOGEN_DEFINE_GENERATOR_TYPE (GcogenPythonGenerator, python_generator, python_generator_pull,
+                              python_generator_close)
+
+static PyObject *
+create_generator (PyObject *module, PyObject *args)
+{
+  PyObject *items, *closing, *run;
+  const GcogenElementType *type;
+  GcogenPythonGenerator *self;
+  gboolean is_checked;
+
+  if (!PyArg_ParseTuple (args, "OOO&pO", &items, &closing, parse_element_type, &type, &is_checked,
+                         &run))
+    return NULL;
+  if (!PyIter_Check (items) || !PyIter_Check (closing))
+    return PyErr_Format (PyExc_TypeError, "a stream is an iterator");
+
+  self = gcogen_base_generator_new (python_generator_get_type (), type->gtype);
+  self->type = type;
+  self->is_checked = is_checked && type->gtype != G_TYPE_VALUE;
+  self->items = Py_NewRef (items);
+  self->next = PyType_GetSlot (Py_TYPE (items), Py_tp_iternext);
+  self->closing = Py_NewRef (closing);
+  self->run = run != Py_None ? Py_NewRef (run) : NULL;
+  return wrap_object (self);
+}
+
+static PyObject *
+get_cleanup (PyObject *module, PyObject *object)
+{
+  GcogenGenerator *generator;
+  PyObject *cleanup;
+
+  if (!parse_generator (object, &generator))
+    return NULL;
+  cleanup = generator_peek_cleanup (generator);
+  return Py_NewRef (cleanup != NULL ? cleanup : Py_None);
+}
+
+static PyObject *
+set_cleanup (PyObject *module, PyObject *args)
+{
+  GcogenGenerator *generator;
+  PyObject *cleanup;
+
+  if (!PyArg_ParseTuple (args, "O&O", parse_generator, &generator, &cleanup))
+    return NULL;
+  g_object_set_qdata_full (G_OBJECT (generator), cleanup_quark, Py_NewRef (cleanup),
+                           py_unref_from_c);
+  Py_RETURN_NONE;
+}
+
+gboolean
+script_generator_set_up (PyObject *module)
+{
+  static PyMethodDef functions[] = {
+    { "create_generator", create_generator, METH_VARARGS,
+      "create_generator(items, closing, gtype, is_checked, run): makes a generator of a stream." },
+    { "get_cleanup", get_cleanup, METH_O, "Gives the Cleanup of a generator, or None." },
+    { "set_cleanup", set_cleanup, METH_VARARGS, "Sets the Cleanup of a generator." },
+    { NULL },
+  };
+
+  cleanup_quark = g_quark_from_static_string ("gcogen-python-cleanup");
+  return PyModule_AddFunctions (module, functions) == 0;
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "wait.h"
+
+gboolean script_generator_set_up (PyObject *module);
+
+/* Takes the next item of the stream of @generator past C, for the consumer that holds it. That one
+ * must first have pulled with `asking` of its Thread set to @generator, and found it cleared: the
+ * library then has no element left over, and refuses other consumers.
+ *
+ * Returns NULL, with no exception, once the stream is over. A pull gives the outcome. */
+PyObject *script_generator_step (GcogenGenerator *generator, Thread *thread);
+
+/* The object that collects what the cleanups of a chain raise, borrowed; or NULL if no part of the
+ * chain is in Python. */
+PyObject *generator_peek_cleanup (GcogenGenerator *generator);

@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The three ways to wait: blocked, in any asyncio loop, and in a main context. */
+
+#include "waiting.h"
+
+#include "exceptions.h"
+
+/* Python runs its signal handlers, such as that of Ctrl-C, only between calls into C. */
+#define SIGNAL_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
+
+struct _Scheduled
+{
+  GcogenWaiter *waiter;
+  Thread *thread;
+  PyObject *wake;
+  gulong handler_id;
+};
+
+typedef struct
+{
+  Wait *wait;
+  GcogenWaiter *waiter;
+  GCancellable *cancellable;
+  gulong handler_id;
+  gboolean is_done;
+} Poll;
+
+gboolean
+waiting_check_cancellable (Waiting *self)
+{
+  GError *error = NULL;
+
+  return !g_cancellable_set_error_if_cancelled (self->cancellable, &error)
+         || error_raise (error) != NULL;
+}
+
+static void
+wake_on_cancel (GCancellable *cancellable, gpointer waiter)
+{
+  gcogen_waiter_wake (waiter);
+}
+
+static gulong
+watch (GCancellable *cancellable, GcogenWaiter *waiter)
+{
+  return g_signal_connect_data (cancellable, "cancelled", G_CALLBACK (wake_on_cancel),
+                                gcogen_waiter_ref (waiter), (GClosureNotify) gcogen_waiter_unref,
+                                0);
+}
+
+static gboolean
+poll_blocked (GcogenWaiter *waiter, gpointer data)
+{
+  Poll *poll = data;
+
+  poll->is_done = poll->wait->poll (waiter, poll->wait->owner);
+  if (poll->is_done || poll->cancellable == NULL)
+    return poll->is_done;
+
+  if (poll->handler_id == 0)
+    poll->handler_id = watch (poll->cancellable, waiter);
+  return g_cancellable_is_cancelled (poll->cancellable);
+}
+
+static GcogenStatus
+block_for (Waiting *self, Wait *wait, GTimeSpan timeout)
+{
+  Poll poll = { wait, NULL, self->cancellable };
+  PyThreadState *state = wait_begin (wait);
+  GError *error = NULL;
+
+  if (state == NULL)
+    return GCOGEN_STATUS_ERROR;
+  if (self->blocker == NULL)
+    self->blocker = blocker_new ();
+  blocker_run (self->blocker, poll_blocked, &poll, timeout, &error);
+  if (poll.handler_id != 0)
+    g_signal_handler_disconnect (poll.cancellable, poll.handler_id);
+
+  if (wait_end (wait, state) && error == NULL)
+    return poll.is_done ? GCOGEN_STATUS_READY : GCOGEN_STATUS_PENDING;
+  if (error != NULL)
+    error_raise (error);
+  return GCOGEN_STATUS_ERROR;
+}
+
+GcogenStatus
+waiting_block (Waiting *self, Wait *wait, gint64 limit)
+{
+  GcogenStatus status;
+  GTimeSpan timeout;
+
+  do
+    {
+      if (PyErr_CheckSignals () < 0 || !waiting_check_cancellable (self))
+        return GCOGEN_STATUS_ERROR;
+      timeout = limit == G_MAXINT64 ? limit : MAX (limit - g_get_monotonic_time (), 0);
+      if (wait->owner == NULL)
+        return timeout > 0 ? GCOGEN_STATUS_READY : GCOGEN_STATUS_PENDING;
+      status = block_for (self, wait, MIN (timeout, SIGNAL_INTERVAL));
+    }
+  while (status == GCOGEN_STATUS_PENDING && timeout > 0);
+  return status;
+}
+
+static void
+poll_in_slice (gpointer data)
+{
+  Poll *poll = data;
+
+  poll->is_done = poll->wait->poll (poll->waiter, poll->wait->owner);
+}
+
+G_NO_INLINE GcogenStatus
+waiting_poll (Waiting *self, Wait *wait)
+{
+  Poll poll = { wait };
+  PyThreadState *state;
+
+  if (wait->owner == NULL)
+    return GCOGEN_STATUS_PENDING;
+  if (self->scheduled == NULL)
+    return block_for (self, wait, 0);
+
+  state = wait_begin (wait);
+  if (state == NULL)
+    return GCOGEN_STATUS_ERROR;
+  poll.waiter = self->scheduled->waiter;
+  gcogen_scheduler_run_slice (gcogen_waiter_get_scheduler (poll.waiter), GCOGEN_DEFAULT_TIME_SLICE,
+                              poll_in_slice, &poll);
+  if (!wait_end (wait, state))
+    return GCOGEN_STATUS_ERROR;
+  return poll.is_done ? GCOGEN_STATUS_READY : GCOGEN_STATUS_PENDING;
+}
+
+static void
+on_wake (gpointer data)
+{
+  Callback callback;
+  PyObject *wake;
+
+  if (!callback_enter (&callback))
+    return;
+  wake = g_steal_pointer (&((Scheduled *) data)->wake);
+  Py_XDECREF (wake != NULL ? PyObject_CallNoArgs (wake) : NULL);
+  Py_XDECREF (wake);
+  callback_leave (&callback);
+}
+
+static void
+free_scheduled (gpointer data)
+{
+  gcogen_waiter_retire (((Scheduled *) data)->waiter);
+  g_free (data);
+}
+
+static void
+do_nothing (gpointer data)
+{
+}
+
+void
+waiting_set_scheduled (Waiting *self, gboolean is_scheduled)
+{
+  Scheduled *old = g_steal_pointer (&self->scheduled);
+
+  if (is_scheduled)
+    {
+      self->scheduled = g_new0 (Scheduled, 1);
+      self->scheduled->waiter = gcogen_waiter_new (NULL, on_wake, self->scheduled);
+      self->scheduled->thread = &this_thread;
+      if (self->cancellable != NULL)
+        self->scheduled->handler_id = watch (self->cancellable, self->scheduled->waiter);
+    }
+  if (old == NULL)
+    return;
+
+  /* A waiter is retired on its own thread. */
+  Py_CLEAR (old->wake);
+  g_clear_signal_handler (&old->handler_id, self->cancellable);
+  if (old->thread == &this_thread)
+    free_scheduled (old);
+  else
+    gcogen_scheduler_post_func (gcogen_waiter_get_scheduler (old->waiter), do_nothing, old,
+                                free_scheduled, NULL);
+}
+
+void
+waiting_set_wake (Waiting *self, PyObject *function, gboolean at_once)
+{
+  g_autoptr (PyObject) old = self->scheduled->wake;
+
+  self->scheduled->wake = Py_XNewRef (function);
+  if (at_once)
+    gcogen_waiter_wake (self->scheduled->waiter);
+}
+
+PyObject *
+waiting_query (Waiting *self)
+{
+  gsize n_fds = 0;
+  int timeout_ms = 0;
+  const GPollFD *fds =
+    self->blocker != NULL ? blocker_query (self->blocker, &n_fds, &timeout_ms) : NULL;
+  g_autoptr (PyObject) list = PyList_New (0);
+
+  for (gsize i = 0; list != NULL && i < n_fds; i++)
+    {
+      g_autoptr (PyObject) pair = Py_BuildValue ("ii", fds[i].fd, fds[i].events);
+
+      if (pair == NULL || PyList_Append (list, pair) < 0)
+        return NULL;
+    }
+  return list != NULL ? Py_BuildValue ("Oi", list, timeout_ms) : NULL;
+}
+
+void
+waiting_clear (Waiting *self)
+{
+  PyThreadState *state;
+
+  waiting_set_scheduled (self, FALSE);
+  state = PyEval_SaveThread ();
+  g_clear_pointer (&self->blocker, blocker_free);
+  g_clear_object (&self->cancellable);
+  PyEval_RestoreThread (state);
+}
