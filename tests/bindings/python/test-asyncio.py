@@ -4,43 +4,13 @@ application on the loop of gi.events."""
 
 import asyncio
 import datetime
-import functools
 import itertools
 import operator
 import os
 import sys
 import unittest
 
-from common import FIBER, Case, Fixture, Gcogen, Gio, GLib, count, run_until
-
-USE_EVENTS = "--events" in sys.argv
-
-
-def run_in_application(coroutine):
-    import gi.events
-    gi.require_version("Gtk", "4.0")
-    from gi.repository import Gtk
-
-    def start(application):
-        application.hold()
-        tasks.append(asyncio.get_running_loop().create_task(coroutine))
-        tasks[0].add_done_callback(lambda task: application.release())
-
-    tasks = []
-    if not isinstance(asyncio.get_event_loop_policy(), gi.events.GLibEventLoopPolicy):
-        asyncio.set_event_loop_policy(gi.events.GLibEventLoopPolicy())
-    application = Gtk.Application(flags=Gio.ApplicationFlags.NON_UNIQUE)
-    application.connect("activate", start)
-    application.run(None)
-    return tasks[0].result()
-
-
-def in_loop(test):
-    @functools.wraps(test)
-    def run(self):
-        (run_in_application if USE_EVENTS else asyncio.run)(test(self))
-
-    return run
+from common import FIBER, USE_EVENTS, Case, Fixture, Gcogen, Gio, GLib, count, in_loop, run_until
 
 
 async def letters(log):

@@ -36,25 +36,6 @@ next_item (Loop *self)
                                              : PyIter_Next (self->stream);
 }
 
-/* After the end or an error, raises what a cleanup has raised. */
-static G_NO_INLINE PyObject *
-conclude (Loop *self)
-{
-  PyObject *cleanup = generator_peek_cleanup (self->cursor->generator);
-  PyObject *exception;
-
-  if (cleanup == NULL)
-    return NULL;
-
-  exception = exception_take ();
-  Py_XDECREF (
-    PyObject_CallMethod (cleanup, "raise_failure", "(O)", exception != NULL ? exception : Py_None));
-  if (PyErr_Occurred () == NULL)
-    return exception_restore (exception);
-  Py_XDECREF (exception);
-  return NULL;
-}
-
 static PyObject *
 refuse_second_wait (void)
 {
@@ -86,7 +67,7 @@ block (Loop *self, PyObject *item, gint64 limit)
   self->is_waiting = FALSE;
 
   if (status == GCOGEN_STATUS_READY)
-    return item != NULL ? item : conclude (self);
+    return item != NULL ? item : generator_raise_cleanup_failure (self->cursor->generator);
   cursor_release (self->cursor);
   if (status == GCOGEN_STATUS_ERROR)
     Py_CLEAR (item);
@@ -170,7 +151,7 @@ step (Loop *self, gboolean has_had_turn)
   if (G_UNLIKELY (status == GCOGEN_STATUS_ERROR))
     Py_CLEAR (item);
   else if (G_UNLIKELY (item == NULL))
-    conclude (self);
+    generator_raise_cleanup_failure (self->cursor->generator);
   if (G_UNLIKELY (item == NULL) && PyErr_Occurred () == NULL)
     PyErr_SetNone (PyExc_StopAsyncIteration);
   return item;

@@ -16,7 +16,7 @@ typedef struct
   const GcogenElementType *type;
   gboolean is_checked; /* the items are a user's, and may not fit the type */
   PyObject *run;       /* (nullable): the run() of the context that the streams belong in */
-  PyObject *items;     /* a stream; NULL once it is over */
+  PyObject *items;     /* a stream; then the closing; then NULL */
   iternextfunc next;   /* that of its type */
   PyObject *failure;   /* what it has raised */
   PyObject *closing;   /* a stream of nothing but waits, which cleans up */
@@ -40,19 +40,56 @@ typedef struct
 
 static GQuark cleanup_quark;
 
-PyObject *
-generator_peek_cleanup (GcogenGenerator *generator)
+G_NO_INLINE PyObject *
+generator_raise_cleanup_failure (GcogenGenerator *generator)
 {
-  return g_object_get_qdata (G_OBJECT (generator), cleanup_quark);
+  PyObject *cleanup = g_object_get_qdata (G_OBJECT (generator), cleanup_quark);
+  PyObject *exception;
+
+  if (cleanup == NULL)
+    return NULL;
+
+  exception = exception_take ();
+  Py_XDECREF (
+    PyObject_CallMethod (cleanup, "raise_failure", "(O)", exception != NULL ? exception : Py_None));
+  if (PyErr_Occurred () == NULL)
+    return exception_restore (exception);
+  Py_XDECREF (exception);
+  return NULL;
 }
 
+/* The items are over, with the exception that is set, if any. The cleanup comes before the outcome is
+ * reported, so that what it raises can take the outcome's place, as that of a `finally` does. */
 static G_NO_INLINE void
 finish (GcogenPythonGenerator *self)
 {
+  g_autoptr (PyObject) items = g_steal_pointer (&self->items);
+
   if (PyErr_ExceptionMatches (PyExc_StopIteration))
     PyErr_Clear ();
+  if (items != self->closing)
+    {
+      self->items = Py_NewRef (self->closing);
+      self->next = PyType_GetSlot (Py_TYPE (self->closing), Py_tp_iternext);
+    }
+  else if (PyErr_Occurred () == NULL)
+    {
+      exception_restore (g_steal_pointer (&self->failure));
+      generator_raise_cleanup_failure ((GcogenGenerator *) self);
+    }
+  Py_XDECREF (self->failure);
   self->failure = exception_take ();
-  Py_CLEAR (self->items);
+}
+
+static G_NO_INLINE PyObject *
+begin_cleanup (GcogenPythonGenerator *self)
+{
+  PyObject *wait = NULL;
+
+  do
+    finish (self);
+  while (self->items != NULL && (wait = self->next (self->items)) == NULL);
+  return wait;
 }
 
 static inline PyObject *
@@ -70,7 +107,7 @@ take_item (GcogenPythonGenerator *self, Thread *thread)
     PyErr_Format (PyExc_RecursionError, "more than %d generators pull from one another", MAX_DEPTH);
   thread->depth--;
   if (G_UNLIKELY (item == NULL))
-    finish (self);
+    item = begin_cleanup (self);
   self->is_running = FALSE;
 
   if (G_UNLIKELY (self->closer != NULL))
@@ -304,7 +341,7 @@ get_cleanup (PyObject *module, PyObject *object)
 
   if (!parse_generator (object, &generator))
     return NULL;
-  cleanup = generator_peek_cleanup (generator);
+  cleanup = g_object_get_qdata (G_OBJECT (generator), cleanup_quark);
   return Py_NewRef (cleanup != NULL ? cleanup : Py_None);
 }
 

@@ -13,6 +13,6 @@ gboolean script_generator_set_up (PyObject *module);
  * Returns NULL, with no exception, once the stream is over. A pull gives the outcome. */
 PyObject *script_generator_step (GcogenGenerator *generator, Thread *thread);
 
-/* The object that collects what the cleanups of a chain raise, borrowed; or NULL if no part of the
- * chain is in Python. */
-PyObject *generator_peek_cleanup (GcogenGenerator *generator);
+/* Raises what a cleanup in the chain of @generator has raised, if anything, in place of the exception
+ * that is set. Returns NULL. */
+PyObject *generator_raise_cleanup_failure (GcogenGenerator *generator);

@@ -157,7 +157,6 @@ def concat(inputs: Inputs) -> Stream:
     while inputs.streams:
         yield from inputs.streams[0]
         del inputs.streams[0]
-        inputs.cleanup.raise_failure()
 
 
 def _read_inner(inputs: Inputs, elements: Any) -> Stream:

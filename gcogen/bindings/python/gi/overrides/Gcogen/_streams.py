@@ -128,7 +128,7 @@ def _write(stream: Gio.OutputStream, data: bytes, cancellable: Optional[Gio.Canc
         n_written = _waiting.block_on(
             lambda *gio_args: stream.write_bytes_async(rest, GLib.PRIORITY_DEFAULT, *gio_args),
             stream.write_bytes_finish, cancellable)
-        rest = rest.new_from_bytes(n_written, size - n_written)
+        rest = GLib.Bytes.new_from_bytes(rest, n_written, size - n_written)
 
 
 def write_all(loop: Any, stream: Gio.OutputStream, terminator: Optional[str],
