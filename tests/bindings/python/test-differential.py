@@ -14,6 +14,7 @@ from common import Case, Gcogen, Gio, GLib, run_in_loop
 NUMBERS = [int(word) for word in sys.argv[1:] if word.isdigit()]
 FIRST_SEED, N_SEEDS = NUMBERS or (0, 1000)
 HOUR = 3600
+PATIENCE = 3
 
 
 class Boom(Exception):
@@ -301,7 +302,6 @@ async def consume_async(program, dice):
     while program.n_open > 0:
         await asyncio.sleep(0.001)
     program.log.append("left")
-    return program.log
 
 
 class Differential(Case):
@@ -330,7 +330,10 @@ class Differential(Case):
         async def run():
             for seed in self.seeds():
                 program = Program(seed, True, True)
-                self.compare(seed, await consume_async(program, random.Random(seed)))
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(PATIENCE):
+                        await consume_async(program, random.Random(seed))
+                self.compare(seed, program.log)
 
         run_in_loop(run())
 

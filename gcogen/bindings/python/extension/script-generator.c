@@ -20,6 +20,7 @@ typedef struct
   iternextfunc next;   /* that of its type */
   PyObject *failure;   /* what it has raised */
   PyObject *closing;   /* a stream of nothing but waits, which cleans up */
+  gboolean is_adopted; /* see Cleanup.adopt() */
 
   gboolean is_running;
   GcogenWaiter *closer; /* waits for that to end */
@@ -203,6 +204,19 @@ pull_item (Call *call)
   return GCOGEN_STATUS_ERROR;
 }
 
+static void
+offer_for_adoption (GcogenPythonGenerator *self)
+{
+  PyObject *cleanup = g_object_get_qdata (G_OBJECT (self), cleanup_quark);
+  PyObject *closing = PyObject_CallMethod (cleanup, "adopt", "(O)", self->closing);
+
+  self->is_adopted = TRUE;
+  if (closing == NULL)
+    return;
+  Py_DECREF (self->closing);
+  self->closing = closing;
+}
+
 static GcogenStatus
 clean_up (Call *call)
 {
@@ -223,9 +237,11 @@ clean_up (Call *call)
     {
       GcogenStatus status = poll_wait (item, call->waiter);
 
-      if (status == GCOGEN_STATUS_PENDING)
+      if (status == GCOGEN_STATUS_PENDING && self->is_adopted)
         return status;
-      if (status == GCOGEN_STATUS_ERROR)
+      if (status == GCOGEN_STATUS_PENDING)
+        offer_for_adoption (self);
+      if (PyErr_Occurred () != NULL)
         PyErr_WriteUnraisable (self->closing);
     }
   if (PyErr_Occurred () != NULL)

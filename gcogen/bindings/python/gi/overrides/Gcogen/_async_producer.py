@@ -27,6 +27,13 @@ def _is_running_here(loop: asyncio.AbstractEventLoop) -> bool:
     return running_loop() is loop
 
 
+def can_wait_for(task: "asyncio.Task[Any]") -> bool:
+    """A blocking close cannot wait for the loop that it has stopped."""
+    loop = task.get_loop()
+    return (not task.done() and loop.is_running()
+            and not (_extension.is_blocked() and _is_running_here(loop)))
+
+
 _tasks: Any = asyncio.tasks
 if sys.version_info >= (3, 12):
     _extension.set_task_functions(None, _tasks.current_task, _tasks._swap_current_task,
@@ -192,16 +199,11 @@ class AsyncProducer:
             self.notify()
         self.call_in_loop(self.interrupt if was_stepping else self.rouse)
 
-        def poll(wake: Wake) -> bool:
-            return not can_wait() or self.wait_until(self.task.done, wake)
+        def must_wait() -> bool:
+            return not self.task.done() if self.has_own_loop else can_wait_for(self.task)
 
-        def can_wait() -> bool:
-            # A blocking close cannot wait for the loop that it has stopped.
-            return self.has_own_loop or loop.is_running() and not (
-                _extension.is_blocked() and _is_running_here(loop))
-
-        while not self.task.done() and can_wait():
-            yield _extension.Wait(poll)
+        while must_wait():
+            yield _extension.Wait(lambda wake: self.wait_until(lambda: not must_wait(), wake))
         if self.has_own_loop:
             _close_loop(loop)
         if self.task.done() and not self.task.cancelled():

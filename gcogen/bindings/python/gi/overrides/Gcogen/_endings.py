@@ -9,7 +9,7 @@ from gi.module import get_introspection_module
 from gi.overrides import _gi_gcogen as _extension
 from gi.repository import Gio
 
-from . import _errors, _functions, _streams, _waiting
+from . import _cleanup, _errors, _functions, _streams, _waiting
 from ._elements import ANY, keep
 from ._functions import Duration, Function, check, check_result
 
@@ -80,7 +80,7 @@ class _Visit:
         self.loop.release()
         result = Gio.Task.new(self.generator, self.cancellable, None)
         # Like a cleanup's, an exception that nobody asks for is reported; but not a cancellation.
-        result.failures, result.cancellation = _errors.Cleanup(), None
+        result.failures, result.cancellation = _cleanup.Cleanup(), None
         if exception is not None and _errors.is_io_error(exception, Gio.IOErrorEnum.CANCELLED):
             result.cancellation = exception
         elif exception is not None:
@@ -212,7 +212,7 @@ def _finish(finish: Function, generator: Any, result: Gio.AsyncResult) -> Any:
 
 def _finish_ending(finish: Function, generator: Any, result: Gio.AsyncResult) -> Any:
     outcome = _finish(finish, generator, result)
-    _errors.raise_cleanup_failure(generator)
+    _cleanup.raise_cleanup_failure(generator)
     return outcome
 
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Exceptions that have passed through C, and those of cleanups, which cannot."""
+"""Exceptions that have passed through C."""
 
-from typing import Any, Callable, Iterator, Optional
+from typing import Any, Callable
 
 from gi.overrides import _gi_gcogen as _extension
 from gi.repository import Gio, GLib
@@ -26,48 +26,3 @@ def call_blocking(function: Callable[..., Any], *args: Any) -> Any:
     # Outside the handler, the exception keeps its own context; out of a list, it forms no cycle
     # with this frame.
     raise failures.pop()
-
-
-class Cleanup:
-    """What the cleanups of a chain leave for its consumer, since a close has no GError. All the
-    generators of a chain that has a part in Python share one."""
-
-    def __init__(self) -> None:
-        self.downstream: Optional[Cleanup] = None
-        self.exceptions: list[BaseException] = []
-        self.threads: list[Callable[[], Iterator[Any]]] = []  # each gives the waits for its end
-
-    def find_last(self) -> "Cleanup":
-        while self.downstream is not None:
-            self = self.downstream
-        return self
-
-    def raise_failure(self, context: Optional[BaseException] = None) -> None:
-        if exceptions := self.find_last().exceptions:
-            if context is not None and context is not exceptions[0]:
-                exceptions[0].__context__ = context
-            raise exceptions.pop(0)
-
-    def __del__(self) -> None:
-        """Python reports what nobody has asked for, as it does for a generator of its own."""
-        if len(self.exceptions) > 1:
-            raise BaseExceptionGroup("several cleanups have failed", self.exceptions)
-        if self.exceptions:
-            raise self.exceptions.pop()
-
-
-def share_cleanup(cleanup: Optional[Cleanup], *sources: Any) -> Optional[Cleanup]:
-    """Gives the one Cleanup for a generator that reads `sources`, and may have one already."""
-    for source in sources:
-        other = _extension.get_cleanup(source)
-        if cleanup is None:
-            cleanup = other
-        elif other is not None and other.find_last() is not cleanup.find_last():
-            other.find_last().downstream = cleanup
-    return cleanup
-
-
-def raise_cleanup_failure(generator: Any) -> None:
-    cleanup = _extension.get_cleanup(generator)
-    if cleanup is not None:
-        cleanup.raise_failure()

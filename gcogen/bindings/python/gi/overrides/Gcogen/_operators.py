@@ -8,7 +8,7 @@ from gi.module import get_introspection_module
 from gi.overrides import _gi_gcogen as _extension
 from gi.repository import GLib
 
-from . import _concurrent, _errors, _scripts, _sources, _stages, _streams
+from . import _cleanup, _concurrent, _scripts, _sources, _stages, _streams
 from ._elements import inherit_type, to_gtype
 from ._functions import (
     Duration, Function, answering, check, check_result, to_count, to_microseconds,
@@ -161,7 +161,7 @@ class Operators:
             if made is None:
                 return None
             inner = _scripts.as_generator(made, gtype)
-            _errors.share_cleanup(cleanup, inner)
+            _cleanup.share_cleanup(cleanup, inner)
             return inner
 
         check(function)

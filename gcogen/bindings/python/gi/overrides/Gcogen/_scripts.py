@@ -13,7 +13,7 @@ from gi.module import get_introspection_module
 from gi.overrides import _gi_gcogen as _extension
 from gi.repository import GObject
 
-from . import _errors
+from . import _cleanup
 from ._async_producer import AsyncProducer, running_loop
 from ._elements import ANY, inherit_type
 
@@ -33,13 +33,13 @@ class Inputs:
     """The streams that a generator reads, and closes as it is closed."""
 
     def __init__(self, *generators: Any) -> None:
-        self.cleanup = _errors.share_cleanup(None, *generators) or _errors.Cleanup()
+        self.cleanup = _cleanup.share_cleanup(None, *generators) or _cleanup.Cleanup()
         self.streams: list[Any] = list(map(_extension.Cursor, generators))
 
     def open(self, elements: Elements) -> Stream:
         """Gives the stream of a generator or any iterable. It is closed before the older ones."""
         if isinstance(elements, _C.Generator):
-            _errors.share_cleanup(self.cleanup, elements)
+            _cleanup.share_cleanup(self.cleanup, elements)
             return self.add(_extension.Cursor(elements))
         if isinstance(elements, AsyncIterable) and (not isinstance(elements, Iterable)
                                                     or _is_awaited()):
@@ -101,7 +101,7 @@ def has_script(generator: Any) -> bool:
 
 def follow_in_c(result: Any, *sources: Any) -> Any:
     """Completes a generator that an operator in C has made of `sources`."""
-    cleanup = _errors.share_cleanup(None, *sources)
+    cleanup = _cleanup.share_cleanup(None, *sources)
     if cleanup is not None:
         _extension.set_cleanup(result, cleanup)
     for source in sources:

@@ -11,7 +11,7 @@ from typing import Any, Callable, Iterator, Optional
 from gi.overrides import _gi_gcogen as _extension
 from gi.repository import Gio, GObject
 
-from . import _errors, _functions, _scripts
+from . import _cleanup, _errors, _functions, _scripts
 from ._elements import ANY
 
 
@@ -39,7 +39,7 @@ class ThreadProducer:
     interpreter's: each says that it is about to sleep before it looks once more."""
 
     def __init__(self, source: Any, gtype: GObject.GType, max_ahead: int,
-                 cleanup: _errors.Cleanup) -> None:
+                 cleanup: _cleanup.Cleanup) -> None:
         self.function = _to_function(source)
         self.iterable = source if isinstance(source, Iterable) else None
         self.gtype = gtype
