@@ -130,6 +130,7 @@ carry_out_request (GcogenListModel *self)
       self->n_wanted = self->page_size;
       self->rest_end = 0;
       gcogen_pace_restart (&self->pace);
+      gcogen_changes_restart (&self->changes);
       self->must_wake = TRUE;
     }
   else
@@ -207,6 +208,7 @@ choose_new_rows (GcogenListModel *self)
     {
       /* The pages that were there are loaded again, so that a view keeps its place. */
       self->n_wanted = MAX (self->n_wanted, self->changes.n_items);
+      self->changes.is_exact = TRUE;
       return self->rows;
     }
   if (gcogen_rules_have_key (&self->rules, type) || gcogen_rules_have_order (&self->rules))
