@@ -420,6 +420,41 @@ test_many_rows (Fixture *self, gconstpointer data)
 }
 
 static void
+take_time (GListModel *list, guint position, guint n_removed, guint n_added, guint counts[2])
+{
+  counts[0]++;
+  counts[1] += n_removed;
+  g_usleep (200);
+}
+
+/* Under a limit each row that gets in takes two signals, unless those are joined. */
+static void
+test_dear_signals (Fixture *self, gconstpointer data)
+{
+  guint counts[2] = { 0 };
+
+  gcogen_list_model_set_key_func (self->model, get_key, NULL, NULL);
+  gcogen_list_model_set_sort_key_func (self->model, get_rank, NULL, NULL);
+  gcogen_list_model_set_max_items (self->model, 500);
+  g_signal_connect (self->model, "items-changed", G_CALLBACK (take_time), counts);
+  for (int step = 1; step <= 2; step++)
+    {
+      g_autoptr (GcogenGenerator) keys = gcogen_range (0, 4000, step);
+
+      counts[0] = counts[1] = 0;
+      replace_with (
+        self, gcogen_generator_map (keys, G_TYPE_INT64, scatter, GINT_TO_POINTER (389), NULL));
+      run_until_done (self->model);
+      g_assert_cmpuint (self->items->len, ==, 500);
+      g_assert_cmpuint (counts[0], <, 1000);
+    }
+
+  /* A replacement stays exact: only the odd keys have gone. */
+  g_assert_cmpuint (counts[1], <, 300);
+  g_signal_handlers_disconnect_by_data (self->model, counts);
+}
+
+static void
 pad (const GValue *value, GcogenReply *reply, gpointer data)
 {
   gint64 number = g_value_get_int64 (value);
@@ -583,6 +618,7 @@ main (int argc, char **argv)
     { "/rules/an-equal-element-keeps-its-item", test_equal_func },
     { "/sort/keys-of-all-types-have-one-order", test_sort_keys },
     { "/sort/many-rows-take-n-log-n", test_many_rows },
+    { "/sort/dear-signals-are-joined", test_dear_signals },
     { "/search/goes-on-after-a-failure", test_search },
     { "/search/closes-its-queries", test_end_of_search },
     { "/unref/frees-a-long-list-from-the-main-loop", test_last_unref },

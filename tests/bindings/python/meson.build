@@ -13,13 +13,16 @@ python_env.set('PYTHONWARNINGS', 'error::RuntimeWarning')
 
 foreach label, program : pythons
   commands = {}
-  foreach name : ['asyncio', 'consume', 'memory', 'produce']
+  foreach name : ['asyncio', 'consume', 'memory', 'model', 'produce']
     commands += {name: [program, files('test-@0@.py'.format(name))]}
   endforeach
 
   if gtk_dep.found() and xvfb_run.found()
     commands += {'example': [
       on_virtual_screen, program, files('test-example.py', '../../../doc/examples/files.py'),
+    ]}
+    commands += {'search': [
+      on_virtual_screen, program, files('test-search.py', '../../../doc/examples/search.py'),
     ]}
     if run_command(program, '-c', 'import gi.events', check: false).returncode() == 0
       commands += {'events': [on_virtual_screen, commands['asyncio'], '--events']}

@@ -12,13 +12,14 @@ from gi.repository import Gio
 
 from . import _endings, _operators, _waiting
 from ._elements import keep, to_gtype
+from ._model import ListModel
 from ._sources import (
     blocks, byte_lines, concat, follow, from_iterable, from_list_model, from_property, from_signal,
     from_thread, interval, lines, merge, range, retry, spawn, split, walk, watch, zip,
 )
 
 __all__ = [
-    "Chunk", "Entry", "Generator", "Item", "PolicyBuffer", "PushHandle",
+    "Chunk", "Entry", "Generator", "Item", "ListModel", "PolicyBuffer", "PushHandle",
     "blocks", "byte_lines", "concat", "follow", "from_iterable", "from_list_model", "from_property",
     "from_signal", "from_thread", "interval", "lines", "merge", "range", "retry", "spawn", "split",
     "walk", "watch", "zip",
