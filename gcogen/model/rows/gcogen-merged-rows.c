@@ -11,10 +11,10 @@
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/model/gcogen-item-private.h>
 #include <gcogen/model/gcogen-list-model.h>
-#include <gcogen/model/gcogen-row-index-private.h>
-#include <gcogen/model/gcogen-row-maker-private.h>
-#include <gcogen/model/gcogen-row-tree-private.h>
-#include <gcogen/model/gcogen-rows-private.h>
+#include <gcogen/model/rows/gcogen-row-index-private.h>
+#include <gcogen/model/rows/gcogen-row-maker-private.h>
+#include <gcogen/model/rows/gcogen-row-tree-private.h>
+#include <gcogen/model/rows/gcogen-rows-private.h>
 
 typedef struct
 {

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include <gcogen/model/gcogen-changes-private.h>
+#include <gcogen/model/rows/gcogen-changes-private.h>
 
 /* Signals that cost less than this, in microseconds, stay exact. */
 #define MIN_COST_TO_JOIN 50

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <gcogen/generator/gcogen-generator.h>
-#include <gcogen/model/gcogen-changes-private.h>
-#include <gcogen/model/gcogen-rules-private.h>
+#include <gcogen/model/rows/gcogen-changes-private.h>
+#include <gcogen/model/rows/gcogen-rules-private.h>
 
 /* The elements of a list, and the objects that show them. An element first waits, unseen, until the
  * model has a batch to show. No step takes longer in a long list. Use it on the thread's own stack. */
@@ -75,13 +75,13 @@ GcogenRows *gcogen_plain_rows_new (const GcogenElementType *type, GType item_typ
 GcogenRows *gcogen_merged_rows_new (const GcogenElementType *type, GType item_type,
                                     const GcogenRules *rules);
 
-/* Starts a load of @type over the rows of @self, which become old ones. Returns FALSE if @self has
+/* Starts a load of @type over @rows, which become old ones. Returns FALSE if they have
  * no keys, or other rules. */
-gboolean gcogen_merged_rows_reload (GcogenRows *self, const GcogenElementType *type,
+gboolean gcogen_merged_rows_reload (GcogenRows *rows, const GcogenElementType *type,
                                     const GcogenRules *rules);
 
 /* Has show() remove the old rows that have not come again. It does nothing for plain rows. */
-void gcogen_merged_rows_drop_old (GcogenRows *self);
+void gcogen_merged_rows_drop_old (GcogenRows *rows);
 
 /* Both free @self, which may be NULL, a time slice at a time on the context of @scheduler. The first
  * frees a short list at once. */

@@ -5,7 +5,7 @@
 
 #include "config.h"
 
-#include <gcogen/model/gcogen-row-tree-private.h>
+#include <gcogen/model/rows/gcogen-row-tree-private.h>
 #include <string.h>
 
 #define WIDTH 64

@@ -4,8 +4,8 @@
 
 #include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/base/gcogen-sanitizers-private.h>
-#include <gcogen/model/gcogen-row-private.h>
-#include <gcogen/model/gcogen-rows-private.h>
+#include <gcogen/model/rows/gcogen-row-private.h>
+#include <gcogen/model/rows/gcogen-rows-private.h>
 #include <gcogen/operators/gcogen-key-private.h>
 
 #define SLAB_BYTES 16384
@@ -51,7 +51,7 @@ allocate (GcogenRowSlabs *slabs, gsize size)
 
   row = slab->freed != NULL ? slab->freed : (gpointer) ((guint8 *) slab + slab->end);
   ASAN_UNPOISON_MEMORY_REGION (row, size);
-  if (row == slab->freed)
+  if (slab->freed != NULL)
     slab->freed = row->leaf;
   else
     slab->end += slab->row_size;

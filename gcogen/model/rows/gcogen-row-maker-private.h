@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include <gcogen/model/gcogen-row-private.h>
-#include <gcogen/model/gcogen-rows-private.h>
+#include <gcogen/model/rows/gcogen-row-private.h>
+#include <gcogen/model/rows/gcogen-rows-private.h>
 
 #define GCOGEN_ROW_MAKER_MAX 256
 

@@ -2,8 +2,8 @@
 
 #include "config.h"
 
-#include <gcogen/model/gcogen-row-maker-private.h>
-#include <gcogen/model/gcogen-sort-key-private.h>
+#include <gcogen/model/rows/gcogen-row-maker-private.h>
+#include <gcogen/model/rows/gcogen-sort-key-private.h>
 #include <gcogen/operators/gcogen-key-private.h>
 
 void

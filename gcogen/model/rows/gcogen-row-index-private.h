@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/model/gcogen-row-private.h>
+#include <gcogen/model/rows/gcogen-row-private.h>
 
 /* Finds rows by their keys. One hash table of a million rows would hold the main loop for many
  * milliseconds as it grew, so this is many small ones. Zeroed, it is empty; and an empty one holds no

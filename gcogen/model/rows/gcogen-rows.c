@@ -6,7 +6,7 @@
 
 #include <gcogen/base/gcogen-view.h>
 #include <gcogen/model/gcogen-item.h>
-#include <gcogen/model/gcogen-rows-private.h>
+#include <gcogen/model/rows/gcogen-rows-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
 #include <gcogen/scheduler/gcogen-scheduler-private.h>
 #include <glib/gi18n-lib.h>

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include <gcogen/model/gcogen-rules-private.h>
+#include <gcogen/model/rows/gcogen-rules-private.h>
 #include <gcogen/operators/gcogen-key-private.h>
 #include <gcogen/scheduler/gcogen-waiter-private.h>
 #include <gcogen/sources/gcogen-entry.h>

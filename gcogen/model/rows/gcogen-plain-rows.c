@@ -7,7 +7,7 @@
 
 #include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/model/gcogen-item-private.h>
-#include <gcogen/model/gcogen-rows-private.h>
+#include <gcogen/model/rows/gcogen-rows-private.h>
 
 #define BLOCK_BYTES 4096
 #define TEXT_BYTES 16384

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/model/gcogen-row-private.h>
+#include <gcogen/model/rows/gcogen-row-private.h>
 
 /* A sequence of rows, as a B-tree that counts them. Each call takes logarithmic time. Zeroed, it is
  * empty; and an empty one holds no memory. */

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include <gcogen/model/gcogen-row-index-private.h>
+#include <gcogen/model/rows/gcogen-row-index-private.h>
 #include <gcogen/operators/gcogen-key-private.h>
 
 static guint

@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-view-private.h>
-#include <gcogen/model/gcogen-sort-key-private.h>
+#include <gcogen/model/rows/gcogen-sort-key-private.h>
 #include <gio/gio.h>
 #include <glib/gi18n-lib.h>
 #include <math.h>
