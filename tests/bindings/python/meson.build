@@ -13,7 +13,8 @@ python_env.set('PYTHONWARNINGS', 'error::RuntimeWarning')
 
 foreach label, program : pythons
   commands = {}
-  foreach name : ['asyncio', 'consume', 'memory', 'model', 'produce']
+  foreach name : ['asyncio', 'consume', 'habits', 'memory', 'model', 'operators', 'produce',
+                  'sources', 'threads']
     commands += {name: [program, files('test-@0@.py'.format(name))]}
   endforeach
 
@@ -25,7 +26,9 @@ foreach label, program : pythons
       on_virtual_screen, program, files('test-search.py', '../../../doc/examples/search.py'),
     ]}
     if run_command(program, '-c', 'import gi.events', check: false).returncode() == 0
-      commands += {'events': [on_virtual_screen, commands['asyncio'], '--events']}
+      foreach name : ['asyncio', 'operators', 'threads']
+        commands += {name + '-events': [on_virtual_screen, commands[name], '--events']}
+      endforeach
     endif
   endif
 

@@ -3,6 +3,8 @@
 application on the loop of gi.events."""
 
 import asyncio
+import contextlib
+import contextvars
 import datetime
 import itertools
 import operator
@@ -215,6 +217,95 @@ class Producing(Case):
             await asyncio.sleep(0)
 
 
+class Cleanups(Case):
+    async def rows(self):
+        try:
+            while True:
+                yield await asyncio.sleep(0, "row")
+        finally:
+            await asyncio.sleep(0.005)
+            self.log.append("cleaned")
+
+    @in_loop
+    async def test_they_come_before_the_result(self):
+        async def drain(generator):
+            async for _ in generator:
+                pass
+
+        async def under_aclosing(generator):
+            async with contextlib.aclosing(generator):
+                await anext(generator)
+
+        for through, end in itertools.product([lambda rows: rows, lambda rows: rows.timeout(99)], [
+            lambda rows: rows.first_async(), lambda rows: drain(rows.take(2)), under_aclosing,
+            lambda rows: drain(rows.take_while(str.isupper)), lambda rows: drain(count(2).zip(rows)),
+        ]):
+            self.log = []
+            await end(through(Gcogen.from_iterable(self.rows())))
+            self.assertEqual(self.log, ["cleaned"])
+
+    @in_loop
+    async def test_a_cancelled_ending_waits_for_them(self):
+        self.log = []
+        with self.assertRaises(TimeoutError):
+            await asyncio.wait_for(Gcogen.from_iterable(self.rows()).count_async(), 0.05)
+        self.assertEqual(self.log, ["cleaned"])
+
+    def test_they_end_before_asyncio_run_does(self):
+        async def main(keeps):
+            generator = Gcogen.from_iterable(self.rows()).map(str)
+            await anext(generator)
+            return generator if keeps else None
+
+        for keeps in False, True:
+            self.log = []
+            asyncio.run(main(keeps))
+            self.assertEqual(self.log, ["cleaned"])
+
+
+class OwnTask(Case):
+    @in_loop
+    async def test_a_producer_has_one_task_and_context(self):
+        async def produce():
+            variable.set("producer's")
+            for number in range(40):
+                yield asyncio.current_task(), variable.get()
+                if number % 5 == 0:
+                    await asyncio.sleep(0)
+
+        variable, consumer = contextvars.ContextVar("variable", default=None), asyncio.current_task()
+        places = set()
+        async for place in Gcogen.from_iterable(produce()):
+            places.add(place)
+            self.assertEqual((asyncio.current_task(), variable.get()), (consumer, None))
+        [(task, value)] = places
+        self.assertEqual((task is consumer, value), (False, "producer's"))
+
+    @in_loop
+    async def test_its_timeout_is_its_own(self):
+        async def produce(waits):
+            yield 0
+            async with asyncio.timeout(0.001):
+                yield await asyncio.sleep(999) if waits else 1
+
+        for waits in False, True:
+            with self.assertRaises(TimeoutError):
+                async for _ in Gcogen.from_iterable(produce(waits)):
+                    await asyncio.sleep(0.01)
+
+    @in_loop
+    async def test_endless_chains_let_others_run(self):
+        async def produce():
+            while True:
+                yield 0
+
+        for generator in (Gcogen.from_iterable(produce()).filter(bool),
+                          Gcogen.from_iterable(itertools.repeat(0)).filter(bool).timeout(99),
+                          count(1).flat_map(lambda _: itertools.repeat(0))):
+            with self.assertRaises(TimeoutError):
+                await asyncio.wait_for(generator.count_async(), 0.005)
+
+
 class WithoutTheRightLoop(Case):
     def test_a_plain_for_runs_an_asynchronous_producer(self):
         log = []
@@ -243,4 +334,5 @@ class WithoutTheRightLoop(Case):
         self.assertEqual(asyncio.run(take(100)) + asyncio.run(take(400)), list(range(500)))
 
 
-unittest.main(argv=[sys.argv[0], "Consuming", "Producing"] if USE_EVENTS else None)
+unittest.main(argv=[sys.argv[0], "Consuming", "Producing", "Cleanups", "OwnTask"]
+              if USE_EVENTS else None)

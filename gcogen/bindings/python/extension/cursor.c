@@ -134,6 +134,8 @@ step_directly (Cursor *self, Thread *thread)
 static G_NO_INLINE PyObject *
 ask_library (Cursor *self, Thread *thread)
 {
+  if (self->state == CURSOR_RELEASED)
+    thread_await_leaving (&self->busy);
   if (self->busy != NULL)
     return error_raise_pending ();
 

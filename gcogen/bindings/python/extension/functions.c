@@ -142,14 +142,15 @@ static PyObject *
 parallel_map (PyObject *module, PyObject *args)
 {
   GcogenGenerator *source;
-  GcogenScheduler *scheduler;
+  GcogenScheduler *scheduler = NULL;
   PyObject *wrapper;
   guint max_jobs, max_ahead;
   Mapping mapping;
 
   if (!PyArg_ParseTuple (args, "O&OO&OII", parse_generator, &source, &mapping.function,
                          parse_element_type, &mapping.result_type, &wrapper, &max_jobs, &max_ahead)
-      || (scheduler = unwrap_object (wrapper, GCOGEN_TYPE_SCHEDULER)) == NULL)
+      || (wrapper != Py_None
+          && (scheduler = unwrap_object (wrapper, GCOGEN_TYPE_SCHEDULER)) == NULL))
     return NULL;
 
   Py_INCREF (mapping.function);

@@ -54,9 +54,24 @@ thread_is_past (Thread *self, gint64 deadline)
   return now >= deadline;
 }
 
+void
+thread_await_leaving (Thread **busy)
+{
+  while (*busy != NULL && *busy != &this_thread)
+    {
+      PyThreadState *state = PyEval_SaveThread ();
+
+      g_thread_yield ();
+      PyEval_RestoreThread (state);
+    }
+}
+
 PyThreadState *
 wait_begin (Wait *self)
 {
+  /* Only one consumer polls, so another thread can only be there to release the owner. */
+  if (self->busy != NULL)
+    thread_await_leaving (self->busy);
   if (self->busy != NULL && *self->busy != NULL)
     return (PyThreadState *) error_raise_pending ();
   if (self->busy != NULL)

@@ -70,6 +70,9 @@ is_wait (PyObject *object)
   return object != NULL && Py_IS_TYPE (object, wait_type);
 }
 
+/* For a visit that is known to be short. */
+void thread_await_leaving (Thread **busy);
+
 gboolean thread_is_past (Thread *self, gint64 deadline);
 
 /* For a source whose elements are at hand, and so cannot keep a blocked consumer for long. */

@@ -63,6 +63,17 @@ def _finish_step(step: Any, awaited: Any,
         thrown = None
 
 
+class _Task(asyncio.Task[None]):
+    is_cleaning_up = False
+
+    def cancel(self, msg: Any = None) -> bool:
+        """asyncio.run() cancels every task once its loop has stopped, and then waits for them.
+        That is no reason to cut a `finally` short."""
+        if self.is_cleaning_up and not self.get_loop().is_running():
+            return False
+        return super().cancel(msg)
+
+
 class _State(enum.Enum):
     NEW = enum.auto()  # there is no task yet
     IDLE = enum.auto()  # the iterator rests at a yield
@@ -152,7 +163,7 @@ class AsyncProducer:
             loop = asyncio.SelectorEventLoop()
         self.state = _State.STEPPING
         self.context = contextvars.copy_context()
-        self.task = asyncio.Task(self.run(), loop=loop, context=self.context)
+        self.task = _Task(self.run(), loop=loop, context=self.context)
         self.task.add_done_callback(self.on_done)
 
     def check_loop(self) -> None:
@@ -194,6 +205,7 @@ class AsyncProducer:
         self.stream = None
         if self.task is None:
             return
+        self.task.is_cleaning_up = True
         loop = self.task.get_loop()
         if not self.has_own_loop:
             self.notify()

@@ -68,15 +68,12 @@ class Operators:
         check(function)
         max_jobs = to_count(max_jobs, "max_jobs", 0, _MAX_JOBS)
         max_ahead = to_count(max_ahead, "max_ahead", 0, _MAX_AHEAD_OF_JOBS)
-        if scheduler is None or scheduler == "thread-pool":
-            scheduler = _C.Scheduler.new("thread-pool")
-            if max_jobs > 0:
-                scheduler.props.workers = max_jobs
-
+        # The library's own pool has a thread for each job.
+        scheduler = None if scheduler == "thread-pool" else _to_scheduler(scheduler)
         context = contextvars.copy_context()
         return _in_c(self, _extension.parallel_map,
                      lambda element: check_result(context.copy().run(function, element)),
-                     to_gtype(element_type), _to_scheduler(scheduler), max_jobs, max_ahead)
+                     to_gtype(element_type), scheduler, max_jobs, max_ahead)
 
     def concurrent_map(self, function: Function, max_jobs: int = 8, *, ordered: bool = True,
                        element_type: Any = object) -> Any:
@@ -171,14 +168,14 @@ class Operators:
         _extension.set_cleanup(result, cleanup)
         return result
 
-    def catch(self, function: Function) -> Any:
+    def catch(self, function: Function, element_type: Any = object) -> Any:
         """On an exception, goes on with function(exception): a generator, any iterable, or None.
 
         The function may also raise. It is not called for KeyboardInterrupt or SystemExit.
         """
-        inputs = Inputs(self)
+        gtype, inputs = to_gtype(element_type), Inputs(self)
         return inputs.create_generator(_stages.catch(inputs, inputs.streams[0], check(function)),
-                                       inherit_type(self))
+                                       gtype, is_checked=True)
 
     def concat(self, *others: Elements) -> Any:
         """Gives these elements, and then those of each other generator or iterable in turn."""

@@ -78,9 +78,7 @@ def _read_pipe(file: Any, pipe: Any) -> Any:
             yield [buffered] if buffered else None
             yield _C.read_blocks(_extension.open_descriptor(fd), 0)
 
-    inputs = _scripts.Inputs()
-    sources = inputs.open(give_sources())
-    return inputs.create_generator(_stages.flat_map(inputs, sources, lambda source: source), _BYTES)
+    return _scripts.as_generator(give_sources()).flat_map(lambda source: source, _BYTES)
 
 
 def _read_file(file: Any) -> Any:
