@@ -26,6 +26,15 @@ async def letters(log):
         log.append("finally")
 
 
+async def rows(log):
+    try:
+        while True:
+            yield await asyncio.sleep(0, "row")
+    finally:
+        await asyncio.sleep(0.005)
+        log.append("cleaned")
+
+
 class Consuming(Case):
     @in_loop
     async def test_elements_batches_and_endings(self):
@@ -218,14 +227,6 @@ class Producing(Case):
 
 
 class Cleanups(Case):
-    async def rows(self):
-        try:
-            while True:
-                yield await asyncio.sleep(0, "row")
-        finally:
-            await asyncio.sleep(0.005)
-            self.log.append("cleaned")
-
     @in_loop
     async def test_they_come_before_the_result(self):
         async def drain(generator):
@@ -236,31 +237,20 @@ class Cleanups(Case):
             async with contextlib.aclosing(generator):
                 await anext(generator)
 
-        for through, end in itertools.product([lambda rows: rows, lambda rows: rows.timeout(99)], [
-            lambda rows: rows.first_async(), lambda rows: drain(rows.take(2)), under_aclosing,
-            lambda rows: drain(rows.take_while(str.isupper)), lambda rows: drain(count(2).zip(rows)),
+        for through, end in itertools.product([lambda gen: gen, lambda gen: gen.timeout(99)], [
+            lambda gen: gen.first_async(), lambda gen: drain(gen.take(2)), under_aclosing,
+            lambda gen: drain(gen.take_while(str.isupper)), lambda gen: drain(count(2).zip(gen)),
         ]):
-            self.log = []
-            await end(through(Gcogen.from_iterable(self.rows())))
-            self.assertEqual(self.log, ["cleaned"])
+            log = []
+            await end(through(Gcogen.from_iterable(rows(log))))
+            self.assertEqual(log, ["cleaned"])
 
     @in_loop
     async def test_a_cancelled_ending_waits_for_them(self):
-        self.log = []
+        log = []
         with self.assertRaises(TimeoutError):
-            await asyncio.wait_for(Gcogen.from_iterable(self.rows()).count_async(), 0.05)
-        self.assertEqual(self.log, ["cleaned"])
-
-    def test_they_end_before_asyncio_run_does(self):
-        async def main(keeps):
-            generator = Gcogen.from_iterable(self.rows()).map(str)
-            await anext(generator)
-            return generator if keeps else None
-
-        for keeps in False, True:
-            self.log = []
-            asyncio.run(main(keeps))
-            self.assertEqual(self.log, ["cleaned"])
+            await asyncio.wait_for(Gcogen.from_iterable(rows(log)).count_async(), 0.05)
+        self.assertEqual(log, ["cleaned"])
 
 
 class OwnTask(Case):
@@ -307,6 +297,17 @@ class OwnTask(Case):
 
 
 class WithoutTheRightLoop(Case):
+    def test_a_cleanup_ends_before_asyncio_run_does(self):
+        async def main(keeps):
+            generator = Gcogen.from_iterable(rows(log)).map(str)
+            await anext(generator)
+            return generator if keeps else None
+
+        for keeps in False, True:
+            log = []
+            asyncio.run(main(keeps))
+            self.assertEqual(log, ["cleaned"])
+
     def test_a_plain_for_runs_an_asynchronous_producer(self):
         log = []
         with Gcogen.from_iterable(letters(log)) as generator:
