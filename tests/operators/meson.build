@@ -14,7 +14,9 @@ tests += [
   'untimed',
 ]
 
-test_deps += declare_dependency(sources: files('rig.c'))
+test_deps += declare_dependency(
+  link_with: static_library('rig', 'rig.c', dependencies: [gcogen_headers_dep, test_support_dep]),
+)
 
 if build_examples
   test('grep', python,

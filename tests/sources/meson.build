@@ -1,7 +1,11 @@
 # A resource is a file that is not native.
+helper_deps = [dependency('dl'), dependency('gio-unix-2.0')]
 test_deps += declare_dependency(
-  sources: ['helpers.c', 'reading.c', gnome.compile_resources('remote', 'remote.gresource.xml')[0]],
-  dependencies: [dependency('dl'), dependency('gio-unix-2.0')],
+  link_whole: static_library('source-helpers',
+    'helpers.c', 'reading.c', gnome.compile_resources('remote', 'remote.gresource.xml')[0],
+    dependencies: [gcogen_headers_dep, test_support_dep, helper_deps],
+  ),
+  dependencies: helper_deps,
 )
 
 tests += [

@@ -10,10 +10,11 @@
 #define SPECIMEN_N_TYPES 11
 
 /* The macros that yield and pull need a C type of the element's size. */
+/* clang-format off */
 #define SPECIMEN_EACH_SIZE(DO, ...)                                                                \
-  DO (4, __VA_ARGS__)                                                                              \
-  DO (8, __VA_ARGS__) DO (12, __VA_ARGS__) DO (16, __VA_ARGS__) DO (20, __VA_ARGS__)               \
-    DO (24, __VA_ARGS__)
+  DO (4, __VA_ARGS__) DO (8, __VA_ARGS__) DO (12, __VA_ARGS__)                                     \
+  DO (16, __VA_ARGS__) DO (20, __VA_ARGS__) DO (24, __VA_ARGS__)
+/* clang-format on */
 #define SPECIMEN_DEFINE_SIZE(size, ...)                                                            \
   typedef struct                                                                                   \
   {                                                                                                \
