@@ -2,6 +2,7 @@
 #include "glib-sides.h"
 
 #include <bench-files.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -36,7 +37,8 @@ add_records (const char *path, char delimiter)
   ssize_t length;
   guint64 sum = 0;
 
-  bench_check_errno (file != NULL, path);
+  if (file == NULL)
+    bench_fail ("%s: %s", path, g_strerror (errno));
   bench_check_errno (setvbuf (file, buffer, _IOFBF, sizeof buffer) == 0, "setvbuf");
   while ((length = getdelim (&line, &capacity, delimiter, file)) > 0)
     sum += bench_line_checksum (line, length - (line[length - 1] == delimiter));

@@ -152,7 +152,7 @@ test_pollable (void)
 
   g_source_set_callback (source, G_SOURCE_FUNC (count_call), &n_calls, NULL);
   g_source_attach (source, NULL);
-  for (char sent = 'a'; sent < 'd'; sent++)
+  for (const char *sent = "abc"; *sent != '\0'; sent++)
     {
       g_autoptr (GError) error = NULL;
 
@@ -163,16 +163,48 @@ test_pollable (void)
       g_pollable_input_stream_read_nonblocking (pollable, &byte, 1, NULL, &error);
       g_assert_error (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
 
-      g_output_stream_write (g_subprocess_get_stdin_pipe (cat), &sent, 1, NULL, NULL);
+      g_output_stream_write (g_subprocess_get_stdin_pipe (cat), sent, 1, NULL, NULL);
       while (n_calls == 0)
         g_main_context_iteration (NULL, TRUE);
       g_assert_cmpint (g_pollable_input_stream_read_nonblocking (pollable, &byte, 1, NULL, NULL),
                        ==, 1);
-      g_assert_cmpint (byte, ==, sent);
+      g_assert_cmpint (byte, ==, *sent);
     }
   g_source_destroy (source);
   g_input_stream_close_async (stream, G_PRIORITY_DEFAULT, NULL, keep_result, &result);
   g_assert_true (g_input_stream_close_finish (stream, wait_for_result (&result), NULL));
+}
+
+/* A source of low priority is prepared after the scheduler's, which has then found nothing to do. */
+static void
+test_late_source (void)
+{
+  g_autoptr (GInputStream) stream = stream_of (gcogen_from_strv ((const char *[]){ "a", NULL }));
+  g_autoptr (GSource) source =
+    g_pollable_input_stream_create_source (G_POLLABLE_INPUT_STREAM (stream), NULL);
+  GPollFD fds[8];
+  int n_calls = 0;
+  int priority;
+  int timeout;
+  int n_fds;
+
+  gcogen_scheduler_get_for_context (NULL);
+  g_source_set_priority (source, G_PRIORITY_LOW);
+  g_source_set_callback (source, G_SOURCE_FUNC (count_call), &n_calls, NULL);
+  g_source_attach (source, NULL);
+
+  g_assert_true (g_main_context_acquire (NULL));
+  g_main_context_prepare (NULL, &priority);
+  n_fds =
+    g_main_context_query (g_main_context_default (), priority, &timeout, fds, G_N_ELEMENTS (fds));
+  g_main_context_check (g_main_context_default (), priority, fds,
+                        MIN (n_fds, (int) G_N_ELEMENTS (fds)));
+  g_main_context_release (NULL);
+  g_assert_cmpint (timeout, ==, 0);
+
+  while (n_calls == 0)
+    g_main_context_iteration (NULL, TRUE);
+  g_source_destroy (source);
 }
 
 /* The cancellation comes after each number of turns of the loop, and so at each step of a read. */
@@ -216,6 +248,7 @@ main (int argc, char **argv)
   add_in_both_modes ("/input-stream/feeds-a-converter", test_converters);
   g_test_add_func ("/input-stream/gives-length-prefixed-records", test_length_prefixed_records);
   g_test_add_func ("/input-stream/is-pollable", test_pollable);
+  g_test_add_func ("/input-stream/source-of-low-priority-does-not-sleep", test_late_source);
   g_test_add_func ("/input-stream/cancelled-read-loses-nothing", test_cancel_loses_nothing);
   return g_test_run ();
 }

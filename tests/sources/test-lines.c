@@ -61,6 +61,7 @@ test_partly_cached (PullMode mode)
   g_autoptr (GError) error = NULL;
   int fd = open ("file", O_RDONLY);
 
+  g_assert_true (fd >= 0);
   g_assert_no_errno (fdatasync (fd));
   for (off_t start = 1500000; start < (off_t) expected->len; start += 2000000)
     g_assert_cmpint (posix_fadvise (fd, start, 700000, POSIX_FADV_DONTNEED), ==, 0);

@@ -100,7 +100,7 @@ class EventHandler(http.server.BaseHTTPRequestHandler):
         self.end_headers()
         try:
             if self.path == "/pieces":
-                for byte in ": hello\n\ndata: é\r\ndata:b\r\n\r\nid: 1\ndata: c\n\ndata: d".encode():
+                for byte in ": hi\n\ndata: é\r\ndata:b\r\n\r\nid: 1\ndata: c\n\ndata: d".encode():
                     self.wfile.write(bytes([byte]))
             elif self.path == "/endless":
                 for n in itertools.count():

@@ -107,22 +107,21 @@ fetch (gpointer data)
     gcogen_waiter_wake (waiter);
 }
 
-/* Tells whether a read would not block, and otherwise makes sure that @scheduler is fetching. With no
- * @scheduler, any fetch will do. */
+/* Unless a read would not block, makes sure that @scheduler is fetching. With no @scheduler, any fetch
+ * will do. Tells whether it has started one. */
 static gboolean
-poll_ready (GcogenInputStream *self, GcogenScheduler *scheduler)
+ensure_fetch (GcogenInputStream *self, GcogenScheduler *scheduler)
 {
-  if (is_ready (self))
-    return TRUE;
-  if (self->waiter != NULL
-      && (scheduler == NULL || scheduler == gcogen_waiter_get_scheduler (self->waiter)))
+  if (is_ready (self)
+      || (self->waiter != NULL
+          && (scheduler == NULL || scheduler == gcogen_waiter_get_scheduler (self->waiter))))
     return FALSE;
 
   stop_fetch (self);
   gcogen_iter_init (&self->iter, self->blocks);
   self->waiter = gcogen_waiter_new (scheduler, fetch, self);
   gcogen_waiter_wake (self->waiter);
-  return FALSE;
+  return TRUE;
 }
 
 static gssize
@@ -152,7 +151,10 @@ copy_arrived (GcogenInputStream *self, guint8 *buffer, gsize size, GError **erro
 static gboolean
 stream_is_readable (GPollableInputStream *stream)
 {
-  return poll_ready (GCOGEN_INPUT_STREAM (stream), NULL);
+  GcogenInputStream *self = GCOGEN_INPUT_STREAM (stream);
+
+  ensure_fetch (self, NULL);
+  return is_ready (self);
 }
 
 static gssize
@@ -161,18 +163,22 @@ stream_read_nonblocking (GPollableInputStream *stream, void *buffer, gsize size,
   GcogenInputStream *self = GCOGEN_INPUT_STREAM (stream);
 
   self->n_wanted = size;
-  if (poll_ready (self, NULL))
+  if (stream_is_readable (stream))
     return copy_arrived (self, buffer, size, error);
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK,
                        _("The generator has nothing to read yet"));
   return -1;
 }
 
+/* The scheduler's own source may have been prepared already, so a new fetch needs another turn. */
 static gboolean
 source_prepare (GSource *source, int *timeout)
 {
-  return poll_ready (((ReadySource *) source)->stream,
-                     gcogen_scheduler_get_for_context (g_source_get_context (source)));
+  GcogenInputStream *self = ((ReadySource *) source)->stream;
+
+  if (ensure_fetch (self, gcogen_scheduler_get_for_context (g_source_get_context (source))))
+    *timeout = 0;
+  return is_ready (self);
 }
 
 static gboolean
@@ -273,6 +279,7 @@ stream_read_async (GInputStream *stream, void *buffer, gsize size, int priority,
   if (complete_read (G_OBJECT (stream), task) == G_SOURCE_REMOVE)
     return;
 
+  ensure_fetch (GCOGEN_INPUT_STREAM (stream), NULL);
   source = stream_create_source (G_POLLABLE_INPUT_STREAM (stream), cancellable);
   g_task_attach_source (task, source, G_SOURCE_FUNC (complete_read));
 }
