@@ -61,6 +61,7 @@ struct _GcogenListModel
   GcogenScheduler *scheduler;
   GcogenWaiter *loader;
   GcogenPace pace;
+  gint64 batch_start;
   gint64 rest_end; /* of the handlers' rest after a batch */
   GcogenAlarm *rest_alarm;
 

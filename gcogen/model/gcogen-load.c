@@ -9,9 +9,10 @@
 /* In a list shorter than this, no row waits for a source that has nothing more yet. */
 #define MIN_ITEMS_TO_REST 256
 
-/* Rows that are sorted among themselves first are collected for a frame, up to this many. */
-#define SORTING_TIME (16 * G_TIME_SPAN_MILLISECOND)
-#define MAX_SORTING_ROWS 65536
+/* Rows that are sorted among themselves first are collected for a frame. If the last ones took long to
+ * show, then for twice as long as that, since a batch as long as the list takes half the signals. */
+#define MIN_SORTING_TIME (16 * G_TIME_SPAN_MILLISECOND)
+#define MAX_SORTING_TIME (250 * G_TIME_SPAN_MILLISECOND)
 
 static gboolean
 has_source (GcogenListModel *self)
@@ -290,7 +291,9 @@ show (GcogenListModel *self, GcogenTurn *turn)
       gint64 end = g_get_monotonic_time ();
 
       gcogen_pace_record (&self->pace, n_waiting - gcogen_load_count_waiting (self), end - start);
-      self->rest_end = end + MAX (self->pace.rest, self->rows->sorts_batches ? SORTING_TIME : 0);
+      self->rest_end = end + self->pace.rest;
+      if (self->rows->sorts_batches)
+        self->rest_end += CLAMP (2 * (end - self->batch_start), MIN_SORTING_TIME, MAX_SORTING_TIME);
     }
   gcogen_rows_free_soon (old, self->scheduler);
 
@@ -308,7 +311,7 @@ static guint
 count_room (GcogenListModel *self)
 {
   gboolean is_sorting = self->new_rows != NULL && self->new_rows->sorts_batches;
-  guint size = is_sorting ? MAX_SORTING_ROWS : self->pace.limit;
+  guint size = is_sorting ? G_MAXUINT : self->pace.limit;
 
   return MIN (count_missing (self), size - MIN (size, gcogen_load_count_waiting (self)));
 }
@@ -353,6 +356,7 @@ take_turn (GcogenListModel *self)
     {
       g_clear_pointer (&self->rest_alarm, gcogen_alarm_free);
       self->is_showing = TRUE;
+      self->batch_start = g_get_monotonic_time ();
       if (n_rows > 0 && gcogen_time_is_up ())
         return;
     }

@@ -7,6 +7,9 @@
 /* Signals that cost less than this, in microseconds, stay exact. */
 #define MIN_COST_TO_JOIN 50
 
+/* A selection may look at each row of a signal that covers it, however cheap others have been. */
+#define MIN_ROW_COST 0.5
+
 void
 gcogen_changes_restart (GcogenChanges *self)
 {
@@ -19,7 +22,7 @@ gcogen_changes_restart (GcogenChanges *self)
 static void
 record (GcogenChanges *self, guint n_rows, double cost)
 {
-  self->least_row_cost = MIN (self->least_row_cost, cost / n_rows);
+  self->least_row_cost = CLAMP (cost / n_rows, MIN_ROW_COST, self->least_row_cost);
   self->signal_cost = MIN (n_rows <= 2 ? self->last_cost : self->signal_cost, cost);
   if (n_rows <= 2)
     self->last_cost = cost;

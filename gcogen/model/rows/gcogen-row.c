@@ -7,8 +7,11 @@
 #include <gcogen/model/rows/gcogen-row-private.h>
 #include <gcogen/model/rows/gcogen-rows-private.h>
 #include <gcogen/operators/gcogen-key-private.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#define SLAB_BYTES 16384
+#define SLAB_BYTES 32768
+#define MANY_SLABS 64
 #define STEP 16
 #define ROUND_UP(size, step) (((size) + (step) -1) / (step) * (step))
 #define FIRST_OFFSET ROUND_UP (sizeof (Slab), STEP)
@@ -63,6 +66,18 @@ allocate (GcogenRowSlabs *slabs, gsize size)
   return row;
 }
 
+/* malloc() may keep the slabs of a long list, and then give them all back to the system in one call
+ * of many milliseconds. That is quick if their pages are gone already. */
+static void
+release_pages (Slab *slab)
+{
+  gsize page = (gsize) sysconf (_SC_PAGESIZE);
+  gsize start = ROUND_UP ((guintptr) slab, page) - (guintptr) slab;
+
+  if (start + page <= SLAB_BYTES)
+    madvise ((guint8 *) slab + start, (SLAB_BYTES - start) / page * page, MADV_DONTNEED);
+}
+
 static void
 deallocate (GcogenRowSlabs *slabs, GcogenRow *row)
 {
@@ -81,6 +96,8 @@ deallocate (GcogenRowSlabs *slabs, GcogenRow *row)
   if (slab->queue != NULL)
     g_queue_unlink (slab->queue, &slab->room_link);
   g_queue_unlink (&slabs->all, &slab->link);
+  if (slabs->all.length >= MANY_SLABS && slab->row_size <= (gsize) GCOGEN_ROW_N_SIZES * STEP)
+    release_pages (slab);
   g_free (slab);
 }
 

@@ -108,7 +108,7 @@ class Order(Case):
         for make in (number, text, moment, lambda: moment().replace(tzinfo=None),
                      lambda: moment().time(), lambda: text().encode(errors="surrogatepass"),
                      lambda: (text(), number()), lambda: [text() for _ in text()],
-                     lambda: pathlib.PurePath("".join(dice.choices("a/-", k=4)).strip("/")),
+                     lambda: pathlib.PurePath("d" + "".join(dice.choices("a/-", k=4))),
                      lambda: Point(dice.randrange(3), text())):
             keys, descending = [make() for _ in range(200)], dice.random() < 0.5
             model = Gcogen.ListModel(range(200), sort_key=keys.__getitem__, descending=descending)
