@@ -331,6 +331,8 @@ show (GcogenRows *rows, GcogenChanges *changes, GcogenTurn *turn, GError **error
   set_n_shown (self, changes, MIN (self->tree.length, n_shown));
   gcogen_changes_announce (changes);
   free_discarded (self);
+  if (has_work (self))
+    gcogen_settle_heap ();
   return !has_work (self);
 }
 

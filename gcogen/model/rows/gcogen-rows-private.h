@@ -88,6 +88,9 @@ void gcogen_merged_rows_drop_old (GcogenRows *rows);
 void gcogen_rows_free (GcogenRows *self, GcogenScheduler *scheduler);
 void gcogen_rows_free_soon (GcogenRows *self, GcogenScheduler *scheduler);
 
+/* Call it in each turn that has freed many elements. */
+void gcogen_settle_heap (void);
+
 /* Returns the element's object, if that can be the item itself. */
 GObject *gcogen_rows_get_own_item (const GcogenRows *self, const GcogenElementType *type,
                                    gconstpointer element);

@@ -24,6 +24,14 @@ gcogen_time_is_up (void)
   return gcogen_slice_is_over (slice);
 }
 
+/* glibc joins the small blocks that have been freed only when a large one is next asked for. For a
+ * million that takes many milliseconds, so this asks. */
+void
+gcogen_settle_heap (void)
+{
+  g_free (g_malloc (4096));
+}
+
 static void
 free_slice (GcogenWork *work, gboolean dropped)
 {
@@ -33,6 +41,7 @@ free_slice (GcogenWork *work, gboolean dropped)
     if (!self->funcs->shrink (self))
       return;
   while (dropped || !gcogen_time_is_up ());
+  gcogen_settle_heap ();
   gcogen_scheduler_post (self->freeing_scheduler, work, NULL);
 }
 
