@@ -117,7 +117,8 @@ main (int argc, char **argv)
   if (error != NULL)
     return fail (error->message);
 
-  file = g_file_new_for_commandline_arg (argv[1]);
+  file = g_uri_peek_scheme (argv[1]) != NULL ? g_file_new_for_commandline_arg (argv[1])
+                                             : gcogen_file_new_for_path (argv[1]);
   lines = gcogen_generator_new (
     G_TYPE_STRING, buffer,
     GCOGEN_FIBER (relay_lines, gcogen_read_lines (file, encoding, 0), g_object_unref));
