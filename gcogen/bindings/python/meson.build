@@ -33,5 +33,14 @@ install_subdir('gi/overrides/Gcogen',
   install_tag: 'python-runtime',
 )
 
+# The stubs of PyGObject itself, where they are installed, go in the same package and provide its top.
+stubs_dir = python_install_dir / 'gi-stubs'
+install_subdir('gi-stubs',
+  install_dir: python_install_dir,
+  exclude_files: fs.exists(stubs_dir / 'repository/Gio.pyi')
+                 ? ['__init__.pyi', 'repository/__init__.pyi'] : [],
+  install_tag: 'devel',
+)
+
 test_env.prepend('PYTHONPATH', python_override_path)
 meson.add_devenv({'PYTHONPATH': python_override_path}, method: 'prepend')

@@ -8,6 +8,8 @@ if second_python.found()
   pythons += {'second-python': second_python.full_path()}
 endif
 
+mypy = find_program('mypy', required: false)
+
 python_env = binding_env
 python_env.set('PYTHONWARNINGS', 'error::RuntimeWarning')
 
@@ -18,9 +20,14 @@ foreach label, program : pythons
     commands += {name: [program, files('test-@0@.py'.format(name))]}
   endforeach
 
+  if label == 'python' and mypy.found()
+    commands += {'stubs': [program, files('test-stubs.py'), meson.project_source_root(),
+                           mypy.full_path()]}
+  endif
+
   if gtk_dep.found() and xvfb_run.found()
-    commands += {'example': [
-      on_virtual_screen, program, files('test-example.py', '../../../doc/examples/files.py'),
+    commands += {'chat': [
+      on_virtual_screen, program, files('test-chat.py', '../../../doc/examples/chat.py'),
     ]}
     commands += {'search': [
       on_virtual_screen, program, files('test-search.py', '../../../doc/examples/search.py'),

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from common import FIBER, Case, Fixture, Gcogen, Gio, GLib, count, run_until
 
+SERIALS = itertools.count()
 FOLDERS = Path(__file__).parent.parent
 
 
@@ -107,16 +108,9 @@ class Exceptions(Case):
             self.assertEqual(log, ["cleaned"])
 
     def test_one_in_a_python_callback_of_a_dropped_handle(self):
-        def make():
-            handle = Gcogen.PushHandle()
-            handle.set_demand_func(lambda handle, n: handle.push(1))
-            handle.set_close_func(lambda handle: log.append("cleaned"))
-            return handle.create_generator()
-
         log = []
         with self.assertRaises(KeyError):
-            for _ in make():
-                raise KeyError
+            max(pushed(close=lambda handle: log.append("cleaned")), {}[0])
         self.assertEqual(log, ["cleaned"])
 
     def test_one_in_a_cleanup_reaches_the_consumer(self):
@@ -167,6 +161,13 @@ class Exceptions(Case):
             list(Fixture.relay(FIBER, generator, None))
 
 
+def pushed(demand=id, close=id):
+    handle = Gcogen.PushHandle()
+    handle.set_demand_func(demand)
+    handle.set_close_func(close)
+    return handle.create_generator()
+
+
 # Every place that takes a function and does not await it.
 USES = {
     **{name: lambda function, name=name: list(getattr(count(2), name)(function)) for name in [
@@ -179,6 +180,10 @@ USES = {
     "retry": lambda function: list(Gcogen.retry(function, 2, 0)),
     "from_thread": lambda function: list(Gcogen.from_thread(function)),
     "prune": lambda function: list(Gcogen.walk(FOLDERS, prune=function)),
+    "demand": lambda function: list(pushed(demand=function)),
+    "close": lambda function: pushed(close=function).close(),
+    "policy": lambda function: list(count(9).buffer(
+        type(f"Policy{next(SERIALS)}", (Gcogen.PolicyBuffer,), {"do_can_push_more": function})())),
     "fold": lambda function: count(2).fold(function, 0),
     "foreach": lambda function: count(2).foreach(function),
     "awaited fold": lambda function: asyncio.run(count(2).fold_async(function, 0)),

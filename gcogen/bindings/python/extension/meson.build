@@ -10,6 +10,7 @@ python_extension_sources = files(
   'loop.c',
   'module.c',
   'next.c',
+  'push-handle.c',
   'script-generator.c',
   'stages.c',
   'steps.c',

@@ -10,6 +10,7 @@
 #include "functions.h"
 #include "loop.h"
 #include "next.h"
+#include "push-handle.h"
 #include "script-generator.h"
 #include "stages.h"
 #include "steps.h"
@@ -24,7 +25,8 @@ PyInit__gi_gcogen (void)
   static gboolean (*const parts[]) (PyObject * module) = {
     exceptions_set_up, elements_set_up, wait_set_up,  script_generator_set_up,
     cursor_set_up,     next_set_up,     loop_set_up,  functions_set_up,
-    steps_set_up,      entry_set_up,    calls_set_up, stages_set_up,
+    steps_set_up,      entry_set_up,    calls_set_up, push_handle_set_up,
+    stages_set_up,
   };
   g_autoptr (PyObject) module = NULL;
 

@@ -41,10 +41,23 @@ typedef struct
 
 static GQuark cleanup_quark;
 
+PyObject *
+object_peek_cleanup (gpointer object)
+{
+  return g_object_get_qdata (object, cleanup_quark);
+}
+
+void
+object_set_cleanup (gpointer object, PyObject *cleanup)
+{
+  g_object_set_qdata_full (object, cleanup_quark, Py_XNewRef (cleanup),
+                           cleanup != NULL ? py_unref_from_c : NULL);
+}
+
 G_NO_INLINE PyObject *
 generator_raise_cleanup_failure (GcogenGenerator *generator)
 {
-  PyObject *cleanup = g_object_get_qdata (G_OBJECT (generator), cleanup_quark);
+  PyObject *cleanup = object_peek_cleanup (generator);
   PyObject *exception;
 
   if (cleanup == NULL)
@@ -56,6 +69,7 @@ generator_raise_cleanup_failure (GcogenGenerator *generator)
   if (PyErr_Occurred () == NULL)
     return exception_restore (exception);
   Py_XDECREF (exception);
+  exception_disguise_stop ();
   return NULL;
 }
 
@@ -207,7 +221,7 @@ pull_item (Call *call)
 static void
 offer_for_adoption (GcogenPythonGenerator *self)
 {
-  PyObject *cleanup = g_object_get_qdata (G_OBJECT (self), cleanup_quark);
+  PyObject *cleanup = object_peek_cleanup (self);
   PyObject *closing = PyObject_CallMethod (cleanup, "adopt", "(O)", self->closing);
 
   self->is_adopted = TRUE;
@@ -357,7 +371,7 @@ get_cleanup (PyObject *module, PyObject *object)
 
   if (!parse_generator (object, &generator))
     return NULL;
-  cleanup = g_object_get_qdata (G_OBJECT (generator), cleanup_quark);
+  cleanup = object_peek_cleanup (generator);
   return Py_NewRef (cleanup != NULL ? cleanup : Py_None);
 }
 
@@ -369,8 +383,7 @@ set_cleanup (PyObject *module, PyObject *args)
 
   if (!PyArg_ParseTuple (args, "O&O", parse_generator, &generator, &cleanup))
     return NULL;
-  g_object_set_qdata_full (G_OBJECT (generator), cleanup_quark, Py_NewRef (cleanup),
-                           py_unref_from_c);
+  object_set_cleanup (generator, cleanup);
   Py_RETURN_NONE;
 }
 

@@ -13,6 +13,10 @@ gboolean script_generator_set_up (PyObject *module);
  * Returns NULL, with no exception, once the stream is over. A pull gives the outcome. */
 PyObject *script_generator_step (GcogenGenerator *generator, Thread *thread);
 
+/* A generator has a Cleanup of _cleanup.py if a part of its chain is in Python. */
+PyObject *object_peek_cleanup (gpointer object);
+void object_set_cleanup (gpointer object, PyObject *cleanup);
+
 /* Raises what a cleanup in the chain of @generator has raised, if anything, in place of the exception
  * that is set. Returns NULL. */
 PyObject *generator_raise_cleanup_failure (GcogenGenerator *generator);

@@ -10,8 +10,9 @@ from gi.overrides import _gi_gcogen as _extension
 from gi.overrides import override
 from gi.repository import Gio
 
-from . import _endings, _operators, _waiting
+from . import _cleanup, _endings, _operators, _waiting
 from ._elements import keep, to_gtype
+from ._functions import Function, check, check_result, is_true
 from ._model import ListModel
 from ._sources import (
     blocks, byte_lines, concat, follow, from_iterable, from_list_model, from_property, from_signal,
@@ -92,9 +93,35 @@ class PushHandle(_C.PushHandle):  # type: ignore[name-defined]
     @staticmethod
     def new(element_type: Any = object, buffer: Any = None) -> Any:
         """Makes a handle. `buffer` is a Gcogen.Buffer, or the name of a plugin such as "latest"."""
-        handle = _C.PushHandle.new(to_gtype(element_type), _operators.to_buffer(buffer))
-        handle.set_close_in_unref(True)
-        return handle
+        return _C.PushHandle.new(to_gtype(element_type), _operators.to_buffer(buffer))
+
+    def set_demand_func(self, function: Function, *user_data: Any) -> None:
+        """Has function(handle, n_wanted) called when the consumer finds no element.
+
+        It answers, now or later, with push(), end() or fail(). Its exception fails the generator.
+        """
+        check(function)
+        _extension.set_demand_func(
+            self, lambda handle, n_wanted: check_result(function(handle, n_wanted, *user_data)))
+
+    def set_close_func(self, function: Function, *user_data: Any) -> None:
+        """Has function(handle) called once, when the generator is closed, dropped or over.
+
+        Its exception comes out of close(), as that of a producer's `finally` does.
+        """
+        def close(handle: Any) -> None:
+            try:
+                check_result(function(handle, *user_data))
+            except BaseException as exception:
+                cleanup.find_last().exceptions.append(exception)
+
+        check(function)
+        cleanup = _cleanup.Cleanup()
+        _extension.set_close_func(self, close, cleanup)
+
+    def create_generator(self) -> Any:
+        """Gives the consumer's end. Call it once, after setting the functions."""
+        return _extension.create_pushed_generator(self)
 
     def push(self, element: Any) -> bool:
         """Adds an element, from any thread, and never blocks. Gives False after a close."""
@@ -133,14 +160,31 @@ class Entry(_C.Entry):  # type: ignore[name-defined]
     get_relative_path = _extension.entry_get_relative_path
 
 
+def _guard_policy(policy: Function) -> Function:
+    """The virtual cannot fail, so buffer() and run_on() raise its exception at the next pull."""
+    def can_push_more(self: Any) -> bool:
+        try:
+            return not self._failures and is_true(policy(self))
+        except BaseException as exception:
+            if self._failures is None:
+                raise
+            self._failures.append(exception)
+            return False
+
+    check(policy)
+    return can_push_more
+
+
 @override
 class PolicyBuffer(_C.PolicyBuffer):  # type: ignore[name-defined]
     """A buffer whose limit a subclass defines, in do_can_push_more()."""
+
+    _failures: Optional[list[BaseException]] = None
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         # Gcogen.Buffer has a virtual of the same name, so PyGObject wants this one's long name. It
         # passes over a partialmethod, which keeps the short name for callers.
         super().__init_subclass__(**kwargs)
         if "do_can_push_more" in vars(cls):
-            cls.do_gcogen_policy_buffer_can_push_more = vars(cls)["do_can_push_more"]
+            cls.do_gcogen_policy_buffer_can_push_more = _guard_policy(vars(cls)["do_can_push_more"])
             cls.do_can_push_more = functools.partialmethod(vars(cls)["do_can_push_more"])

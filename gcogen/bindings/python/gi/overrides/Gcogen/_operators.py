@@ -49,6 +49,14 @@ def _in_c(source: Any, operator: Function, *args: Any) -> Any:
     return follow_in_c(operator(source, *args), source)
 
 
+def _raise_for(buffer: Any, generator: Any) -> Any:
+    """Has `generator` raise what the policy of its buffer does, if that is in Python."""
+    if not hasattr(buffer, "do_gcogen_policy_buffer_can_push_more"):
+        return generator
+    buffer._failures = []
+    return _select(generator, _stages.unless_failed, buffer._failures)
+
+
 class Operators:
     """An operator becomes the one consumer of its sources, and closes them when it is over."""
 
@@ -207,7 +215,7 @@ class Operators:
 
     def buffer(self, buffer: Any = "ring", capacity: int = 0) -> Any:
         """Lets the source run ahead, into a Gcogen.Buffer or that of the plugin with this name."""
-        return _in_c(self, _C.Generator.buffer, to_buffer(buffer, capacity))
+        return _raise_for(buffer, _in_c(self, _C.Generator.buffer, to_buffer(buffer, capacity)))
 
     def run_on(self, scheduler: Any = "thread-pool", buffer: Any = None) -> Any:
         """Moves the chain so far to a Gcogen.Scheduler, or to that of the plugin with this name.
@@ -219,7 +227,8 @@ class Operators:
             inputs = Inputs(self)
             source = inputs.create_generator(inputs.streams[0], inherit_type(self),
                                              run=contextvars.copy_context().run)
-        return _in_c(source, _C.Generator.run_on, _to_scheduler(scheduler), to_buffer(buffer))
+        return _raise_for(
+            buffer, _in_c(source, _C.Generator.run_on, _to_scheduler(scheduler), to_buffer(buffer)))
 
     def throttle(self, seconds: Duration) -> Any:
         """Gives at most one element in so many seconds: the first at once, and then the latest."""

@@ -11,7 +11,7 @@ from typing import Any, Callable, Iterator, Optional
 from gi.overrides import _gi_gcogen as _extension
 from gi.repository import Gio, GObject
 
-from . import _cleanup, _errors, _functions, _scripts
+from . import _cleanup, _functions, _scripts
 from ._elements import ANY
 
 
@@ -133,18 +133,19 @@ class ThreadProducer:
             self.has_room.wait()
 
     def run(self) -> None:
+        """After a close, the failure of a step is dropped as its element would be: it is most
+        often what the cancellable has caused."""
+        iterator: Any = None
         try:
             iterator = iter(_functions.check_result(self.function(self.cancellable)))
-            try:
-                self.put_all(iterator)
-            finally:
-                if hasattr(iterator, "close"):
-                    iterator.close()
+            self.put_all(iterator)
         except BaseException as exception:
-            if not self.is_stopping:
-                self.failures.append(exception)
-            elif not _errors.is_io_error(exception, Gio.IOErrorEnum.CANCELLED):
-                self.cleanup.find_last().exceptions.append(exception)
+            self.failures.append(exception)
+        try:
+            if hasattr(iterator, "close"):
+                iterator.close()
+        except BaseException as exception:
+            self.cleanup.find_last().exceptions.append(exception)
         finally:
             self.is_over = True
             if self.join in (threads := self.cleanup.find_last().threads):
