@@ -15,8 +15,8 @@ gi.require_version("Gcogen", "1")
 from gi.repository import Fixture, Gcogen, Gio, GLib, GObject  # noqa: E402
 
 __all__ = [
-    "Case", "FIBER", "Fixture", "Gcogen", "Gio", "GLib", "GObject", "USE_EVENTS", "count", "in_loop",
-    "run_in_loop", "run_until",
+    "Case", "FIBER", "Fixture", "Gcogen", "Gio", "GLib", "GObject", "USE_EVENTS", "count",
+    "in_loop", "run_in_loop", "run_until",
 ]
 
 FIBER = Fixture.Kind.FIBER

@@ -263,8 +263,8 @@ class OwnTask(Case):
                 if number % 5 == 0:
                     await asyncio.sleep(0)
 
-        variable, consumer = contextvars.ContextVar("variable", default=None), asyncio.current_task()
-        places = set()
+        variable = contextvars.ContextVar("variable", default=None)
+        consumer, places = asyncio.current_task(), set()
         async for place in Gcogen.from_iterable(produce()):
             places.add(place)
             self.assertEqual((asyncio.current_task(), variable.get()), (consumer, None))

@@ -161,6 +161,11 @@ class Exceptions(Case):
             list(Fixture.relay(FIBER, generator, None))
 
 
+def make_policy(function):
+    members = {"__module__": __name__, "do_can_push_more": function}
+    return type(f"Policy{next(SERIALS)}", (Gcogen.PolicyBuffer,), members)()
+
+
 def pushed(demand=id, close=id):
     handle = Gcogen.PushHandle()
     handle.set_demand_func(demand)
@@ -182,8 +187,7 @@ USES = {
     "prune": lambda function: list(Gcogen.walk(FOLDERS, prune=function)),
     "demand": lambda function: list(pushed(demand=function)),
     "close": lambda function: pushed(close=function).close(),
-    "policy": lambda function: list(count(9).buffer(
-        type(f"Policy{next(SERIALS)}", (Gcogen.PolicyBuffer,), {"do_can_push_more": function})())),
+    "policy": lambda function: list(count(9).buffer(make_policy(function))),
     "fold": lambda function: count(2).fold(function, 0),
     "foreach": lambda function: count(2).foreach(function),
     "awaited fold": lambda function: asyncio.run(count(2).fold_async(function, 0)),

@@ -101,7 +101,7 @@ class Producers(Case):
                 raise exception
             return number
 
-        for exception in KeyError("lost"), SystemExit(3):
+        for exception in KeyError("lost"), SystemExit(3), GLib.Error("lost", "domain", 1):
             for generator in (
                 Gcogen.from_iterable(then_raise(5, exception)), count(9).map(fail_at_five),
                 count(9).filter(lambda n: fail_at_five(n) >= 0),

@@ -107,8 +107,8 @@ class Elsewhere(Case):
     def test_parallel_map_has_as_many_jobs_as_it_is_told(self):
         for scheduler in None, "thread-pool":
             barrier = threading.Barrier(16, timeout=PATIENCE)
-            self.assertEqual(count(16).parallel_map(lambda _: barrier.wait(), scheduler, 16).count(),
-                             16)
+            places = count(16).parallel_map(lambda _: barrier.wait(), scheduler, 16)
+            self.assertCountEqual(places, range(16))
 
     def test_parallel_map_sees_context_variables_and_keeps_thread_state(self):
         def visit(_):
@@ -161,14 +161,13 @@ class FromThread(Case):
     def test_only_a_close_waits_for_the_thread(self):
         def produce():
             try:
-                yield 1
-                may_go_on.wait(PATIENCE)
-                yield 2
+                yield from itertools.count()
             finally:
+                may_go_on.wait(PATIENCE)
                 log.append("cleaned")
 
         log, may_go_on = [], threading.Event()
-        with Gcogen.from_thread(produce).tap(lambda _: Gcogen.interval(0.02).first()).take(1) as one:
+        with Gcogen.from_thread(produce, max_ahead=2).take(1) as one:
             self.assertEqual((list(one), log), ([1], []))
             may_go_on.set()
         self.assertEqual(log, ["cleaned"])
@@ -206,7 +205,8 @@ class FromThread(Case):
 
     def test_a_main_loop_gets_the_elements(self):
         seen, results = [], []
-        Gcogen.from_thread(range(5000)).foreach_async(seen.append, None, lambda *r: results.append(r))
+        numbers = Gcogen.from_thread(range(5000))
+        numbers.foreach_async(seen.append, None, lambda _, result: results.append(result))
         model = Gcogen.ListModel(generator=Gcogen.from_thread(range(5000)))
         run_until(lambda: results and model.get_done())
         self.assertEqual([item.get_value() for item in model], seen)

@@ -43,7 +43,7 @@ read_view (const GcogenElementType *type, gconstpointer element)
 static PyObject *
 read_any (const GcogenElementType *type, gconstpointer element)
 {
-  GValue value;
+  GValue value = G_VALUE_INIT;
 
   gcogen_element_type_peek_value (type, element, &value);
   return read_value (NULL, &value);
@@ -126,16 +126,22 @@ read_value (const GcogenElementType *type, gconstpointer element)
 {
   const GValue *value = element;
   GType gtype = G_VALUE_TYPE (value);
-  gpointer pointer = value->data[0].v_pointer;
+  gpointer pointer;
 
   if (gtype == G_TYPE_INT64)
     return read_int64 (NULL, value->data);
   if (gtype == G_TYPE_STRING)
     return read_string (NULL, value->data);
-  if (gtype == G_TYPE_INVALID || (pointer == NULL && G_TYPE_IS_BOXED (gtype)))
+  if (gtype == object_type && value->data[0].v_pointer != NULL)
+    return Py_NewRef ((PyObject *) value->data[0].v_pointer);
+  if (gtype == G_TYPE_INVALID)
     Py_RETURN_NONE;
-  if (gtype == object_type)
-    return Py_NewRef ((PyObject *) pointer);
+  if (!G_TYPE_IS_BOXED (gtype) && !G_VALUE_HOLDS_OBJECT (value))
+    return pyg_value_as_pyobject (value, TRUE);
+
+  pointer = g_value_peek_pointer (value);
+  if (pointer == NULL)
+    Py_RETURN_NONE;
   if (gtype == GCOGEN_TYPE_VIEW)
     return read_view (NULL, pointer);
   if (gtype == GCOGEN_TYPE_EMISSION)

@@ -8,14 +8,17 @@
 
 #include <glib/gi18n-lib.h>
 
-/* PyGObject reduces an error to its domain, code and message, so the code also finds the exception:
- * once, and until this many newer ones have been raised. */
+/* A GLib.Error crosses as the error that it stands for, and PyGObject reduces any error to its domain,
+ * code and message. So these also find the exception: once, and until this many newer ones have been
+ * raised. */
 #define MAX_RECENT 256
 
 typedef struct
 {
   PyObject *exception;
+  GQuark domain;
   int code;
+  guint message_hash;
 } Recent;
 
 static Recent recent[MAX_RECENT];
@@ -90,48 +93,61 @@ exception_disguise_stop (void)
   exception_restore (disguise);
 }
 
-GError *
-error_from_exception (void)
+static void
+remember (PyObject *exception, const GError *error)
 {
-  PyObject *exception;
-  g_autofree char *message = NULL;
-  g_autoptr (PyObject) forgotten = NULL;
-  GError *error = NULL;
-  Recent *slot;
+  Recent *slot = &recent[n_raised++ % MAX_RECENT];
+  g_autoptr (PyObject) forgotten = slot->exception;
 
-  exception_disguise_stop ();
-  exception = exception_take ();
-  exception_restore (Py_NewRef (exception));
-  if (Py_IS_TYPE (exception, (PyTypeObject *) glib_error_class)
-      && pyg_gerror_exception_check (&error) == -1)
-    {
-      Py_DECREF (exception);
-      return error;
-    }
-  PyErr_Clear ();
-
-  message = describe (exception);
-  error = g_error_new_literal (domain, (int) (n_raised++ & G_MAXINT), message);
-  *get_box (error) = g_atomic_rc_box_dup (sizeof (PyObject *), &exception);
-
-  slot = &recent[error->code % MAX_RECENT];
-  forgotten = slot->exception;
-  *slot = (Recent){ Py_NewRef (exception), error->code };
-  return error;
+  *slot =
+    (Recent){ Py_NewRef (exception), error->domain, error->code, g_str_hash (error->message) };
 }
 
 static PyObject *
-take_recent (int code)
+take_recent (const GError *error)
 {
-  Recent *slot = &recent[(guint) code % MAX_RECENT];
+  guint hash = g_str_hash (error->message);
 
-  return slot->code == code ? g_steal_pointer (&slot->exception) : NULL;
+  for (guint age = 1; age <= MAX_RECENT; age++)
+    {
+      Recent *slot = &recent[(n_raised - age) % MAX_RECENT];
+
+      if (slot->exception != NULL && slot->domain == error->domain && slot->code == error->code
+          && slot->message_hash == hash)
+        return g_steal_pointer (&slot->exception);
+    }
+  return NULL;
+}
+
+GError *
+error_from_exception (void)
+{
+  g_autoptr (PyObject) exception = NULL;
+  GError *error = NULL;
+
+  exception_disguise_stop ();
+  exception = exception_take ();
+  if (PyErr_GivenExceptionMatches (exception, glib_error_class))
+    {
+      exception_restore (Py_NewRef (exception));
+      pyg_gerror_exception_check (&error);
+    }
+  if (error == NULL)
+    {
+      g_autofree char *message = describe (exception);
+
+      error = g_error_new_literal (domain, (int) (n_raised & G_MAXINT), message);
+      *get_box (error) = g_atomic_rc_box_dup (sizeof (PyObject *), &exception);
+      Py_INCREF (exception);
+    }
+  remember (exception, error);
+  return error;
 }
 
 G_NO_INLINE PyObject *
 error_raise (GError *error)
 {
-  PyObject *exception = error->domain == domain ? take_recent (error->code) : NULL;
+  PyObject *exception = take_recent (error);
 
   if (exception == NULL && error->domain == domain && *get_box (error) != NULL)
     exception = Py_NewRef (**get_box (error));
@@ -153,12 +169,13 @@ static PyObject *
 take_exception (PyObject *module, PyObject *args)
 {
   const char *name;
-  int code;
+  GError error;
   PyObject *exception;
 
-  if (!PyArg_ParseTuple (args, "si", &name, &code))
+  if (!PyArg_ParseTuple (args, "sis", &name, &error.code, &error.message))
     return NULL;
-  exception = g_quark_try_string (name) == domain ? take_recent (code) : NULL;
+  error.domain = g_quark_try_string (name);
+  exception = take_recent (&error);
   return exception != NULL ? exception : Py_NewRef (Py_None);
 }
 
@@ -167,7 +184,7 @@ exceptions_set_up (PyObject *module)
 {
   static PyMethodDef functions[] = {
     { "take_exception", take_exception, METH_VARARGS,
-      "Gives the exception that a GLib.Error with this domain and code stands for, or None." },
+      "Gives the exception that a GLib.Error with this domain, code and message stands for, or None." },
     { NULL },
   };
   g_autoptr (PyObject) glib = PyImport_ImportModule ("gi.repository.GLib");

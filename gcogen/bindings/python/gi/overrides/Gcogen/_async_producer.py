@@ -112,7 +112,7 @@ class AsyncProducer:
                 self.stream.allow(loop, self.task, self.context.run, self.iterator)
             return element
         if self.state is _State.OVER:
-            raise self.failures.pop() if self.failures else StopIteration
+            raise self.failures.pop() if self.failures else StopIteration()
         return _extension.Wait(self.poll)
 
     def adopt(self, step: Any, awaited: Any) -> Any:
@@ -163,7 +163,7 @@ class AsyncProducer:
             loop = asyncio.SelectorEventLoop()
         self.state = _State.STEPPING
         self.context = contextvars.copy_context()
-        self.task = _Task(self.run(), loop=loop, context=self.context)
+        self.task = _Task(self.run(), loop=loop, context=self.context)  # type: ignore[call-arg]
         self.task.add_done_callback(self.on_done)
 
     def check_loop(self) -> None:

@@ -9,7 +9,7 @@ from gi.repository import Gio, GLib
 
 def to_exception(error: GLib.Error) -> BaseException:
     """Gives the exception that `error` was made of, or else `error`."""
-    exception = _extension.take_exception(error.domain, error.code)
+    exception = _extension.take_exception(error.domain, error.code, error.message)
     return error if exception is None else exception
 
 

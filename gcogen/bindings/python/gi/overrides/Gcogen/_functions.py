@@ -35,7 +35,7 @@ def refuse(awaitable: Any) -> TypeError:
 
 def check_result(result: Any) -> Any:
     """A task or a future is a result like another, but a coroutine would never run."""
-    if type(result) is types.CoroutineType:
+    if isinstance(result, types.CoroutineType):
         raise refuse(result)
     return result
 

@@ -79,14 +79,16 @@ class Inputs:
 
 
 class _Stopping:
+    """Stops a stream only once, however often it is asked."""
+
     def __init__(self, stream: Any) -> None:
         self.stream = stream
-        self.waits: Optional[Stream] = None
+        self.waits: Stream = iter(())
 
     def stop(self) -> Stream:
-        if self.waits is None:
-            self.waits = iter(())
-            self.waits = iter(self.stream.stop())
+        stream, self.stream = self.stream, None
+        if stream is not None:
+            self.waits = iter(stream.stop())
         return self.waits
 
 

@@ -102,7 +102,7 @@ def byte_lines(source: Any, max_length: int = 0) -> Any:
     return _read(_C.read_byte_lines, source, max_length)
 
 
-def split(source: Any, delimiter: bytes, max_length: int = 0) -> Any:
+def split(source: Any, delimiter: Any, max_length: int = 0) -> Any:
     """Gives the records that `delimiter` ends, as `bytes`. See lines() for the other arguments."""
     delimiter = delimiter.encode() if isinstance(delimiter, str) else bytes(memoryview(delimiter))
     if not delimiter:
