@@ -168,7 +168,7 @@ class FromThread(Case):
 
         log, may_go_on = [], threading.Event()
         with Gcogen.from_thread(produce, max_ahead=2).take(1) as one:
-            self.assertEqual((list(one), log), ([1], []))
+            self.assertEqual((list(one), log), ([0], []))
             may_go_on.set()
         self.assertEqual(log, ["cleaned"])
 

@@ -307,7 +307,7 @@ element_coerce (const GcogenElementType *type, PyObject *object)
 
   if (type->gtype == G_TYPE_VALUE)
     return Py_NewRef (object);
-  element = g_malloc (type->size);
+  element = g_malloc0 (type->size);
   if (!element_from_object (type, object, FALSE, element))
     return NULL;
   coerced = element_get_reader (type) (type, element);
