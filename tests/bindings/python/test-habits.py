@@ -8,6 +8,7 @@ import functools
 import gc
 import inspect
 import itertools
+import subprocess
 import sys
 import time
 import typing
@@ -146,6 +147,20 @@ class Exceptions(Case):
     def test_a_chain_that_is_too_deep(self):
         chain = functools.reduce(lambda chain, _: chain.map(abs), range(1500), count(1))
         self.assertRaises(RecursionError, list, chain)
+
+    def test_a_cleanup_runs_as_the_program_ends(self):
+        program = """if True:
+            from common import Gcogen
+            def produce():
+                try:
+                    yield 1
+                finally:
+                    print("cleaned")
+            kept = Gcogen.from_iterable(produce()).map(str).timeout(9)
+            next(kept)"""
+        ended = subprocess.run([sys.executable, "-c", program], cwd=sys.path[0], text=True,
+                               capture_output=True, timeout=30)
+        self.assertEqual((ended.returncode, ended.stdout, ended.stderr), (0, "cleaned\n", ""))
 
     def test_a_close_from_inside(self):
         generator = count(9).map(lambda number: generator.close() if number == 2 else number)

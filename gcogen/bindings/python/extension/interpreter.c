@@ -31,12 +31,12 @@ static GPrivate thread_state = G_PRIVATE_INIT (free_thread_state);
 gboolean
 callback_enter (Callback *callback)
 {
-  gboolean is_new_thread;
+  gboolean is_new_thread = PyGILState_GetThisThreadState () == NULL;
 
-  if (!Py_IsInitialized ())
+  /* While Python ends, its own thread still drops generators, whose cleanups are to run. */
+  if (G_UNLIKELY (!Py_IsInitialized ()) && (is_new_thread || g_private_get (&thread_state) != NULL))
     return FALSE;
 
-  is_new_thread = PyGILState_GetThisThreadState () == NULL;
   callback->lock = PyGILState_Ensure ();
   /* Python would discard the state after each call, and every threading.local with it. */
   if (G_UNLIKELY (is_new_thread))

@@ -22,6 +22,8 @@ typedef struct
   PyObject *closing;   /* a stream of nothing but waits, which cleans up */
   gboolean is_adopted; /* see Cleanup.adopt() */
 
+  GList link; /* in open_generators */
+  Thread *last_thread;
   gboolean is_running;
   GcogenWaiter *closer; /* waits for that to end */
 
@@ -40,6 +42,7 @@ typedef struct
 } Call;
 
 static GQuark cleanup_quark;
+static GQueue open_generators; /* newest first */
 
 PyObject *
 object_peek_cleanup (gpointer object)
@@ -116,6 +119,7 @@ take_item (GcogenPythonGenerator *self, Thread *thread)
     return NULL;
 
   self->is_running = TRUE;
+  self->last_thread = thread;
   if (G_LIKELY (thread->depth++ < MAX_DEPTH))
     item = self->next (self->items);
   else
@@ -261,6 +265,7 @@ clean_up (Call *call)
   if (PyErr_Occurred () != NULL)
     PyErr_WriteUnraisable (self->closing);
 
+  g_queue_unlink (&open_generators, &self->link);
   Py_CLEAR (self->closing);
   Py_CLEAR (self->failure);
   g_clear_pointer (&self->element, g_free);
@@ -360,7 +365,31 @@ create_generator (PyObject *module, PyObject *args)
   self->next = PyType_GetSlot (Py_TYPE (items), Py_tp_iternext);
   self->closing = Py_NewRef (closing);
   self->run = run != Py_None ? Py_NewRef (run) : NULL;
+  self->link.data = self;
+  g_queue_push_head_link (&open_generators, &self->link);
   return wrap_object (self);
+}
+
+static PyObject *
+list_open_generators (PyObject *module, PyObject *unused)
+{
+  g_autoptr (GPtrArray) found = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (PyObject) list = NULL;
+
+  /* Making an object can run the collector, which changes the queue. */
+  for (GList *link = open_generators.head; link != NULL; link = link->next)
+    if (((GcogenPythonGenerator *) link->data)->last_thread == &this_thread)
+      g_ptr_array_add (found, g_object_ref (link->data));
+
+  list = PyList_New (0);
+  for (guint i = 0; list != NULL && i < found->len; i++)
+    {
+      g_autoptr (PyObject) wrapper = pygobject_new (found->pdata[i]);
+
+      if (wrapper == NULL || PyList_Append (list, wrapper) < 0)
+        return NULL;
+    }
+  return g_steal_pointer (&list);
 }
 
 static PyObject *
@@ -393,6 +422,8 @@ script_generator_set_up (PyObject *module)
   static PyMethodDef functions[] = {
     { "create_generator", create_generator, METH_VARARGS,
       "create_generator(items, closing, gtype, is_checked, run): makes a generator of a stream." },
+    { "list_open_generators", list_open_generators, METH_NOARGS,
+      "Gives the generators in Python that are open, and that this thread has pulled last." },
     { "get_cleanup", get_cleanup, METH_O, "Gives the Cleanup of a generator, or None." },
     { "set_cleanup", set_cleanup, METH_VARARGS, "Sets the Cleanup of a generator." },
     { NULL },

@@ -113,7 +113,19 @@ class AsyncProducer:
             return element
         if self.state is _State.OVER:
             raise self.failures.pop() if self.failures else StopIteration()
+        if self.state is _State.IDLE and self.has_own_loop and not self.is_stopping:
+            return self.step_in_own_loop()
         return _extension.Wait(self.poll)
+
+    def step_in_own_loop(self) -> Any:
+        """That loop need not turn for a step that does not wait."""
+        loop, outer_loop = self.task.get_loop(), running_loop()
+        self.stream.allow(loop, self.task, self.context.run, self.iterator)
+        asyncio._set_running_loop(loop)
+        try:
+            return _extension.call_awaiting(next, self.stream)
+        finally:
+            asyncio._set_running_loop(outer_loop)
 
     def adopt(self, step: Any, awaited: Any) -> Any:
         # Another task may await the same future before ours does.

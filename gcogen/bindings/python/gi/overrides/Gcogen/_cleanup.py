@@ -2,6 +2,7 @@
 """The cleanups of a chain."""
 
 import asyncio
+import atexit
 import contextlib
 from typing import Any, Callable, Iterator, Optional
 
@@ -91,3 +92,11 @@ def raise_cleanup_failure(generator: Any) -> None:
     cleanup = _extension.get_cleanup(generator)
     if cleanup is not None:
         cleanup.raise_failure()
+
+
+@atexit.register
+def _close_at_exit() -> None:
+    """A generator in a module's variable keeps that module's variables, through its functions.
+    Python cannot see this cycle, so it would never run the producer's `finally`."""
+    for generator in _extension.list_open_generators():
+        _extension.call_blocking(_extension.start_close, generator)
