@@ -12,7 +12,51 @@ const promiseOf = number => new Promise(resolve => {
     Gio.Task.new(null, null, (_source, task) => resolve(task.propagate_int())).return_int(number);
 });
 
+let records; // a file of JSON lines
+
+function writeRecords(n) {
+    const record = id => JSON.stringify({id, name: `file-${id}.txt`, size: id * 7 % 4096});
+    const [file] = Gio.File.new_tmp('gcogen-XXXXXX.jsonl');
+
+    GLib.file_set_contents(file.get_path(),
+        Array.from({length: n}, (_, id) => `${record(id)}\n`).join(''));
+    return file;
+}
+
+const isLarge = record => record.size >= 2048;
+const addIds = (sum, record) => sum + record.id;
+
+async function* objects(n) {
+    for (let id = 0; id < n; id++)
+        yield {id};
+}
+
+async function sumIds(iterable) {
+    let sum = 0;
+    for await (const object of iterable)
+        sum += object.id;
+    return sum;
+}
+
 const sides = {
+    async chain() {
+        let sum = 0;
+        for await (const batch of Gcogen.lines(records).map(JSON.parse).filter(isLarge).batches())
+            sum = batch.reduce(addIds, sum);
+        return sum;
+    },
+
+    async 'chain-arrays'() {
+        const [, contents] = records.load_contents(null);
+        const lines = new TextDecoder().decode(contents).split('\n');
+
+        lines.pop();
+        return lines.map(line => JSON.parse(line)).filter(isLarge).reduce(addIds, 0);
+    },
+
+    objects: n => sumIds(Gcogen.from_iterable(objects(n))),
+    'objects-plain': n => sumIds(objects(n)),
+
     async 'for-await'(n) {
         let sum = 0;
         for await (const number of Gcogen.range(0, n))
@@ -43,11 +87,22 @@ if (!(name in sides && size > 0)) {
     System.exit(2);
 }
 
+async function time(side, n) {
+    records = name.startsWith('chain') ? writeRecords(n) : null;
+    try {
+        const start = GLib.get_monotonic_time();
+        const checksum = await side(n);
+        return [GLib.get_monotonic_time() - start, checksum];
+    } finally {
+        if (records !== null)
+            records.delete(null);
+    }
+}
+
 async function measure(side, n) {
-    await side(Math.ceil(n / 10));
-    const start = GLib.get_monotonic_time();
-    const checksum = await side(n);
-    print((GLib.get_monotonic_time() - start) * 1000 / n, checksum);
+    await time(side, Math.ceil(n / 10));
+    const [microseconds, checksum] = await time(side, n);
+    print(microseconds * 1000 / n, checksum);
 }
 
 const loop = new GLib.MainLoop(null, false);

@@ -11,7 +11,7 @@ import System from 'system';
 import Gcogen from '../../gcogen/bindings/gjs/gcogen.js';
 
 const [source, buffer, operator, consumer, type] = System.programArgs;
-const HOUR = GLib.TIME_SPAN_HOUR;
+const HOUR = 3600 * 1000;
 
 const Policy = GObject.registerClass(class Policy extends Gcogen.PolicyBuffer {
     vfunc_can_push_more() {
@@ -70,7 +70,7 @@ const operators = {
     'chunk_timed': n => make(n).chunk_timed(100, HOUR, HOUR),
     'buffer': n => make(n).buffer(Gcogen.Buffer.new('ring', 0)),
     'policy': n => make(n).buffer(new Policy()),
-    'throttle': n => make(n).throttle(1).debounce(HOUR),
+    'throttle': n => make(n).throttle(0.001).debounce(HOUR),
     'debounce': n => make(n).debounce(HOUR),
     'timeout': n => make(n).timeout(HOUR),
     'show_as_views': n => make(n).show_as_views(),

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 
 import Fixture from 'gi://Fixture?version=1';
+import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
 import GObject from 'gi://GObject';
 import System from 'system';
@@ -55,6 +56,21 @@ export const turn = () => new Promise(resolve => GLib.idle_add(GLib.PRIORITY_LOW
     resolve();
     return GLib.SOURCE_REMOVE;
 }));
+
+// Calls body() with a new folder that has `files`, by path, and removes the folder afterwards.
+export async function inFolder(files, body) {
+    const folder = GLib.dir_make_tmp(null);
+
+    for (const [path, contents] of Object.entries(files)) {
+        GLib.mkdir_with_parents(GLib.path_get_dirname(`${folder}/${path}`), 0o700);
+        GLib.file_set_contents(`${folder}/${path}`, contents);
+    }
+    try {
+        await body(folder);
+    } finally {
+        Gio.Subprocess.new(['rm', '-r', folder], Gio.SubprocessFlags.NONE).wait_check(null);
+    }
+}
 
 export async function collectUntil(condition) {
     while (!condition()) {

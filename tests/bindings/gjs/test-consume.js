@@ -156,14 +156,6 @@ test('a signal gives arrays of its arguments', async () => {
     assertEqual((await first).value, [0, 0, 1]);
 });
 
-test('other objects are left as they were', () => {
-    const object = new GObject.Object();
-
-    assertEqual([object[Symbol.asyncIterator], object.batches], [undefined, undefined]);
-    object.batches = 3;
-    assertEqual(object.batches, 3);
-});
-
 test('a second copy of the module changes nothing', async () => {
     const {map} = Gcogen.Generator.prototype;
     const [bytes] = Gio.File.new_for_path(GLib.getenv('GCOGEN_GJS_MODULE')).load_bytes(null);

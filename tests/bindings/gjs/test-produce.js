@@ -186,8 +186,8 @@ test('lines are split from a generator of bytes', async () => {
 });
 
 test('a pull can give up', () => {
-    assertEqual(Gcogen.interval(3600e6).next_timeout(0, null)[0], Gcogen.Status.PENDING);
-    assertEqual(Gcogen.range(7, 8).next_timeout(3600e6, null), [Gcogen.Status.READY, 7]);
+    assertEqual(Gcogen.interval(3600e3).next_timeout(0, null)[0], Gcogen.Status.PENDING);
+    assertEqual(Gcogen.range(7, 8).next_timeout(3600e3, null), [Gcogen.Status.READY, 7]);
 });
 
 test('a list model takes a chain', async () => {

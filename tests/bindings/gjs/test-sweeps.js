@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+
+// GJS 1.74 drops callbacks while a long sweep of its collector has paused. It may log a critical
+// when the module finds that out, so criticals are not fatal here.
+
+import Fixture from 'gi://Fixture';
+import GLib from 'gi://GLib';
+
+import {FIBER, Gcogen, assert, assertEqual, run, test} from './harness.js';
+
+test('large blocks do not pile up', async () => {
+    const before = Fixture.get_heap_size();
+
+    for await (const _batch of Gcogen.blocks('/dev/zero', {maxSize: 65536}).take(9000).batches())
+        assert(Fixture.get_heap_size() - before < 400e6);
+});
+
+for (const [type, total] of [[GLib.Bytes.$gtype, 1100000], [Fixture.Item.$gtype, 200000]]) {
+    test(`a loop over ${type.name} outlasts collections, which free them`, async () => {
+        const before = Fixture.get_live_elements();
+        const ring = Gcogen.Buffer.new('ring', 0);
+        let n = 0;
+
+        for await (const batch of Fixture.count(FIBER, type, total, ring).batches())
+            n += batch.length;
+        assertEqual(n, total);
+        assert(Fixture.get_live_elements() - before < total * 3 / 4);
+    });
+}
+
+run();
