@@ -213,6 +213,7 @@ declare namespace Gcogen {
         replace(source: Source<T> | null): void;
         search<Q>(queries: Source<Q>, func: (query: Q) => Later<Elements<T> | null>): void;
         stop(): void;
+        load_more(): void;
         set_key_func(func: RowFunc<T>): void;
         set_remove_func(func: RowFunc<T>): void;
         set_sort_key_func(func: RowFunc<T>): void;

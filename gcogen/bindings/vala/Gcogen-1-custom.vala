@@ -19,6 +19,21 @@ namespace Gcogen {
   [CCode (cname = "GcogenValaJoinFunc")]
   public delegate V JoinFunc<T, U, V> (T first, U second) throws GLib.Error;
 
+  [CCode (cname = "GcogenValaMapFunc")]
+  public delegate Generator<T>? RecoverFunc<T> (GLib.Error error) throws GLib.Error;
+
+  [CCode (cname = "GcogenValaMapFunc")]
+  public delegate Generator<T>? RetryFunc<T> (GLib.Error? last_error) throws GLib.Error;
+
+  [CCode (cname = "GcogenValaBeginFunc")]
+  public delegate void BeginFunc (GLib.Cancellable cancellable, GLib.AsyncReadyCallback done);
+
+  [CCode (cname = "GcogenValaStartFunc")]
+  public delegate void ElementBeginFunc<T> (T element, GLib.Cancellable cancellable, GLib.AsyncReadyCallback done);
+
+  [CCode (cname = "GcogenValaMapFunc")]
+  public delegate U EndFunc<U> (GLib.AsyncResult result) throws GLib.Error;
+
   public delegate void DemandFunc<T> (PushHandle<T> handle, uint n_wanted);
 
   [CCode (cname = "gcogen_vala_generate")]
@@ -26,6 +41,38 @@ namespace Gcogen {
 
   [CCode (cname = "gcogen_vala_generate_in_thread")]
   public Generator<T> generate_in_thread<T> (owned ProducerFunc<T> func, Buffer? buffer = null);
+
+  [CCode (cname = "gcogen_vala_concat_all")]
+  public Generator<T> concat<T> (Generator<T>[] sources);
+
+  [CCode (cname = "gcogen_vala_merge_all")]
+  public Generator<T> merge<T> (Generator<T>[] sources, MergeFlags flags = Gcogen.MergeFlags.NONE);
+
+  [CCode (cname = "gcogen_vala_zip_all")]
+  public Generator<Chunk<T>> zip<T> (Generator<T>[] sources);
+
+  [CCode (cname = "gcogen_vala_retry")]
+  public Generator<T> retry<T> (owned RetryFunc<T> func, uint attempts = 3, GLib.TimeSpan delay = GLib.TimeSpan.SECOND, GLib.TimeSpan max_delay = 0);
+
+  [CCode (cname = "gcogen_vala_from_property")]
+  public Generator<T> from_property<T> (GLib.Object object, string name) throws GLib.Error;
+
+  [CCode (cname = "gcogen_vala_spawn")]
+  public Generator<GLib.Bytes> spawn ([CCode (array_length = false, array_null_terminated = true)] string[] argv, string? cwd = null, [CCode (array_length = false, array_null_terminated = true)] string[]? envp = null, int[]? ok_codes = null);
+
+  [CCode (cname = "gcogen_vala_spawn_both_streams")]
+  public Generator<OutputLine> spawn_both_streams ([CCode (array_length = false, array_null_terminated = true)] string[] argv, string? cwd = null, [CCode (array_length = false, array_null_terminated = true)] string[]? envp = null, int[]? ok_codes = null);
+
+  [CCode (type_id = "gcogen_base_generator_get_type ()")]
+  public abstract class BaseGenerator<T> : GLib.Object, Generator<T> {
+    [CCode (construct_function = "gcogen_vala_base_generator_construct", has_new_function = false)]
+    protected BaseGenerator ();
+    [NoWrapper]
+    public abstract Status pull (Waiter waiter, out Run run) throws GLib.Error;
+    [CCode (vfunc_name = "close")]
+    [NoWrapper]
+    public virtual bool poll_close (Waiter waiter);
+  }
 
   [CCode (type_cname = "GcogenGeneratorInterface", type_id = "gcogen_generator_get_type ()")]
   public interface Generator<T> : GLib.Object {
@@ -50,9 +97,9 @@ namespace Gcogen {
     [CCode (cname = "gcogen_vala_foreach_async", finish_name = "gcogen_generator_foreach_finish")]
     public async void foreach_async (owned ElementPredicate<T> func, GLib.Cancellable? cancellable = null) throws GLib.Error;
     [CCode (cname = "gcogen_vala_fold")]
-    public unowned U fold<U> (U initial, JoinFunc<U, T, U> func, GLib.Cancellable? cancellable = null) throws GLib.Error;
+    public U fold<U> (U initial, JoinFunc<U, T, U> func, GLib.Cancellable? cancellable = null) throws GLib.Error;
     [CCode (cname = "gcogen_vala_fold_async", finish_name = "gcogen_vala_fold_finish")]
-    public async unowned U fold_async<U> (U initial, owned JoinFunc<U, T, U> func, GLib.Cancellable? cancellable = null) throws GLib.Error;
+    public async U fold_async<U> (U initial, owned JoinFunc<U, T, U> func, GLib.Cancellable? cancellable = null) throws GLib.Error;
     [CCode (cname = "gcogen_vala_first")]
     public bool first (out unowned T element, GLib.Cancellable? cancellable = null) throws GLib.Error;
     [CCode (finish_name = "gcogen_vala_first_finish")]
@@ -72,6 +119,20 @@ namespace Gcogen {
     public Generator<U> switch_to_latest<U> (owned MapFunc<T, Generator<U>> func);
     [CCode (cname = "gcogen_vala_zip")]
     public Generator<V> zip<U, V> (Generator<U> other, owned JoinFunc<T, U, V> func);
+    [CCode (cname = "gcogen_vala_combine_latest")]
+    public Generator<V> combine_latest<U, V> (Generator<U> other, owned JoinFunc<T, U, V> func);
+    [CCode (cname = "gcogen_vala_concurrent_map")]
+    public Generator<U> concurrent_map<U> (owned ElementBeginFunc<T> begin, owned EndFunc<U> end, uint max_jobs = 0, ConcurrentFlags flags = Gcogen.ConcurrentFlags.NONE);
+    [CCode (cname = "gcogen_vala_catch")]
+    public Generator<T> @catch (owned RecoverFunc<T> func);
+    [CCode (cname = "gcogen_vala_tee")]
+    public Generator<T>[] tee (uint n_branches = 2, uint max_ahead = 0);
+    [CCode (cname = "gcogen_vala_group_adjacent")]
+    public Generator<Chunk<T>> group_adjacent ();
+    [CCode (cname = "gcogen_vala_group_adjacent_by")]
+    public Generator<Chunk<T>> group_adjacent_by<K> (owned MapFunc<T, K> key);
+    [CCode (cname = "gcogen_input_stream_new")]
+    public GLib.InputStream to_input_stream ();
   }
 
   [CCode (type_id = "gcogen_chunk_get_type ()")]
@@ -141,6 +202,7 @@ namespace Gcogen {
     public GLib.Cancellable cancellable { get; }
     public bool @yield (T element);
     public void yield_from (Generator<T> generator) throws GLib.Error;
+    public unowned GLib.AsyncResult @await (BeginFunc begin);
     public bool flush ();
     public void sleep (GLib.TimeSpan delay) throws GLib.Error;
     public void maybe_preempt () throws GLib.Error;

@@ -180,13 +180,12 @@ gcogen_vala_foreach_async (GcogenGenerator *self, GcogenValaPredicate func, gpoi
 }
 
 static inline GcogenGenerator *
-gcogen_vala_cast (GcogenGenerator *self, GType type, GBoxedCopyFunc copy, GDestroyNotify destroy,
-                  GError **error)
+gcogen_vala_cast (GcogenGenerator *self, GCOGEN_VALA_TYPE (type), GError **error)
 {
   const char *domain = "gcogen-1"; /* the message is one of the library's own */
   GType actual = gcogen_generator_get_element_type (self);
 
-  if (g_type_is_a (actual, type) && gcogen_vala_is_element_type (type, destroy))
+  if (g_type_is_a (actual, GCOGEN_VALA_ELEMENT_TYPE (type)))
     return g_object_ref (self);
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                g_dgettext (domain, "The elements are of type %s, not %s"), g_type_name (actual),

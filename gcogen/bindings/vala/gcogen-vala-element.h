@@ -100,15 +100,84 @@ gcogen_vala_to_value (GType type, gconstpointer element)
   return value;
 }
 
-/* A generator knows only a GType. That does not tell `int?` from `int`, nor how to copy a struct or a
- * compact class that has none. */
-static inline gboolean
-gcogen_vala_is_element_type (GType type, GDestroyNotify destroy)
+/* What Vala passes for a type parameter, and for a lambda that it gives away. */
+#define GCOGEN_VALA_TYPE(name) GType name, GBoxedCopyFunc copy_##name, GDestroyNotify free_##name
+#define GCOGEN_VALA_LAMBDA(Func) Func func, gpointer target, GDestroyNotify free_target
+
+/* One for all the files that include this. */
+__attribute__ ((weak, visibility ("default"))) GMutex gcogen_vala_type_lock;
+
+/* Gives the type of elements that stands for a type parameter. The GType alone does not tell how to
+ * copy a class that is no GObject, nor `int?` from `int`, so these get a boxed type. A struct or a
+ * compact class with no GType gives %G_TYPE_INVALID: nothing tells one from another. */
+static inline GType
+gcogen_vala_get_element_type (GCOGEN_VALA_TYPE (type))
 {
   GType fundamental = G_TYPE_FUNDAMENTAL (type);
   gboolean is_packed = (fundamental >= G_TYPE_CHAR && fundamental <= G_TYPE_ULONG)
                        || fundamental == G_TYPE_ENUM || fundamental == G_TYPE_FLAGS
                        || fundamental == G_TYPE_POINTER;
+  g_autofree char *name = NULL;
+  GType boxed;
 
-  return gcogen_element_type_get (type) != NULL && !(is_packed && destroy != NULL);
+  if (gcogen_element_type_get (type) != NULL && !(is_packed && free_type != NULL))
+    return type;
+  if (fundamental == G_TYPE_POINTER || copy_type == NULL || free_type == NULL)
+    return G_TYPE_INVALID;
+
+  name = g_strconcat ("GcogenVala+", g_type_name (type), NULL);
+  g_mutex_lock (&gcogen_vala_type_lock);
+  boxed = g_type_from_name (name);
+  if (boxed == G_TYPE_INVALID)
+    boxed = g_boxed_type_register_static (name, copy_type, free_type);
+  g_mutex_unlock (&gcogen_vala_type_lock);
+  return boxed;
 }
+
+#define GCOGEN_VALA_ELEMENT_TYPE(name) gcogen_vala_get_element_type (name, copy_##name, free_##name)
+
+static inline GError *
+gcogen_vala_type_error_new (void)
+{
+  return g_error_new_literal (G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+                              "A struct or a compact class with no GType cannot be an element");
+}
+
+/* A handle of a type that has been refused has failed, so that its consumer is told why. */
+static inline GcogenPushHandle *
+gcogen_vala_push_handle_new (GCOGEN_VALA_TYPE (type), GcogenBuffer *buffer)
+{
+  GType element_type = GCOGEN_VALA_ELEMENT_TYPE (type);
+  g_autoptr (GError) error = NULL;
+  GcogenPushHandle *handle;
+
+  if (element_type != G_TYPE_INVALID)
+    return gcogen_push_handle_new (element_type, buffer);
+
+  error = gcogen_vala_type_error_new ();
+  handle = gcogen_push_handle_new (G_TYPE_POINTER, NULL);
+  gcogen_push_handle_fail (handle, error);
+  return handle;
+}
+
+static inline GcogenGenerator *
+gcogen_vala_refuse_type (gpointer target, GDestroyNotify free_target)
+{
+  g_autoptr (GcogenPushHandle) handle =
+    gcogen_vala_push_handle_new (G_TYPE_POINTER, NULL, g_free, NULL);
+
+  if (free_target != NULL)
+    free_target (target);
+  return gcogen_push_handle_create_generator (handle);
+}
+
+/* In a function that has a GCOGEN_VALA_LAMBDA(): makes @name its type of elements, or returns a
+ * generator that fails. */
+#define GCOGEN_VALA_RESOLVE(name)                                                                  \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    (name) = GCOGEN_VALA_ELEMENT_TYPE (name);                                                      \
+    if ((name) == G_TYPE_INVALID)                                                                  \
+      return gcogen_vala_refuse_type (target, free_target);                                        \
+  }                                                                                                \
+  G_STMT_END

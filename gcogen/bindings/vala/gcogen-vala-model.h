@@ -90,15 +90,16 @@ gcogen_vala_row_lambda_new (GType type, GType result_type, GDestroyNotify free_r
 /* The last arguments of a setter, in a function that has a `type` and a GCOGEN_VALA_LAMBDA(). */
 #define GCOGEN_VALA_ROW_CALL(call, result_type, free_result)                                       \
   func != NULL ? (call) : NULL,                                                                    \
-    gcogen_vala_row_lambda_new (type, result_type, free_result, (GCallback) func, target,          \
-                                free_target),                                                      \
+    gcogen_vala_row_lambda_new (GCOGEN_VALA_ELEMENT_TYPE (type), result_type, free_result,         \
+                                (GCallback) func, target, free_target),                            \
     gcogen_vala_lambda_free
 
 static inline void
 gcogen_vala_list_model_set_key_func (GcogenListModel *self, GCOGEN_VALA_TYPE (type),
                                      GCOGEN_VALA_TYPE (key), GCOGEN_VALA_LAMBDA (GcogenValaMapFunc))
 {
-  g_return_if_fail (gcogen_vala_is_element_type (key, free_key));
+  key = GCOGEN_VALA_ELEMENT_TYPE (key);
+  g_return_if_fail (key != G_TYPE_INVALID);
 
   gcogen_list_model_set_key_func (self,
                                   GCOGEN_VALA_ROW_CALL (gcogen_vala_call_row_map, key, free_key));
@@ -109,7 +110,8 @@ gcogen_vala_list_model_set_sort_key_func (GcogenListModel *self, GCOGEN_VALA_TYP
                                           GCOGEN_VALA_TYPE (key),
                                           GCOGEN_VALA_LAMBDA (GcogenValaMapFunc))
 {
-  g_return_if_fail (gcogen_vala_is_element_type (key, free_key));
+  key = GCOGEN_VALA_ELEMENT_TYPE (key);
+  g_return_if_fail (key != G_TYPE_INVALID);
 
   gcogen_list_model_set_sort_key_func (
     self, GCOGEN_VALA_ROW_CALL (gcogen_vala_call_row_map, key, free_key));
@@ -153,6 +155,7 @@ gcogen_vala_item_get_element (GcogenItem *self, GCOGEN_VALA_TYPE (type))
 {
   const GValue *value = gcogen_item_get_value (self);
 
+  type = GCOGEN_VALA_ELEMENT_TYPE (type);
   g_return_val_if_fail (value != NULL && gcogen_vala_value_is_a (value, type), NULL);
 
   return gcogen_vala_from_value (type, value);

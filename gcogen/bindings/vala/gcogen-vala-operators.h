@@ -6,10 +6,6 @@
 
 #include <gcogen/bindings/vala/gcogen-vala-consume.h>
 
-/* What Vala passes for a type parameter, and for a lambda that it gives away. */
-#define GCOGEN_VALA_TYPE(name) GType name, GBoxedCopyFunc copy_##name, GDestroyNotify free_##name
-#define GCOGEN_VALA_LAMBDA(Func) Func func, gpointer target, GDestroyNotify free_target
-
 typedef gpointer (*GcogenValaMapFunc) (gconstpointer element, gpointer target, GError **error);
 typedef gboolean (*GcogenValaFilterFunc) (gconstpointer element, gpointer target, GError **error);
 typedef gpointer (*GcogenValaJoinFunc) (gconstpointer first, gconstpointer second, gpointer target,
@@ -99,8 +95,7 @@ static inline GcogenGenerator *
 gcogen_vala_map (GcogenGenerator *self, GCOGEN_VALA_TYPE (type),
                  GCOGEN_VALA_LAMBDA (GcogenValaMapFunc))
 {
-  g_return_val_if_fail (gcogen_vala_is_element_type (type, free_type), NULL);
-
+  GCOGEN_VALA_RESOLVE (type);
   return gcogen_generator_map (self, type,
                                GCOGEN_VALA_CALL (gcogen_vala_call_map, type, free_type));
 }
@@ -110,8 +105,7 @@ gcogen_vala_parallel_map (GcogenGenerator *self, GCOGEN_VALA_TYPE (type),
                           GCOGEN_VALA_LAMBDA (GcogenValaMapFunc), GcogenScheduler *scheduler,
                           guint max_jobs, guint max_ahead)
 {
-  g_return_val_if_fail (gcogen_vala_is_element_type (type, free_type), NULL);
-
+  GCOGEN_VALA_RESOLVE (type);
   return gcogen_generator_parallel_map (self, type, scheduler, max_jobs, max_ahead,
                                         GCOGEN_VALA_CALL (gcogen_vala_call_map, type, free_type));
 }
@@ -120,6 +114,7 @@ static inline GcogenGenerator *
 gcogen_vala_flat_map (GcogenGenerator *self, GCOGEN_VALA_TYPE (type),
                       GCOGEN_VALA_LAMBDA (GcogenValaMapFunc))
 {
+  GCOGEN_VALA_RESOLVE (type);
   return gcogen_generator_flat_map (
     self, type, GCOGEN_VALA_CALL (gcogen_vala_call_map, GCOGEN_TYPE_GENERATOR, g_object_unref));
 }
@@ -128,24 +123,25 @@ static inline GcogenGenerator *
 gcogen_vala_switch_to_latest (GcogenGenerator *self, GCOGEN_VALA_TYPE (type),
                               GCOGEN_VALA_LAMBDA (GcogenValaMapFunc))
 {
+  GCOGEN_VALA_RESOLVE (type);
   return gcogen_generator_switch_to_latest (
     self, type, GCOGEN_VALA_CALL (gcogen_vala_call_map, GCOGEN_TYPE_GENERATOR, g_object_unref));
 }
 
+typedef GcogenGenerator *(*GcogenValaKeyedOperator) (GcogenGenerator *self, GcogenElementFunc func,
+                                                     gpointer user_data, GDestroyNotify destroy);
+
 static inline GcogenGenerator *
-gcogen_vala_zip (GcogenGenerator *self, GCOGEN_VALA_TYPE (second), GCOGEN_VALA_TYPE (type),
-                 GcogenGenerator *other, GCOGEN_VALA_LAMBDA (GcogenValaJoinFunc))
+gcogen_vala_apply_keyed (GcogenValaKeyedOperator apply, GcogenGenerator *self,
+                         GCOGEN_VALA_TYPE (key), GCOGEN_VALA_LAMBDA (GcogenValaMapFunc))
 {
-  GcogenValaLambda *lambda;
-
-  g_return_val_if_fail (gcogen_vala_is_element_type (type, free_type), NULL);
-
-  lambda =
-    gcogen_vala_lambda_returning (self, type, free_type, (GCallback) func, target, free_target);
-  lambda->second_type = gcogen_generator_get_element_type (other);
-  return gcogen_generator_zip (self, other, type, gcogen_vala_call_join, lambda,
-                               gcogen_vala_lambda_free);
+  GCOGEN_VALA_RESOLVE (key);
+  return apply (self, GCOGEN_VALA_CALL (gcogen_vala_call_map, key, free_key));
 }
+
+#define gcogen_vala_group_adjacent_by(...)                                                         \
+  gcogen_vala_apply_keyed (gcogen_generator_group_adjacent, __VA_ARGS__)
+#define gcogen_vala_group_adjacent(self) gcogen_generator_group_adjacent (self, NULL, NULL, NULL)
 
 static inline GcogenValaLambda
 gcogen_vala_folding (GcogenGenerator *self, GType type, GDestroyNotify free_total,
@@ -158,25 +154,39 @@ gcogen_vala_folding (GcogenGenerator *self, GType type, GDestroyNotify free_tota
 }
 
 static inline gpointer
-gcogen_vala_fold (GcogenGenerator *self, GCOGEN_VALA_TYPE (type), gconstpointer initial,
+gcogen_vala_copy_total (GType type, GBoxedCopyFunc copy, const GValue *value)
+{
+  gpointer total = value != NULL ? gcogen_vala_from_value (type, value) : NULL;
+
+  return total != NULL && copy != NULL ? copy (total) : total;
+}
+
+static inline gpointer
+gcogen_vala_fold (GcogenGenerator *self, GCOGEN_VALA_TYPE (given), gconstpointer initial,
                   GcogenValaJoinFunc func, gpointer target, GCancellable *cancellable,
                   GError **error)
 {
-  GcogenValaLambda lambda = gcogen_vala_folding (self, type, free_type, func, target, NULL);
+  GType type = GCOGEN_VALA_ELEMENT_TYPE (given);
+  GcogenValaLambda lambda = gcogen_vala_folding (self, type, free_given, func, target, NULL);
   GValue value = gcogen_vala_to_value (type, initial);
   const GValue *total;
 
-  g_return_val_if_fail (gcogen_vala_is_element_type (type, free_type), NULL);
+  if (type == G_TYPE_INVALID)
+    {
+      g_propagate_error (error, gcogen_vala_type_error_new ());
+      return NULL;
+    }
 
   total =
     gcogen_generator_fold (self, type, &value, gcogen_vala_call_join, &lambda, cancellable, error);
-  return total != NULL ? gcogen_vala_from_value (type, total) : NULL;
+  return gcogen_vala_copy_total (type, copy_given, total);
 }
 
 /* Vala tells a finish function no type, so the result carries that of the total. */
 typedef struct
 {
   GType type;
+  GBoxedCopyFunc copy;
   GAsyncReadyCallback callback;
   gpointer user_data;
 } GcogenValaFold;
@@ -192,15 +202,22 @@ gcogen_vala_on_folded (GObject *source, GAsyncResult *result, gpointer data)
 }
 
 static inline void
-gcogen_vala_fold_async (GcogenGenerator *self, GCOGEN_VALA_TYPE (type), gconstpointer initial,
+gcogen_vala_fold_async (GcogenGenerator *self, GCOGEN_VALA_TYPE (given), gconstpointer initial,
                         GCOGEN_VALA_LAMBDA (GcogenValaJoinFunc), GCancellable *cancellable,
                         GAsyncReadyCallback callback, gpointer user_data)
 {
-  GcogenValaLambda lambda = gcogen_vala_folding (self, type, free_type, func, target, free_target);
-  GcogenValaFold fold = { type, callback, user_data };
+  GType type = GCOGEN_VALA_ELEMENT_TYPE (given);
+  GcogenValaLambda lambda = gcogen_vala_folding (self, type, free_given, func, target, free_target);
+  GcogenValaFold fold = { type, copy_given, callback, user_data };
   GValue value = gcogen_vala_to_value (type, initial);
 
-  g_return_if_fail (gcogen_vala_is_element_type (type, free_type));
+  if (type == G_TYPE_INVALID)
+    {
+      if (free_target != NULL)
+        free_target (target);
+      g_task_report_error (self, callback, user_data, NULL, gcogen_vala_type_error_new ());
+      return;
+    }
 
   gcogen_generator_fold_async (self, type, &value, gcogen_vala_call_join,
                                g_memdup2 (&lambda, sizeof lambda), gcogen_vala_lambda_free,
@@ -211,9 +228,12 @@ static inline gpointer
 gcogen_vala_fold_finish (GcogenGenerator *self, GAsyncResult *result, GError **error)
 {
   const GcogenValaFold *fold = g_object_get_data (G_OBJECT (result), "gcogen-vala-fold");
-  const GValue *total = gcogen_generator_fold_finish (self, result, error);
+  const GValue *total;
 
-  return total != NULL ? gcogen_vala_from_value (fold->type, total) : NULL;
+  if (fold == NULL)
+    return g_task_propagate_pointer (G_TASK (result), error);
+  total = gcogen_generator_fold_finish (self, result, error);
+  return gcogen_vala_copy_total (fold->type, fold->copy, total);
 }
 
 static inline gboolean

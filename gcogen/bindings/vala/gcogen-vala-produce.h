@@ -38,6 +38,16 @@ gcogen_vala_producer_yield (GcogenValaProducer *self, gconstpointer element)
 #define gcogen_vala_producer_maybe_preempt(self, error) gcogen_maybe_preempt ((self)->co, error)
 #define gcogen_vala_producer_get_cancellable(self) gcogen_coroutine_get_cancellable ((self)->co)
 
+typedef void (*GcogenValaBeginFunc) (GCancellable *cancellable, GAsyncReadyCallback callback,
+                                     gpointer user_data, gpointer target);
+
+static inline GAsyncResult *
+gcogen_vala_producer_await (GcogenValaProducer *self, GcogenValaBeginFunc begin, gpointer target)
+{
+  begin (GCOGEN_ASYNC (self->co), target);
+  return gcogen_await (self->co);
+}
+
 static inline gboolean
 gcogen_vala_produce (GcogenCoroutine *co, gpointer data, GError **error)
 {
@@ -54,14 +64,12 @@ gcogen_vala_produce (GcogenCoroutine *co, gpointer data, GError **error)
 }
 
 static inline GcogenGenerator *
-gcogen_vala_generate_on (gboolean is_thread, GType type, GBoxedCopyFunc copy,
-                         GDestroyNotify destroy, GcogenValaProducerFunc func, gpointer target,
-                         GDestroyNotify free_target, GcogenBuffer *buffer)
+gcogen_vala_generate_on (gboolean is_thread, GCOGEN_VALA_TYPE (type),
+                         GCOGEN_VALA_LAMBDA (GcogenValaProducerFunc), GcogenBuffer *buffer)
 {
   GcogenValaLambda *lambda;
 
-  g_return_val_if_fail (gcogen_vala_is_element_type (type, destroy), NULL);
-
+  GCOGEN_VALA_RESOLVE (type);
   lambda = gcogen_vala_lambda_new (NULL, (GCallback) func, target, free_target);
   lambda->result_type = type;
   return gcogen_generator_new (
@@ -73,15 +81,6 @@ gcogen_vala_generate_on (gboolean is_thread, GType type, GBoxedCopyFunc copy,
 #define gcogen_vala_generate(...) gcogen_vala_generate_on (FALSE, __VA_ARGS__)
 #define gcogen_vala_generate_in_thread(...) gcogen_vala_generate_on (TRUE, __VA_ARGS__)
 
-static inline GcogenPushHandle *
-gcogen_vala_push_handle_new (GType type, GBoxedCopyFunc copy, GDestroyNotify destroy,
-                             GcogenBuffer *buffer)
-{
-  g_return_val_if_fail (gcogen_vala_is_element_type (type, destroy), NULL);
-
-  return gcogen_push_handle_new (type, buffer);
-}
-
 static inline void
 gcogen_vala_push (GcogenPushHandle *self, gconstpointer element, GError **error)
 {
@@ -89,3 +88,28 @@ gcogen_vala_push (GcogenPushHandle *self, gconstpointer element, GError **error)
 
   gcogen_push_handle_push_value (self, &value, error);
 }
+
+static inline gpointer
+gcogen_vala_base_generator_construct (GType subclass, GCOGEN_VALA_TYPE (type))
+{
+  return gcogen_base_generator_new (subclass, GCOGEN_VALA_ELEMENT_TYPE (type));
+}
+
+static inline GcogenGenerator *
+gcogen_vala_from_property (GCOGEN_VALA_TYPE (type), GObject *object, const char *name,
+                           GError **error)
+{
+  g_autoptr (GcogenGenerator) values = gcogen_from_property (object, name);
+
+  /* With an unknown name, the first pull says so. */
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (object), name) == NULL)
+    return g_steal_pointer (&values);
+  return gcogen_vala_cast (values, type, copy_type, free_type, error);
+}
+
+#define gcogen_vala_spawn(argv, cwd, envp, ...)                                                    \
+  gcogen_spawn_full ((const char *const *) (argv), cwd, (const char *const *) (envp),              \
+                     GCOGEN_SPAWN_NONE, __VA_ARGS__)
+#define gcogen_vala_spawn_both_streams(argv, cwd, envp, ...)                                       \
+  gcogen_spawn_full ((const char *const *) (argv), cwd, (const char *const *) (envp),              \
+                     GCOGEN_SPAWN_BOTH_STREAMS, __VA_ARGS__)

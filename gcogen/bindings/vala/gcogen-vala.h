@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include <gcogen/bindings/vala/gcogen-vala-combine.h>
 #include <gcogen/bindings/vala/gcogen-vala-model.h>
 #include <gcogen/bindings/vala/gcogen-vala-operators.h>
 #include <gcogen/bindings/vala/gcogen-vala-produce.h>

@@ -1,4 +1,5 @@
 install_headers(
+  'gcogen-vala-combine.h',
   'gcogen-vala-consume.h',
   'gcogen-vala-element.h',
   'gcogen-vala-model.h',

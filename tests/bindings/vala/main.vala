@@ -59,10 +59,14 @@ string join (Gcogen.Generator<int> numbers) throws Error {
 
 int main (string[] args) {
   Test.init (ref args);
+  add_await_tests ();
+  add_combine_tests ();
   add_consume_tests ();
   add_implement_tests ();
   add_memory_tests ();
   add_model_tests ();
   add_operator_tests ();
+  add_source_tests ();
+  add_type_tests ();
   return Test.run ();
 }

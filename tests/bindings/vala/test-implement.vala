@@ -34,6 +34,24 @@ class Triple : Object, Gcogen.Generator<int> {
   }
 }
 
+class Countdown : Gcogen.BaseGenerator<int> {
+  public bool is_closed;
+  int left;
+
+  public Countdown (int from) {
+    left = from + 1;
+  }
+
+  public override Gcogen.Status pull (Gcogen.Waiter waiter, out Gcogen.Run run) throws Error {
+    run = { &left, 1, NONE };
+    return --left > 0 ? Gcogen.Status.READY : Gcogen.Status.END;
+  }
+
+  public override bool poll_close (Gcogen.Waiter waiter) {
+    return is_closed = true;
+  }
+}
+
 class Pairs : Gcogen.PolicyBuffer {
   public override bool can_push_more () {
     return get_size () < 2;
@@ -72,6 +90,16 @@ void add_implement_tests () {
     assert (sum == 18);
     new Triple ();
     assert (Triple.n_closes == 3);
+  });
+
+  add_test ("/implement/base-class", () => {
+    var countdown = new Countdown (3);
+    int sum;
+
+    assert (join (countdown.filter ((n) => n != 2)) == "3 1" && countdown.is_closed);
+    assert (join (new Countdown (2)) == "2 1");
+    sum_up.end (wait_for ((done) => sum_up.begin (new Countdown (4), done)), out sum);
+    assert (sum == 10);
   });
 
   add_test ("/implement/policy", () => {
