@@ -47,6 +47,9 @@ gcogen_element_array_is_movable (const GcogenElementArray *self)
   return gcogen_text_store_is_empty (&self->text);
 }
 
+/* Whether a text store can hold its elements. */
+gboolean gcogen_element_type_is_text (const GcogenElementType *type);
+
 /* As gcogen_element_type_copy(), but the bytes of strings and views go into @store. */
 void gcogen_element_copy_to_store (const GcogenElementType *type, gpointer copies,
                                    gconstpointer elements, gsize n_elements,

@@ -5,6 +5,12 @@
 #include <gcogen/base/gcogen-element-array-private.h>
 #include <gcogen/base/gcogen-view.h>
 
+gboolean
+gcogen_element_type_is_text (const GcogenElementType *type)
+{
+  return type->gtype == G_TYPE_STRING || (!type->is_plain && type->gtype == GCOGEN_TYPE_VIEW);
+}
+
 void
 gcogen_element_copy_to_store (const GcogenElementType *type, gpointer copies,
                               gconstpointer elements, gsize n_elements, GcogenTextStore *store)
@@ -17,7 +23,7 @@ gcogen_element_copy_to_store (const GcogenElementType *type, gpointer copies,
         ((char **) copies)[i] =
           string != NULL ? gcogen_text_store_add (store, string, strlen (string)) : NULL;
       }
-  else if (!type->is_plain && type->gtype == GCOGEN_TYPE_VIEW)
+  else if (gcogen_element_type_is_text (type))
     for (gsize i = 0; i < n_elements; i++)
       {
         GcogenView view = ((const GcogenView *) elements)[i];

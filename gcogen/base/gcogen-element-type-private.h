@@ -39,6 +39,25 @@ gcogen_element_type_get_for_number (GType gtype)
 void gcogen_element_type_keep (const GcogenElementType *self, gpointer kept, gpointer elements,
                                gsize n_elements, gboolean owned);
 
+static inline gboolean
+gcogen_element_may_float (const GcogenElementType *type)
+{
+  return type->fundamental == G_TYPE_OBJECT || type->fundamental == G_TYPE_VARIANT;
+}
+
+/* For such a type. */
+static inline gboolean
+gcogen_element_is_floating (const GcogenElementType *type, gpointer pointer)
+{
+  return pointer != NULL
+         && (type->fundamental == G_TYPE_OBJECT ? g_object_is_floating (pointer)
+                                                : g_variant_is_floating (pointer));
+}
+
+/* For elements that have been given away: makes floating references ordinary ones. */
+void gcogen_element_type_sink (const GcogenElementType *self, gconstpointer elements,
+                               gsize n_elements);
+
 /* @size is that of the C type that was used for @found, or 0. */
 void gcogen_element_type_set_mismatch (GError **error, const GcogenElementType *expected,
                                        GType found, gsize size);

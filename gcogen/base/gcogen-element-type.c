@@ -167,11 +167,11 @@ copy_pointer (const GcogenElementType *type, gpointer pointer)
     case G_TYPE_STRING:
       return g_strdup (pointer);
     case G_TYPE_OBJECT:
-      return g_object_ref (pointer);
+      return g_object_ref_sink (pointer);
     case G_TYPE_VARIANT:
-      return g_variant_ref (pointer);
+      return g_variant_ref_sink (pointer);
     case G_TYPE_PARAM:
-      return g_param_spec_ref (pointer);
+      return g_param_spec_ref_sink (pointer);
     default:
       return g_boxed_copy (type->gtype, pointer);
     }
@@ -264,7 +264,7 @@ copy_bytes (guint8 *to, const guint8 *from, gsize length)
  * @elements: the elements to copy
  * @n_elements: how many there are
  *
- * Makes owned copies of @elements. Copy functions run on the thread's own stack.
+ * Makes owned copies of @elements, and sinks floating references. Copy functions run on the thread's own stack.
  */
 void
 gcogen_element_type_copy (const GcogenElementType *self, gpointer copies, gconstpointer elements,
@@ -337,6 +337,24 @@ gcogen_element_type_keep (const GcogenElementType *self, gpointer kept, gpointer
     }
   else
     gcogen_element_type_copy (self, kept, elements, n_elements);
+}
+
+static void
+sink_batch (gpointer data)
+{
+  const Batch *batch = data;
+
+  for (gpointer *each = (gpointer) batch->to;
+       each < (gpointer *) (gpointer) batch->to + batch->count; each++)
+    if (gcogen_element_is_floating (batch->type, *each))
+      copy_pointer (batch->type, *each);
+}
+
+void
+gcogen_element_type_sink (const GcogenElementType *self, gconstpointer elements, gsize n_elements)
+{
+  if (gcogen_element_may_float (self))
+    run_batch (sink_batch, &(Batch){ self, (gpointer) elements, NULL, n_elements });
 }
 
 void

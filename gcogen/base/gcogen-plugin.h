@@ -13,7 +13,7 @@ G_BEGIN_DECLS
  * The version of the interface between the library and its plugins. A module that was built for
  * another one is refused.
  */
-#define GCOGEN_PLUGIN_ABI_VERSION 1
+#define GCOGEN_PLUGIN_ABI_VERSION 2
 
 /**
  * GcogenPluginKind:

@@ -44,10 +44,16 @@ gcogen_text_store_add (GcogenTextStore *self, const char *text, gsize length)
   return memcpy (copy, text, length);
 }
 
+static inline gboolean
+gcogen_text_is_stored (const char *text)
+{
+  return ((guintptr) text & 1) != 0;
+}
+
 /* Frees the text of an element, unless a store has it. */
 static inline void
 gcogen_text_free (const char *text)
 {
-  if (((guintptr) text & 1) == 0)
+  if (!gcogen_text_is_stored (text))
     g_free ((char *) text);
 }

@@ -30,13 +30,14 @@ struct _GcogenThread
   GcogenSlice scheduled; /* for work that a scheduler runs */
   GcogenSlice blocking;  /* for a blocking pull, which only looks up to notice cancellation */
 
-  gpointer scheduler;   /* the GcogenScheduler that is running work */
-  gpointer orphans;     /* private schedulers that still have cleanup to run */
-  gpointer producer;    /* the GcogenCoro of the thread producer whose thread this is */
-  guint producer_pulls; /* its pulls that are under way */
+  GcogenFiber *borrowed_fiber; /* its stack is in use by a callback, which must not suspend it */
+
+  gpointer scheduler; /* the GcogenScheduler that is running work */
+  gpointer producer;  /* the GcogenCoro of the thread producer whose thread this is */
   guint dispatch_depth;
-  guint nesting;   /* generators inside one another's pull or close */
-  guint disposing; /* closes that an unref started */
+
+  /* The GcogenWaiter of the blocking call that is asleep, under the lock of the dependencies. */
+  struct _GcogenWaiter *blocked_on;
 
   /* The last scheduler class used here, since GLib's look-up of an interface costs as much as a post. */
   gconstpointer scheduler_class;
@@ -45,14 +46,15 @@ struct _GcogenThread
   /* References that a slice has given up. It keeps them until it ends, for its next short run. */
   gpointer spare_scheduler;
   gpointer spare_buffer;
-  gpointer spare_port; /* that buffer's */
+  gpointer spare_lease; /* that buffer's */
 
   GcogenFreeList blocks[GCOGEN_N_SIZE_CLASSES];
   GcogenFreeList stacks;
 
-  /* The thread defaults that the library has pushed others over; the outermost, if there are many. */
-  GMainContext *covered[8];
-  guint n_covered;
+  /* The context that the library has pushed without being its thread, and the default beneath. */
+  GMainContext *borrowed_context;
+  GMainContext *own_context;
+  gpointer private_schedulers[8];
 
   guint serial;
   gboolean in_use;
@@ -79,6 +81,13 @@ gcogen_thread_get (void)
   if (thread == NULL)
     __builtin_unreachable ();
   return thread;
+}
+
+/* Whether @thread (nullable) is still the one that had @serial. */
+static inline gboolean
+gcogen_thread_is_alive (const GcogenThread *thread, guint serial)
+{
+  return thread != NULL && __atomic_load_n (&thread->serial, __ATOMIC_ACQUIRE) == serial;
 }
 
 /* Every record, linked by @next. */

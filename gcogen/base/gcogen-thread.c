@@ -7,12 +7,14 @@
 GCOGEN_THREAD_LOCAL GcogenThread *gcogen_this_thread;
 
 static GcogenThread *threads;
-static GcogenThreadExitFunc exit_funcs[4];
+static GcogenThreadExitFunc exit_funcs[8];
 
 static void
 detach (gpointer data)
 {
   GcogenThread *thread = data;
+
+  g_atomic_int_inc (&thread->serial);
 
   /* Higher layers come later in the table, and give their memory back to the lower ones. */
   for (gsize i = G_N_ELEMENTS (exit_funcs); i-- > 0;)
@@ -24,7 +26,6 @@ detach (gpointer data)
     }
 
   gcogen_this_thread = NULL;
-  g_atomic_int_inc (&thread->serial);
   g_atomic_int_set (&thread->in_use, FALSE);
 }
 

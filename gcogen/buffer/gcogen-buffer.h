@@ -44,8 +44,8 @@ G_DECLARE_INTERFACE (GcogenBuffer, gcogen_buffer, GCOGEN, BUFFER, GObject)
  * and that the `n_read` oldest elements are gone. The library has cleared those by then. Memory that
  * is lent never moves and is never overwritten.
  *
- * If a window for writing spans the whole capacity and the elements own nothing, the library may fill
- * it, have it read and fill it again without ever settling. A buffer that must see each element
+ * If a window for writing spans the whole capacity, the library may fill it, have it read and
+ * fill it again without ever settling. A buffer that must see each element
  * sets @can_push_more.
  *
  * The library calls a buffer from one thread at a time, so it needs no lock.
@@ -59,6 +59,9 @@ struct _GcogenBufferInterface
   gsize (*lend_write) (GcogenBuffer *self, gsize n_written, gsize n_read, gpointer *slots);
   gsize (*lend_read) (GcogenBuffer *self, gsize n_written, gsize n_read, gpointer *elements);
   gboolean (*can_push_more) (GcogenBuffer *self);
+
+  /*< private >*/
+  gpointer padding[8];
 };
 
 GCOGEN_API

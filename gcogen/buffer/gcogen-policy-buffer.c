@@ -2,9 +2,9 @@
 
 #include "config.h"
 
+#include <gcogen/buffer/gcogen-buffer-lease-private.h>
 #include <gcogen/buffer/gcogen-buffer-private.h>
 #include <gcogen/buffer/gcogen-policy-buffer.h>
-#include <gcogen/buffer/gcogen-port-private.h>
 
 /**
  * SECTION:gcogen-policy-buffer
@@ -18,7 +18,7 @@
 typedef struct
 {
   GcogenBuffer *storage;
-  GcogenPort *port; /* held open, so that nothing else uses the storage */
+  GcogenBufferLease *lease; /* held open, so that nothing else uses the storage */
   guint capacity;
   GcogenBufferPredicate predicate;
   gpointer user_data;
@@ -52,10 +52,10 @@ ensure_storage (GcogenPolicyBufferPrivate *priv, GError **error)
 }
 
 static void
-close_port (GcogenPolicyBufferPrivate *priv)
+close_lease (GcogenPolicyBufferPrivate *priv)
 {
-  if (priv->port != NULL)
-    gcogen_port_close (g_steal_pointer (&priv->port), 0, 0);
+  if (priv->lease != NULL)
+    gcogen_buffer_lease_close (g_steal_pointer (&priv->lease), 0, 0, NULL);
 }
 
 static gboolean
@@ -63,43 +63,43 @@ policy_prepare (GcogenBuffer *self, const GcogenElementType *type, GError **erro
 {
   GcogenPolicyBufferPrivate *priv = get_private (self);
 
-  close_port (priv);
+  close_lease (priv);
   if (ensure_storage (priv, error))
-    priv->port = gcogen_port_open (priv->storage, type, error);
-  return priv->port != NULL;
+    priv->lease = gcogen_buffer_lease_open (priv->storage, type, error);
+  return priv->lease != NULL;
 }
 
 static gsize
 policy_get_size (GcogenBuffer *self)
 {
-  GcogenPort *port = get_private (self)->port;
+  GcogenBufferLease *lease = get_private (self)->lease;
 
-  return port != NULL ? port->iface->get_size (port->buffer) : 0;
+  return lease != NULL ? lease->iface->get_size (lease->buffer) : 0;
 }
 
 static gsize
 policy_lend_write (GcogenBuffer *self, gsize n_written, gsize n_read, gpointer *slots)
 {
-  GcogenPort *port = get_private (self)->port;
+  GcogenBufferLease *lease = get_private (self)->lease;
 
-  return port->lend_write (port->buffer, n_written, n_read, slots);
+  return lease->lend_write (lease->buffer, n_written, n_read, slots);
 }
 
 static gsize
 policy_lend_read (GcogenBuffer *self, gsize n_written, gsize n_read, gpointer *elements)
 {
-  GcogenPort *port = get_private (self)->port;
+  GcogenBufferLease *lease = get_private (self)->lease;
 
-  return port->lend_read (port->buffer, n_written, n_read, elements);
+  return lease->lend_read (lease->buffer, n_written, n_read, elements);
 }
 
 static gboolean
 policy_can_push_more (GcogenBuffer *buffer)
 {
   GcogenPolicyBuffer *self = (GcogenPolicyBuffer *) buffer;
-  GcogenPort *port = get_private (self)->port;
+  GcogenBufferLease *lease = get_private (self)->lease;
 
-  return (port == NULL || gcogen_buffer_ask (port->buffer, port->iface, port->full_size))
+  return (lease == NULL || gcogen_buffer_ask (lease->buffer, lease->iface, lease->full_size))
          && GCOGEN_POLICY_BUFFER_GET_CLASS (self)->can_push_more (self);
 }
 
@@ -126,7 +126,7 @@ gcogen_policy_buffer_finalize (GObject *object)
 {
   GcogenPolicyBufferPrivate *priv = get_private (object);
 
-  close_port (priv);
+  close_lease (priv);
   g_clear_object (&priv->storage);
   if (priv->destroy != NULL)
     priv->destroy (priv->user_data);

@@ -1,8 +1,8 @@
 gcogen_sources += files(
+  'gcogen-buffer-lease.c',
   'gcogen-buffer.c',
   'gcogen-fixed-buffer.c',
   'gcogen-policy-buffer.c',
-  'gcogen-port.c',
 )
 
 gcogen_headers += files(

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/buffer/gcogen-port-private.h>
+#include <gcogen/buffer/gcogen-buffer-lease-private.h>
 #include <gcogen/generator/gcogen-generator.h>
 #include <gcogen/scheduler/gcogen-waiter-private.h>
 
@@ -19,7 +19,8 @@ typedef struct
   guint8 **cursor;
   guint8 **limit;
   GcogenSlice *slice;
-  GcogenWaiter *waiter; /* is woken when there is room again, and by a close */
+  GcogenTextStore *text; /* into which it may copy strings and views; the channel takes that over */
+  GcogenWaiter *waiter;  /* is woken when there is room again, and by a close */
 } GcogenWriter;
 
 typedef enum
@@ -49,11 +50,15 @@ gboolean gcogen_channel_is_open (GcogenChannel *self);
  * caller's and the result is FALSE. */
 gboolean gcogen_channel_put (GcogenChannel *self, gconstpointer elements, gsize n_elements);
 
+/* The same for lent elements, which it copies. */
+gboolean gcogen_channel_put_copies (GcogenChannel *self, gconstpointer elements, gsize n_elements);
+
 /* Whether one more element would go into the buffer. */
 gboolean gcogen_channel_has_room (GcogenChannel *self);
 
-/* The writer starts with an empty window. It must last until gcogen_channel_finish(). */
-void gcogen_channel_attach (GcogenChannel *self, const GcogenWriter *writer);
+/* The writer starts with an empty window. It must last until gcogen_channel_finish(). Returns whether
+ * it may use its text store. */
+gboolean gcogen_channel_attach (GcogenChannel *self, const GcogenWriter *writer);
 
 /* Notes what has been written, and gives the writer its next window. If @flush, a consumer that is
  * waiting does not wait for more. */

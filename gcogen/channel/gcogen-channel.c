@@ -5,19 +5,21 @@
 #include <gcogen/channel/gcogen-channel-private.h>
 #include <gcogen/channel/gcogen-latency.h>
 #include <gcogen/scheduler/gcogen-alarm-private.h>
+#include <gcogen/scheduler/gcogen-discard-private.h>
 #include <string.h>
 
 /* Long enough for any store of the writer's to have become visible. */
 #define SHORTEST_SECOND_LOOK G_TIME_SPAN_MILLISECOND
 
-/* Elements for which the buffer has had no room. The lengths are in bytes. */
+#define MAX_SPARE_TEXTS 4
+
+/* The bytes of some of the strings or views in the channel. */
 typedef struct
 {
-  guint8 *data;
-  gsize start;
-  gsize end;
-  gsize allocated;
-} Backlog;
+  GList link;
+  GcogenTextStore store;
+  guint64 end; /* they are free once this many elements have been read */
+} Text;
 
 struct _GcogenChannel
 {
@@ -33,8 +35,13 @@ struct _GcogenChannel
   GcogenWaiter *alarmed; /* only compared; the alarm keeps it */
 
   GMutex lock;
-  GcogenPort *port;
-  Backlog backlog;
+  GcogenBufferLease *lease;
+  GcogenElementArray backlog; /* elements for which the buffer has had no room */
+  gsize backlog_start;
+  guint64 n_read;
+  GcogenTextStore put_text;
+  GQueue texts; /* oldest first */
+  GQueue spare_texts;
   guint64 n_puts;
   GcogenWriter writer;
   guint8 *settled; /* how much of the writer's window the buffer knows of */
@@ -43,6 +50,7 @@ struct _GcogenChannel
   GTimeSpan latency;
   gboolean wants_room;
   gboolean is_hungry; /* the consumer is to be woken for a single element */
+  gboolean stores_text;
   gboolean is_broken; /* the buffer cannot be used */
   gboolean is_finished;
   gboolean is_closed;
@@ -57,15 +65,19 @@ gcogen_channel_new (const GcogenElementType *type, GcogenBuffer *buffer, guint d
 
   g_mutex_init (&self->lock);
   self->type = type;
+  self->backlog = GCOGEN_ELEMENT_ARRAY_INIT (type);
   self->latency = GCOGEN_DEFAULT_LATENCY;
   self->is_hungry = TRUE;
 
   if (buffer == NULL)
     buffer = ring = gcogen_buffer_new ("ring", default_capacity, &self->error);
   if (buffer != NULL)
-    self->port = gcogen_port_open (buffer, type, &self->error);
-  self->is_broken = self->port == NULL;
+    self->lease = gcogen_buffer_lease_open (buffer, type, &self->error);
+  self->is_broken = self->lease == NULL;
   self->capacity = self->is_broken ? 1 : MAX (gcogen_buffer_get_capacity (buffer), 1);
+  /* A buffer with a policy may drop elements, which would then never count as read. */
+  self->stores_text =
+    !self->is_broken && self->lease->full_size != G_MAXSIZE && gcogen_element_type_is_text (type);
   self->batch = (self->capacity + 1) / 2;
   return self;
 }
@@ -76,19 +88,31 @@ gcogen_channel_ref (GcogenChannel *self)
   return g_atomic_rc_box_acquire (self);
 }
 
+static void
+free_text (GList *link)
+{
+  gcogen_text_store_clear (&((Text *) link)->store);
+  g_free (link);
+}
+
 /* Once neither side uses the buffer. Clearing an element may run any code, so the lock is not held. */
 static void
 free_elements (GcogenChannel *self)
 {
-  Backlog backlog = self->backlog;
+  GcogenElementArray left = GCOGEN_ELEMENT_ARRAY_INIT (self->type);
 
-  self->backlog = (Backlog){ NULL };
-  if (self->port != NULL)
-    gcogen_port_close (g_steal_pointer (&self->port), 0, self->n_lent);
-  if (backlog.data != NULL)
-    gcogen_element_type_clear (self->type, backlog.data + backlog.start,
-                               (backlog.end - backlog.start) / self->type->size);
-  g_free (backlog.data);
+  if (self->lease != NULL)
+    gcogen_buffer_lease_close (g_steal_pointer (&self->lease), 0, self->n_lent, &left);
+  gcogen_element_array_discard (&left);
+
+  if (self->backlog.length > 0)
+    memset (self->backlog.elements, 0, self->backlog_start * self->type->size);
+  gcogen_element_array_discard (&self->backlog);
+
+  gcogen_text_store_clear (&self->put_text);
+  while (self->texts.head != NULL || self->spare_texts.head != NULL)
+    free_text (
+      g_queue_pop_head_link (self->texts.head != NULL ? &self->texts : &self->spare_texts));
 }
 
 static void
@@ -150,18 +174,18 @@ gcogen_channel_is_open (GcogenChannel *self)
 static gsize
 get_size (GcogenChannel *self)
 {
-  return GCOGEN_BUFFER_GET_IFACE (self->port->buffer)->get_size (self->port->buffer);
+  return GCOGEN_BUFFER_GET_IFACE (self->lease->buffer)->get_size (self->lease->buffer);
 }
 
 static gsize
 lend_write (GcogenChannel *self, gsize n_written, gpointer *slots)
 {
-  gsize room = self->port->lend_write (self->port->buffer, n_written, 0, slots);
+  gsize room = self->lease->lend_write (self->lease->buffer, n_written, 0, slots);
 
   if (G_UNLIKELY (room == 0 && get_size (self) == 0 && !self->is_broken))
     {
       g_clear_error (&self->error);
-      gcogen_port_set_no_room (self->port, &self->error);
+      gcogen_buffer_lease_set_no_room (self->lease, &self->error);
       self->is_broken = TRUE;
     }
   return room;
@@ -185,51 +209,104 @@ fill (GcogenChannel *self, const guint8 *elements, gsize length)
   return done;
 }
 
+/* Once the elements that point into @store are in the channel: keeps its bytes until those have been
+ * read, and leaves an empty one in its place. */
 static void
-backlog_append (Backlog *self, const guint8 *elements, gsize length)
+take_text (GcogenChannel *self, GcogenTextStore *store)
 {
-  if (self->end + length > self->allocated)
-    {
-      gsize kept = self->end - self->start;
+  GcogenTextStore empty;
+  Text *text;
 
-      if (kept > 0)
-        memmove (self->data, self->data + self->start, kept);
-      self->start = 0;
-      self->end = kept;
-      self->allocated = 2 * kept + length;
-      self->data = g_realloc (self->data, self->allocated);
-    }
-  memcpy (self->data + self->end, elements, length);
-  self->end += length;
+  if (gcogen_text_store_is_empty (store))
+    return;
+
+  while (self->texts.head != NULL && ((Text *) self->texts.head)->end <= self->n_read)
+    if (self->spare_texts.length < MAX_SPARE_TEXTS)
+      g_queue_push_head_link (&self->spare_texts, g_queue_pop_head_link (&self->texts));
+    else
+      free_text (g_queue_pop_head_link (&self->texts));
+
+  text = self->spare_texts.head != NULL ? (Text *) g_queue_pop_head_link (&self->spare_texts)
+                                        : g_new0 (Text, 1);
+  empty = text->store;
+  gcogen_text_store_reset (&empty);
+  text->store = *store;
+  text->end = self->n_read + get_size (self) + self->backlog.length - self->backlog_start;
+  g_queue_push_tail_link (&self->texts, &text->link);
+  *store = empty;
 }
 
 static void
 drain_backlog (GcogenChannel *self)
 {
-  Backlog *backlog = &self->backlog;
+  GcogenElementArray *backlog = &self->backlog;
+  gsize size = self->type->size;
+  gsize n_left;
 
-  backlog->start += fill (self, backlog->data + backlog->start, backlog->end - backlog->start);
-  if (backlog->start < backlog->end)
+  self->backlog_start += fill (self, gcogen_element_array_index (backlog, self->backlog_start),
+                               (backlog->length - self->backlog_start) * size)
+                         / size;
+  n_left = backlog->length - self->backlog_start;
+  if (n_left > self->backlog_start)
     return;
-  g_free (backlog->data);
-  *backlog = (Backlog){ NULL };
+
+  memmove (backlog->elements, gcogen_element_array_index (backlog, self->backlog_start),
+           n_left * size);
+  backlog->length = n_left;
+  self->backlog_start = 0;
+  if (n_left == 0)
+    gcogen_element_array_clear (backlog);
+}
+
+static gboolean
+put_and_unlock (GcogenChannel *self, gconstpointer elements, gsize n_elements)
+{
+  gsize length = n_elements * self->type->size;
+  gboolean ok = is_open (self);
+  gsize done = 0;
+
+  self->n_puts++;
+  if (ok && self->backlog.length == 0)
+    done = fill (self, elements, length);
+  if (ok && done < length)
+    {
+      n_elements = (length - done) / self->type->size;
+      memcpy (gcogen_element_array_reserve (&self->backlog, n_elements),
+              (const guint8 *) elements + done, length - done);
+      self->backlog.length += n_elements;
+    }
+  unlock_and_wake (self, ok ? g_steal_pointer (&self->consumer) : NULL);
+  return ok;
 }
 
 gboolean
 gcogen_channel_put (GcogenChannel *self, gconstpointer elements, gsize n_elements)
 {
+  g_mutex_lock (&self->lock);
+  return put_and_unlock (self, elements, n_elements);
+}
+
+gboolean
+gcogen_channel_put_copies (GcogenChannel *self, gconstpointer elements, gsize n_elements)
+{
   gsize length = n_elements * self->type->size;
-  gsize done = 0;
+  gpointer copies;
   gboolean ok;
 
+  if (self->type->is_plain || n_elements == 0)
+    return gcogen_channel_put (self, elements, n_elements);
+
+  copies = gcogen_pool_alloc (length);
+  if (!self->stores_text)
+    gcogen_element_type_copy (self->type, copies, elements, n_elements);
   g_mutex_lock (&self->lock);
-  ok = is_open (self);
-  self->n_puts++;
-  if (ok && self->backlog.data == NULL)
-    done = fill (self, elements, length);
-  if (ok && done < length)
-    backlog_append (&self->backlog, (const guint8 *) elements + done, length - done);
-  unlock_and_wake (self, ok ? g_steal_pointer (&self->consumer) : NULL);
+  if (self->stores_text && is_open (self))
+    gcogen_element_copy_to_store (self->type, copies, elements, n_elements, &self->put_text);
+
+  ok = put_and_unlock (self, copies, n_elements);
+  if (!ok && !self->stores_text)
+    gcogen_element_type_clear (self->type, copies, n_elements);
+  gcogen_pool_free (copies, length);
   return ok;
 }
 
@@ -239,16 +316,17 @@ gcogen_channel_has_room (GcogenChannel *self)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   gpointer slots;
 
-  return is_open (self) && self->backlog.data == NULL && lend_write (self, 0, &slots) > 0;
+  return is_open (self) && self->backlog.length == 0 && lend_write (self, 0, &slots) > 0;
 }
 
-void
+gboolean
 gcogen_channel_attach (GcogenChannel *self, const GcogenWriter *writer)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->writer = *writer;
   self->settled = *writer->cursor = *writer->limit = NULL;
+  return self->stores_text;
 }
 
 /* Counts what the writer has stored since the last call, which the caller must now settle. */
@@ -273,6 +351,7 @@ gcogen_channel_turn (GcogenChannel *self, gboolean flush)
 
   g_mutex_lock (&self->lock);
   room = lend_write (self, take_written (self), &slots);
+  take_text (self, self->writer.text);
   room = is_open (self) ? MIN (room, self->batch) : 0;
   turn = !is_open (self) ? GCOGEN_TURN_CLOSED : room == 0 ? GCOGEN_TURN_FULL : GCOGEN_TURN_ROOM;
 
@@ -314,7 +393,11 @@ gcogen_channel_finish (GcogenChannel *self, GError *error)
     }
 
   if (self->writer.cursor != NULL)
-    lend_write (self, take_written (self), &slots);
+    {
+      lend_write (self, take_written (self), &slots);
+      take_text (self, self->writer.text);
+      gcogen_text_store_clear (self->writer.text);
+    }
   self->writer = (GcogenWriter){ NULL };
   self->wants_room = FALSE;
   self->is_finished = TRUE;
@@ -355,23 +438,37 @@ watch_writer (GcogenChannel *self, GcogenWaiter *waiter)
     waiter, self->is_hungry ? MAX (self->latency, SHORTEST_SECOND_LOOK) : self->latency);
 }
 
+static gboolean
+has_stored_text (GcogenChannel *self)
+{
+  for (gsize i = 0; self->stores_text && i < self->n_lent; i++)
+    if (gcogen_text_is_stored (
+          *(char **) (gpointer) ((guint8 *) self->lent + i * self->type->size)))
+      return TRUE;
+  return FALSE;
+}
+
 static void
 lend (GcogenChannel *self, gsize n_read, GcogenRun *run)
 {
-  GcogenPort *port = self->port;
-  gsize count = port->lend_read (port->buffer, take_written (self), n_read, &self->lent);
+  GcogenBufferLease *lease = self->lease;
+  gsize count = lease->lend_read (lease->buffer, take_written (self), n_read, &self->lent);
 
-  if (self->backlog.data != NULL)
+  self->n_read += n_read;
+  take_text (self, &self->put_text);
+  if (self->backlog.length > 0)
     {
       drain_backlog (self);
-      count = port->lend_read (port->buffer, 0, 0, &self->lent);
+      count = lease->lend_read (lease->buffer, 0, 0, &self->lent);
     }
 
   /* A buffer with a policy may drop elements, and must not keep stale ones for the next pull. */
   self->n_lent =
-    self->writer.cursor != NULL && port->full_size != G_MAXSIZE ? MIN (count, self->batch) : count;
-  *run = (GcogenRun){ self->lent, self->n_lent, GCOGEN_RUN_OWNED };
-  if (self->backlog.data == NULL && get_size (self) == self->n_lent)
+    self->writer.cursor != NULL && lease->full_size != G_MAXSIZE ? MIN (count, self->batch) : count;
+  if (!self->type->is_plain)
+    self->n_lent = MIN (self->n_lent, GCOGEN_LONGEST_OWNING_RUN);
+  *run = (GcogenRun){ self->lent, self->n_lent, has_stored_text (self) ? 0 : GCOGEN_RUN_OWNED };
+  if (self->backlog.length == 0 && get_size (self) == self->n_lent)
     run->flags |= GCOGEN_RUN_FLUSHED;
 }
 
@@ -388,7 +485,7 @@ gcogen_channel_pull (GcogenChannel *self, GcogenWaiter *waiter, GcogenRun *run, 
   g_mutex_lock (&self->lock);
   earlier = g_steal_pointer (&self->consumer);
   self->n_puts_seen = self->n_puts;
-  if (self->port != NULL)
+  if (self->lease != NULL)
     lend (self, n_read, run);
   if (n_read > 0 && self->wants_room)
     {

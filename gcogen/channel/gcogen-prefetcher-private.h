@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gcogen/channel/gcogen-channel-private.h>
-#include <gcogen/generator/gcogen-base-private.h>
+#include <gcogen/iter/gcogen-iter-private.h>
 
 /* The parent of the generators whose producer runs ahead elsewhere, and writes to a channel. Its two
  * virtuals are safe on any thread, so it never binds to one. */
@@ -15,7 +15,6 @@ typedef struct
   GcogenBaseGenerator parent_instance;
   GcogenChannel *channel;
   gboolean has_started;
-  gboolean is_disposed;
 } GcogenPrefetcher;
 
 typedef struct
@@ -24,12 +23,8 @@ typedef struct
 
   /* Sets the producer going, at the first pull. It is to finish the channel. */
   gboolean (*start) (GcogenPrefetcher *self, GError **error);
-  /* Is the close of a producer that has not started. */
-  gboolean (*discard) (GcogenPrefetcher *self, GcogenWaiter *waiter);
-  /* Is told that a close has begun. Optional. */
-  void (*interrupt) (GcogenPrefetcher *self);
-  /* Marks a blocking waiter as stuck if the producer needs this thread. */
-  void (*note_if_stuck) (GcogenPrefetcher *self, GcogenWaiter *waiter);
+  /* Gives the waiter of a producer that has started. */
+  GcogenWaiter *(*get_writer) (GcogenPrefetcher *self);
 } GcogenPrefetcherClass;
 
 GType gcogen_prefetcher_get_type (void);
@@ -38,9 +33,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GcogenPrefetcher, g_object_unref)
 #define GCOGEN_PREFETCHER_CLASS(klass)                                                             \
   G_TYPE_CHECK_CLASS_CAST ((klass), GCOGEN_TYPE_PREFETCHER, GcogenPrefetcherClass)
 
-/* Makes an instance of @subclass. @buffer is nullable. */
-gpointer gcogen_prefetcher_new (GType subclass, const GcogenElementType *type,
-                                GcogenBuffer *buffer);
+/* Makes an instance of @subclass, which sets its own `close`. @buffer is nullable. */
+gpointer gcogen_prefetcher_new (GType subclass, const GcogenElementType *type, GcogenBuffer *buffer,
+                                const GcogenStateFuncs *funcs);
 
-/* For a writer: moves or copies as many of the elements at hand in @iter as the window takes. */
-void gcogen_prefetch (GcogenIter *iter, guint8 **cursor, const guint8 *limit);
+/* For a writer: moves or copies as many of the elements at hand in @iter as the window takes. @text is
+ * nullable. */
+void gcogen_prefetch (GcogenIter *iter, guint8 **cursor, const guint8 *limit,
+                      GcogenTextStore *text);

@@ -5,6 +5,7 @@
 #include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/channel/gcogen-latency.h>
 #include <gcogen/channel/gcogen-prefetcher-private.h>
+#include <gcogen/scheduler/gcogen-dependencies-private.h>
 
 /**
  * SECTION:gcogen-latency
@@ -28,13 +29,6 @@ get_class (GcogenPrefetcher *self)
   return (GcogenPrefetcherClass *) G_OBJECT_GET_CLASS (self);
 }
 
-static void
-note_if_stuck (GcogenPrefetcher *self, GcogenWaiter *waiter)
-{
-  if (waiter->is_blocking)
-    get_class (self)->note_if_stuck (self, waiter);
-}
-
 static GcogenStatus
 prefetcher_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
@@ -50,37 +44,8 @@ prefetcher_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *ru
 
   status = gcogen_channel_pull (self->channel, waiter, run, error);
   if (status == GCOGEN_STATUS_PENDING)
-    note_if_stuck (self, waiter);
+    gcogen_waiter_wait_for (waiter, get_class (self)->get_writer (self));
   return status;
-}
-
-static gboolean
-prefetcher_close (GcogenGenerator *generator, GcogenWaiter *waiter)
-{
-  GcogenPrefetcher *self = (GcogenPrefetcher *) generator;
-
-  if (!self->has_started)
-    {
-      if (!get_class (self)->discard (self, waiter))
-        return FALSE;
-      gcogen_channel_finish (self->channel, NULL);
-    }
-
-  /* After the last unref nobody can wait, and this thread may never run a main loop. */
-  if (gcogen_channel_close (self->channel, self->is_disposed ? NULL : waiter))
-    return TRUE;
-  if (get_class (self)->interrupt != NULL)
-    get_class (self)->interrupt (self);
-  note_if_stuck (self, waiter);
-  return self->is_disposed;
-}
-
-static void
-gcogen_prefetcher_dispose (GObject *object)
-{
-  ((GcogenPrefetcher *) object)->is_disposed = TRUE;
-
-  G_OBJECT_CLASS (gcogen_prefetcher_parent_class)->dispose (object);
 }
 
 static void
@@ -94,10 +59,8 @@ gcogen_prefetcher_finalize (GObject *object)
 static void
 gcogen_prefetcher_class_init (GcogenPrefetcherClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = gcogen_prefetcher_dispose;
   G_OBJECT_CLASS (klass)->finalize = gcogen_prefetcher_finalize;
   GCOGEN_BASE_GENERATOR_CLASS (klass)->pull = prefetcher_pull;
-  GCOGEN_BASE_GENERATOR_CLASS (klass)->close = prefetcher_close;
 }
 
 static void
@@ -106,27 +69,34 @@ gcogen_prefetcher_init (GcogenPrefetcher *self)
 }
 
 gpointer
-gcogen_prefetcher_new (GType subclass, const GcogenElementType *type, GcogenBuffer *buffer)
+gcogen_prefetcher_new (GType subclass, const GcogenElementType *type, GcogenBuffer *buffer,
+                       const GcogenStateFuncs *funcs)
 {
-  GcogenPrefetcher *self = gcogen_base_new (subclass, type);
+  GcogenPrefetcher *self = gcogen_base_generator_new_with_funcs (subclass, type, funcs, NULL);
 
-  gcogen_base_get_front (self)->has_no_home = TRUE;
+  g_assert (funcs->is_thread_safe);
   self->channel = gcogen_channel_new (
     type, buffer, type->is_plain ? MAX (DEFAULT_PLAIN_BYTES / type->size, 2) : DEFAULT_CAPACITY);
   return self;
 }
 
 void
-gcogen_prefetch (GcogenIter *iter, guint8 **cursor, const guint8 *limit)
+gcogen_prefetch (GcogenIter *iter, guint8 **cursor, const guint8 *limit, GcogenTextStore *text)
 {
-  const GcogenElementType *type = iter->element_type;
+  const GcogenElementType *type = gcogen_iter_get_element_type (iter);
   gsize length = MIN (iter->limit - iter->cursor, limit - *cursor);
 
   if (length == 0)
     return;
 
-  gcogen_element_type_keep (type, *cursor, iter->cursor, length / type->size,
-                            (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
+  if (text != NULL && !gcogen_iter_can_move (iter))
+    gcogen_element_copy_to_store (type, *cursor, iter->cursor, gcogen_element_count (type, length),
+                                  text);
+  else if (type->is_plain && length == type->size)
+    gcogen_element_move (type, *cursor, iter->cursor);
+  else
+    gcogen_element_type_keep (type, *cursor, iter->cursor, gcogen_element_count (type, length),
+                              gcogen_iter_can_move (iter));
   iter->cursor += length;
   __atomic_store_n (cursor, *cursor + length, __ATOMIC_RELEASE);
 }

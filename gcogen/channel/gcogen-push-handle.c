@@ -135,7 +135,8 @@ gcogen_push_handle_get_element_type (GcogenPushHandle *self)
  * on that thread's own stack, and what it pushes is delivered by the same pull.
  *
  * An asynchronous call that it starts on the thread-default context completes under a blocking pull
- * too. A source on the global default context, such as g_timeout_add() makes, does not.
+ * too. A source on the global default context, such as g_timeout_add() makes, cannot run meanwhile: if
+ * no other answer comes within a second, that pull fails with %G_IO_ERROR_WOULD_BLOCK.
  */
 void
 gcogen_push_handle_set_demand_func (GcogenPushHandle *self, GcogenDemandFunc func,
@@ -154,7 +155,8 @@ gcogen_push_handle_set_demand_func (GcogenPushHandle *self, GcogenDemandFunc fun
  * @destroy: (nullable): frees @user_data, after the close
  *
  * Sets the function that is called once, on the consumer's thread, when the generator is closed or has
- * given its end or its error. If an unref closes it, the call comes later, from the main context.
+ * given its end or its error. If an unref closes it, the call comes later: from the main loop, or
+ * if none runs, from a thread of the library's.
  */
 void
 gcogen_push_handle_set_close_func (GcogenPushHandle *self, GcogenCloseFunc func, gpointer user_data,
@@ -181,16 +183,22 @@ gcogen_push_handle_set_close_in_unref (GcogenPushHandle *self, gboolean close_in
   self->closes_in_unref = close_in_unref;
 }
 
+static gboolean
+check_taken (gboolean is_taken, GError **error)
+{
+  if (!is_taken)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CLOSED,
+                         _("The generator takes no more elements"));
+  return is_taken;
+}
+
 /* Takes the elements, even if it fails. */
 static gboolean
 put (GcogenPushHandle *self, gpointer elements, gsize n_elements, GError **error)
 {
-  if (gcogen_channel_put (self->channel, elements, n_elements))
+  if (check_taken (gcogen_channel_put (self->channel, elements, n_elements), error))
     return TRUE;
-
   gcogen_element_type_clear (self->type, elements, n_elements);
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CLOSED,
-                       _("The generator takes no more elements"));
   return FALSE;
 }
 
@@ -332,19 +340,11 @@ gboolean
 gcogen_push_handle_push (GcogenPushHandle *self, GType type, gconstpointer elements,
                          gsize n_elements, GError **error)
 {
-  g_autofree gpointer copies = NULL;
-
   g_return_val_if_fail (gcogen_push_handle_is_valid (self), FALSE);
   g_return_val_if_fail (elements != NULL || n_elements == 0, FALSE);
 
-  if (!check_type (self, type, error))
-    return FALSE;
-  if (self->type->is_plain || n_elements == 0)
-    return put (self, (gpointer) elements, n_elements, error);
-
-  copies = g_malloc_n (n_elements, self->type->size);
-  gcogen_element_type_copy (self->type, copies, elements, n_elements);
-  return put (self, copies, n_elements, error);
+  return check_type (self, type, error)
+         && check_taken (gcogen_channel_put_copies (self->channel, elements, n_elements), error);
 }
 
 /**
@@ -368,6 +368,7 @@ gcogen_push_handle_push_take (GcogenPushHandle *self, GType type, gpointer eleme
   g_return_val_if_fail (gcogen_push_handle_is_valid (self) && claimed != NULL, FALSE);
   g_return_val_if_fail (elements != NULL || n_elements == 0, FALSE);
 
+  gcogen_element_type_sink (claimed, elements, n_elements);
   if (check_type (self, type, error))
     return put (self, elements, n_elements, error);
   gcogen_element_type_clear (claimed, elements, n_elements);

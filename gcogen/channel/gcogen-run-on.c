@@ -4,6 +4,7 @@
 
 #include <gcogen/channel/gcogen-prefetcher-private.h>
 #include <gcogen/channel/gcogen-run-on.h>
+#include <gcogen/scheduler/gcogen-dependencies-private.h>
 
 /**
  * SECTION:gcogen-run-on
@@ -21,38 +22,41 @@ typedef struct
   GcogenIter iter;
   GcogenChannel *channel;
   GcogenScheduler *scheduler; /* as it was given: a pool would shut down with its last reference */
-  GcogenThread *thread;       /* where it ran last; any thread may read it */
   guint8 *cursor;
   guint8 *limit;
-  GcogenSlice summons; /* only the channel raises it */
+  GcogenTextStore store;
+  GcogenTextStore *text;     /* that, if the channel takes it */
+  GcogenSlice flush_request; /* only the channel raises it */
   GError *error;
+  GcogenLatch *done;
   gboolean is_over;
-} Pump;
+} Feeder;
 
 G_DECLARE_FINAL_TYPE (GcogenRunOn, gcogen_run_on, GCOGEN, RUN_ON, GcogenPrefetcher)
 
 struct _GcogenRunOn
 {
   GcogenPrefetcher parent_instance;
-  Pump *pump;
+  Feeder *feeder;
+  GcogenLatch *done;
 };
 
 G_DEFINE_FINAL_TYPE (GcogenRunOn, gcogen_run_on, GCOGEN_TYPE_PREFETCHER)
 
 /* Returns whether there is room. */
 static gboolean
-turn (Pump *self, gboolean flush)
+turn (Feeder *self, gboolean flush)
 {
   GcogenTurn outcome;
 
-  __atomic_store_n (&self->summons.over, 0, __ATOMIC_RELAXED);
+  __atomic_store_n (&self->flush_request.over, 0, __ATOMIC_RELAXED);
   outcome = gcogen_channel_turn (self->channel, flush);
   self->is_over |= outcome == GCOGEN_TURN_CLOSED;
   return outcome == GCOGEN_TURN_ROOM;
 }
 
 static void
-fetch (Pump *self)
+fetch (Feeder *self)
 {
   gboolean has_room = turn (self, FALSE);
 
@@ -69,8 +73,9 @@ fetch (Pump *self)
           return;
         }
 
-      gcogen_prefetch (&self->iter, &self->cursor, self->limit);
-      if (self->cursor == self->limit || is_flushed || gcogen_slice_is_raised (&self->summons))
+      gcogen_prefetch (&self->iter, &self->cursor, self->limit, self->text);
+      if (self->cursor == self->limit || is_flushed
+          || gcogen_slice_is_raised (&self->flush_request))
         has_room = turn (self, is_flushed);
       if (has_room && gcogen_waiter_need_preempt (&self->waiter))
         {
@@ -81,11 +86,10 @@ fetch (Pump *self)
 }
 
 static void
-pump (GcogenWaiter *waiter)
+feed (GcogenWaiter *waiter)
 {
-  Pump *self = (Pump *) waiter;
+  Feeder *self = (Feeder *) waiter;
 
-  __atomic_store_n (&self->thread, gcogen_thread_get (), __ATOMIC_RELAXED);
   if (!self->is_over && waiter->is_orphaned)
     {
       gcogen_scheduler_get_refusal (waiter->scheduler, &self->error);
@@ -94,11 +98,20 @@ pump (GcogenWaiter *waiter)
   if (!self->is_over)
     fetch (self);
 
-  if (!self->is_over || !gcogen_iter_close (&self->iter, waiter))
+  if (!self->is_over
+      || gcogen_iter_poll_close (&self->iter, waiter, GCOGEN_CLOSE_SKIP_THREADS)
+           != GCOGEN_CLOSE_DONE)
     return;
 
+  /* The end does not wait for thread producers, but a close does. */
   gcogen_channel_finish (self->channel, g_steal_pointer (&self->error));
+  if (gcogen_iter_poll_close (&self->iter, waiter, GCOGEN_CLOSE_NONE) != GCOGEN_CLOSE_DONE)
+    return;
+
+  gcogen_iter_clear (&self->iter);
   g_clear_pointer (&self->channel, gcogen_channel_unref);
+  gcogen_latch_open (self->done);
+  gcogen_latch_unref (self->done);
   g_clear_object (&self->scheduler);
   gcogen_waiter_retire (waiter);
 }
@@ -106,41 +119,56 @@ pump (GcogenWaiter *waiter)
 static gboolean
 run_on_start (GcogenPrefetcher *prefetcher, GError **error)
 {
-  Pump *self = ((GcogenRunOn *) prefetcher)->pump;
+  Feeder *self = ((GcogenRunOn *) prefetcher)->feeder;
 
   self->channel = gcogen_channel_ref (prefetcher->channel);
   self->waiter.scheduler = g_object_ref (gcogen_scheduler_pin (self->scheduler));
-  gcogen_channel_attach (self->channel,
-                         &(GcogenWriter){ &self->cursor, &self->limit, &self->summons,
-                                          gcogen_waiter_ref (&self->waiter) });
+  self->done = gcogen_latch_new (&self->waiter);
+  ((GcogenRunOn *) prefetcher)->done = gcogen_latch_ref (self->done);
+  if (gcogen_channel_attach (self->channel,
+                             &(GcogenWriter){ &self->cursor, &self->limit, &self->flush_request,
+                                              &self->store, gcogen_waiter_ref (&self->waiter) }))
+    self->text = &self->store;
   gcogen_waiter_wake (&self->waiter);
   return TRUE;
 }
 
 static gboolean
-run_on_discard (GcogenPrefetcher *prefetcher, GcogenWaiter *waiter)
+run_on_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 {
-  Pump *self = ((GcogenRunOn *) prefetcher)->pump;
+  GcogenPrefetcher *prefetcher = (GcogenPrefetcher *) generator;
+  Feeder *self = ((GcogenRunOn *) generator)->feeder;
+  gboolean is_in_unref = waiter->passage.is_in_unref;
 
-  g_clear_object (&self->scheduler);
-  return gcogen_iter_close (&self->iter, waiter);
+  if (!prefetcher->has_started)
+    {
+      g_clear_object (&self->scheduler);
+      gcogen_channel_finish (prefetcher->channel, NULL);
+      gcogen_channel_close (prefetcher->channel, NULL);
+      return gcogen_iter_close (&self->iter, waiter);
+    }
+
+  /* The feeder cleans up by itself, so an unref need not leave anybody waiting for it. */
+  if (!gcogen_channel_close (prefetcher->channel, is_in_unref ? NULL : waiter) && !is_in_unref)
+    {
+      gcogen_waiter_wait_for (waiter, &self->waiter);
+      return FALSE;
+    }
+  gcogen_state_close_after (waiter, ((GcogenRunOn *) generator)->done);
+  return TRUE;
 }
 
-static void
-run_on_note_if_stuck (GcogenPrefetcher *prefetcher, GcogenWaiter *waiter)
+static GcogenWaiter *
+run_on_get_writer (GcogenPrefetcher *prefetcher)
 {
-  Pump *self = ((GcogenRunOn *) prefetcher)->pump;
-  GMainContext *context = gcogen_scheduler_get_context (self->waiter.scheduler);
-
-  if (__atomic_load_n (&self->thread, __ATOMIC_RELAXED) == gcogen_thread_get ()
-      || (context != NULL && g_main_context_is_owner (context)))
-    gcogen_waiter_follow (waiter, self->waiter.scheduler);
+  return &((GcogenRunOn *) prefetcher)->feeder->waiter;
 }
 
 static void
 gcogen_run_on_finalize (GObject *object)
 {
-  gcogen_waiter_unref (&GCOGEN_RUN_ON (object)->pump->waiter);
+  g_clear_pointer (&GCOGEN_RUN_ON (object)->done, gcogen_latch_unref);
+  gcogen_waiter_unref (&GCOGEN_RUN_ON (object)->feeder->waiter);
 
   G_OBJECT_CLASS (gcogen_run_on_parent_class)->finalize (object);
 }
@@ -152,14 +180,14 @@ gcogen_run_on_class_init (GcogenRunOnClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = gcogen_run_on_finalize;
   prefetcher_class->start = run_on_start;
-  prefetcher_class->discard = run_on_discard;
-  prefetcher_class->note_if_stuck = run_on_note_if_stuck;
+  prefetcher_class->get_writer = run_on_get_writer;
+  GCOGEN_BASE_GENERATOR_CLASS (klass)->close = run_on_close;
 }
 
 static void
 gcogen_run_on_init (GcogenRunOn *self)
 {
-  self->pump = gcogen_waiter_alloc (sizeof *self->pump, NULL, pump);
+  self->feeder = gcogen_waiter_alloc (sizeof *self->feeder, NULL, feed);
 }
 
 /**
@@ -177,15 +205,17 @@ gcogen_run_on_init (GcogenRunOn *self)
 GcogenGenerator *
 gcogen_generator_run_on (GcogenGenerator *self, GcogenScheduler *scheduler, GcogenBuffer *buffer)
 {
-  GcogenFront *front = gcogen_generator_get_front (self);
+  static const GcogenStateFuncs funcs = { .is_thread_safe = TRUE };
+  GcogenState *state = gcogen_generator_get_state (self);
   GcogenRunOn *result;
 
-  g_return_val_if_fail (front != NULL, NULL);
+  g_return_val_if_fail (state != NULL, NULL);
   g_return_val_if_fail (GCOGEN_IS_SCHEDULER (scheduler), NULL);
   g_return_val_if_fail (buffer == NULL || GCOGEN_IS_BUFFER (buffer), NULL);
 
-  result = gcogen_prefetcher_new (gcogen_run_on_get_type (), front->type, buffer);
-  result->pump->scheduler = g_object_ref (scheduler);
-  gcogen_iter_init (&result->pump->iter, self);
+  result = gcogen_prefetcher_new (gcogen_run_on_get_type (), gcogen_state_get_element_type (state),
+                                  buffer, &funcs);
+  result->feeder->scheduler = g_object_ref (scheduler);
+  gcogen_iter_init (&result->feeder->iter, self);
   return (GcogenGenerator *) result;
 }

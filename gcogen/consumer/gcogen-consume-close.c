@@ -2,9 +2,8 @@
 
 #include "config.h"
 
+#include <gcogen/consumer/gcogen-consume-private.h>
 #include <gcogen/consumer/gcogen-consume.h>
-#include <gcogen/consumer/gcogen-consumer-private.h>
-#include <gcogen/generator/gcogen-base-private.h>
 
 /**
  * gcogen_generator_start_close:
@@ -19,10 +18,17 @@
 void
 gcogen_generator_start_close (GcogenGenerator *self)
 {
-  GcogenFront *front = gcogen_generator_get_front (self);
+  GcogenState *state = gcogen_generator_get_state (self);
 
-  if (front != NULL)
-    gcogen_front_close (front, NULL, TRUE);
+  if (state != NULL)
+    gcogen_state_start_close (state, GCOGEN_CLOSE_REFUSE);
+}
+
+void
+gcogen_generator_start_close_in_unref (GcogenGenerator *self)
+{
+  gcogen_state_start_close (gcogen_generator_get_state (self),
+                            GCOGEN_CLOSE_REFUSE | GCOGEN_CLOSE_IN_UNREF);
 }
 
 /**
@@ -31,7 +37,11 @@ gcogen_generator_start_close (GcogenGenerator *self)
  * @cancellable: (nullable): ends the wait, but not the close
  * @error: a #GError
  *
- * The blocking twin of gcogen_generator_close_async().
+ * Closes the generator as gcogen_generator_start_close() does, and waits for the cleanup. Any thread
+ * may, whoever began the close. In a fiber it suspends, and elsewhere it blocks.
+ *
+ * It fails with %G_IO_ERROR_CANCELLED; or with %G_IO_ERROR_WOULD_BLOCK if the cleanup needs the calling
+ * thread, as it does inside the generator's own code. The close then goes on by itself.
  *
  * Returns: %TRUE once the cleanup has run
  */
@@ -40,21 +50,15 @@ gcogen_generator_close (GcogenGenerator *self, GCancellable *cancellable, GError
 {
   g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
 
-  return gcogen_consumer_init_blocking (&iter, self, cancellable)
+  return gcogen_iter_init_for_call (&iter, self, cancellable)
          && gcogen_iter_wait_for_close (&iter, error);
 }
 
 static gboolean
 poll_close (GcogenOperation *operation)
 {
-  return gcogen_front_close (*(GcogenFront **) operation->data, operation->waiter, TRUE);
-}
-
-static void
-stop_close (GcogenOperation *operation)
-{
-  if (operation->error != NULL)
-    gcogen_front_stop_waiting (*(GcogenFront **) operation->data, operation->waiter);
+  return gcogen_iter_poll_close (operation->data, operation->waiter, GCOGEN_CLOSE_NONE)
+         == GCOGEN_CLOSE_DONE;
 }
 
 /**
@@ -70,16 +74,16 @@ void
 gcogen_generator_close_async (GcogenGenerator *self, GCancellable *cancellable,
                               GAsyncReadyCallback callback, gpointer user_data)
 {
-  static const GcogenOperationFuncs funcs = { sizeof (GcogenFront *), poll_close, stop_close };
-  GcogenFront *front = gcogen_generator_get_front (self);
+  static const GcogenOperationFuncs funcs = { sizeof (GcogenIter), poll_close,
+                                              gcogen_pull_operation_stop };
   GcogenOperation *operation;
 
-  g_return_if_fail (front != NULL);
+  g_return_if_fail (GCOGEN_IS_GENERATOR (self));
 
   operation = gcogen_operation_new (&funcs, self, gcogen_generator_close_async, cancellable,
                                     callback, user_data);
-  *(GcogenFront **) operation->data = front;
-  gcogen_front_close (front, NULL, TRUE);
+  gcogen_iter_init (operation->data, self);
+  poll_close (operation);
   gcogen_operation_start (operation);
 }
 

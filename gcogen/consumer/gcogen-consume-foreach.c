@@ -4,8 +4,8 @@
 
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/consumer/gcogen-consume-private.h>
 #include <gcogen/consumer/gcogen-consume.h>
-#include <gcogen/consumer/gcogen-consumer-private.h>
 
 typedef struct
 {
@@ -34,14 +34,14 @@ visit_elements (Foreach *self, const GcogenElementType *type, gboolean is_raw)
       iter->cursor = element + type->size;
       goes_on = is_raw ? self->raw_func (element, self->data) : self->func (&value, self->data);
     }
-  while (goes_on && gcogen_consumer_goes_on (iter));
+  while (goes_on && gcogen_iter_step (iter));
   self->is_stopped = !goes_on;
 }
 
 static void
 visit_run (gpointer data)
 {
-  const GcogenElementType *type = ((Foreach *) data)->iter.element_type;
+  const GcogenElementType *type = gcogen_iter_get_element_type (&((Foreach *) data)->iter);
 
   if (((Foreach *) data)->raw_func != NULL)
     visit_elements (data, &(const GcogenElementType){ .size = type->size }, TRUE);
@@ -57,7 +57,9 @@ visit_run (gpointer data)
  * @cancellable: (nullable): a cancellable
  * @error: a #GError
  *
- * The blocking twin of gcogen_generator_foreach_async().
+ * Calls @func for each element, on the calling thread. It waits as a #GcogenIter does: in a fiber it
+ * suspends, and elsewhere it blocks. It fails with the generator's error, or as gcogen_generator_next()
+ * does.
  *
  * Returns: %TRUE at the end, or once @func has stopped it
  */
@@ -87,12 +89,12 @@ poll_foreach (GcogenOperation *operation)
 {
   Foreach *self = operation->data;
 
-  if (self->iter.cancellable != operation->cancellable)
+  if (gcogen_iter_get_consumer (&self->iter)->cancellable != operation->cancellable)
     gcogen_iter_set_cancellable (&self->iter, operation->cancellable);
 
   do
     {
-      GcogenStatus status = gcogen_consumer_poll (operation);
+      GcogenStatus status = gcogen_pull_operation_poll (operation);
 
       if (status != GCOGEN_STATUS_READY)
         return status != GCOGEN_STATUS_PENDING;
@@ -100,7 +102,7 @@ poll_foreach (GcogenOperation *operation)
     }
   while (!self->is_stopped
          && !(GCOGEN_READ_FLAG_ (gcogen_iter_get_flag_ (&self->iter))
-              && gcogen_consumer_must_give_way (operation)));
+              && gcogen_pull_operation_must_give_way (operation)));
   return self->is_stopped;
 }
 
@@ -109,7 +111,7 @@ stop_foreach (GcogenOperation *operation)
 {
   Foreach *self = operation->data;
 
-  gcogen_consumer_stop (operation);
+  gcogen_pull_operation_stop (operation);
   if (self->destroy != NULL)
     self->destroy (self->data);
 }
@@ -119,7 +121,7 @@ foreach_new (GcogenGenerator *generator, gpointer func_data, GDestroyNotify func
              GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data)
 {
   static const GcogenOperationFuncs funcs = { sizeof (Foreach), poll_foreach, stop_foreach };
-  GcogenOperation *operation = gcogen_consumer_new (
+  GcogenOperation *operation = gcogen_pull_operation_new (
     &funcs, generator, gcogen_generator_foreach_async, cancellable, callback, user_data);
 
   ((Foreach *) operation->data)->data = func_data;
@@ -182,8 +184,10 @@ gcogen_generator_foreach_raw_async (GcogenGenerator *self, GType element_type,
   operation = foreach_new (self, func_data, func_destroy, cancellable, callback, user_data);
   each = operation->data;
   each->raw_func = func;
-  if (operation->error == NULL && !g_type_is_a (each->iter.element_type->gtype, element_type))
-    gcogen_element_type_set_mismatch (&operation->error, each->iter.element_type, element_type, 0);
+  if (operation->error == NULL
+      && !g_type_is_a (gcogen_iter_get_element_type (&each->iter)->gtype, element_type))
+    gcogen_element_type_set_mismatch (&operation->error, gcogen_iter_get_element_type (&each->iter),
+                                      element_type, 0);
   gcogen_operation_start (operation);
 }
 

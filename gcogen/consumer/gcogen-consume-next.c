@@ -3,17 +3,16 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/consumer/gcogen-consume-private.h>
 #include <gcogen/consumer/gcogen-consume.h>
-#include <gcogen/consumer/gcogen-consumer-private.h>
 #include <gcogen/consumer/gcogen-reader-private.h>
-#include <gcogen/consumer/gcogen-stock-private.h>
-#include <gcogen/generator/gcogen-front-private.h>
+#include <gcogen/consumer/gcogen-value-batch-private.h>
 
 typedef struct
 {
   GcogenIter iter;
   guint max_values;
-  GcogenStock stock;
+  GcogenValueBatch taken;
   const GValue *values;
   gsize n_values;
 } Batch;
@@ -23,7 +22,7 @@ typedef struct
   GcogenIter iter;
   guint max_values;
   GcogenWaiter *waiter;
-  GcogenStock *stock;
+  GcogenValueBatch *taken;
 } BlockingBatch;
 
 static void
@@ -31,8 +30,8 @@ refill (gpointer data)
 {
   BlockingBatch *batch = data;
 
-  gcogen_stock_empty (batch->stock);
-  gcogen_stock_gather (batch->stock, &batch->iter, batch->waiter, batch->max_values);
+  gcogen_value_batch_empty (batch->taken);
+  gcogen_value_batch_gather (batch->taken, &batch->iter, batch->waiter, batch->max_values);
 }
 
 static GcogenStatus
@@ -45,20 +44,20 @@ pull_blocking (GcogenGenerator *self, guint max_values, const GValue **values, g
 
   *values = NULL;
   *n_values = 0;
-  if (!gcogen_consumer_init_blocking (&batch.iter, self, cancellable))
+  if (!gcogen_iter_init_for_call (&batch.iter, self, cancellable))
     return GCOGEN_STATUS_ERROR;
 
   if (gcogen_iter_wait (&batch.iter, &failure))
     {
-      GcogenFront *front = batch.iter.front;
+      GcogenState *state = gcogen_iter_get_consumer (&batch.iter)->state;
 
-      batch.stock =
-        front->lent != NULL ? g_steal_pointer (&front->lent) : gcogen_stock_new (front->type);
+      batch.taken = gcogen_state_take_kept (state);
+      if (batch.taken == NULL)
+        batch.taken = gcogen_value_batch_new (gcogen_iter_get_element_type (&batch.iter));
       batch.waiter = gcogen_iter_get_waiter (&batch.iter);
       gcogen_hop (refill, &batch);
-      front->lent = batch.stock;
-      front->free_lent = (GDestroyNotify) gcogen_stock_free;
-      *values = gcogen_stock_get_values (batch.stock, n_values);
+      gcogen_state_keep (state, batch.taken, (GDestroyNotify) gcogen_value_batch_free);
+      *values = gcogen_value_batch_get_values (batch.taken, n_values);
     }
   else
     status = failure != NULL ? GCOGEN_STATUS_ERROR : GCOGEN_STATUS_END;
@@ -72,14 +71,14 @@ pull_blocking (GcogenGenerator *self, guint max_values, const GValue **values, g
 static gboolean
 poll_batch (GcogenOperation *operation)
 {
-  GcogenStatus status = gcogen_consumer_poll (operation);
+  GcogenStatus status = gcogen_pull_operation_poll (operation);
   Batch *batch = operation->data;
 
   if (status == GCOGEN_STATUS_READY)
     {
-      gcogen_stock_init (&batch->stock, batch->iter.element_type);
-      gcogen_stock_gather (&batch->stock, &batch->iter, operation->waiter, batch->max_values);
-      batch->values = gcogen_stock_get_values (&batch->stock, &batch->n_values);
+      gcogen_value_batch_init (&batch->taken, gcogen_iter_get_element_type (&batch->iter));
+      gcogen_value_batch_gather (&batch->taken, &batch->iter, operation->waiter, batch->max_values);
+      batch->values = gcogen_value_batch_get_values (&batch->taken, &batch->n_values);
     }
   return status != GCOGEN_STATUS_PENDING;
 }
@@ -90,20 +89,20 @@ clear_batch (gpointer data)
   Batch *batch = data;
 
   if (batch->values != NULL)
-    gcogen_stock_clear (&batch->stock);
+    gcogen_value_batch_clear (&batch->taken);
 }
 
 static void
 start_batch (GcogenGenerator *self, guint max_values, gpointer tag, GCancellable *cancellable,
              GAsyncReadyCallback callback, gpointer user_data)
 {
-  static const GcogenOperationFuncs funcs = { sizeof (Batch), poll_batch, gcogen_consumer_stop,
-                                              clear_batch };
+  static const GcogenOperationFuncs funcs = { sizeof (Batch), poll_batch,
+                                              gcogen_pull_operation_stop, clear_batch };
   GcogenOperation *operation;
 
   g_return_if_fail (GCOGEN_IS_GENERATOR (self));
 
-  operation = gcogen_consumer_new (&funcs, self, tag, cancellable, callback, user_data);
+  operation = gcogen_pull_operation_new (&funcs, self, tag, cancellable, callback, user_data);
   ((Batch *) operation->data)->max_values = max_values;
   gcogen_operation_start (operation);
 }
@@ -116,7 +115,12 @@ start_batch (GcogenGenerator *self, guint max_values, gpointer tag, GCancellable
  * @cancellable: (nullable): a cancellable
  * @error: a #GError
  *
- * The blocking twin of gcogen_generator_next_async().
+ * Pulls one element. Any thread may. It waits as a #GcogenIter does: in a fiber it suspends, and
+ * elsewhere it blocks, and runs none of the application's sources.
+ *
+ * It fails with the generator's error, once; with %G_IO_ERROR_CLOSED after a close; or, losing nothing,
+ * with %G_IO_ERROR_CANCELLED, with %G_IO_ERROR_PENDING if there is another consumer, or with
+ * %G_IO_ERROR_WOULD_BLOCK if it would have to wait for its own thread.
  *
  * Returns: %GCOGEN_STATUS_READY, %GCOGEN_STATUS_END or %GCOGEN_STATUS_ERROR
  */
@@ -184,7 +188,9 @@ gcogen_generator_next_finish (GcogenGenerator *self, GAsyncResult *result, const
  * @cancellable: (nullable): a cancellable
  * @error: a #GError
  *
- * The blocking twin of gcogen_generator_next_batch_async().
+ * Waits for one element, and pulls as many more as come without waiting, within one time slice. If the
+ * generator fails after some, the batch has those, and the next pull has the error. It waits and fails
+ * as gcogen_generator_next() does.
  *
  * Returns: (array length=n_values) (transfer none): the elements, which the generator keeps until its
  *   next blocking pull; none at the end, or with an error
@@ -274,6 +280,6 @@ gcogen_generator_next_batch_finish_reader (GcogenGenerator *self, GAsyncResult *
   if (batch == NULL)
     return NULL;
   return gcogen_reader_new_for_elements (
-    gcogen_element_type_get (gcogen_generator_get_element_type (self)), batch->stock.elements,
+    gcogen_element_type_get (gcogen_generator_get_element_type (self)), batch->taken.array.elements,
     batch->n_values);
 }

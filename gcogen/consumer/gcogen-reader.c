@@ -3,13 +3,12 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
-#include <gcogen/base/gcogen-view.h>
+#include <gcogen/base/gcogen-view-private.h>
+#include <gcogen/consumer/gcogen-consume-private.h>
 #include <gcogen/consumer/gcogen-consume.h>
-#include <gcogen/consumer/gcogen-consumer-private.h>
 #include <gcogen/consumer/gcogen-reader-private.h>
-#include <gcogen/consumer/gcogen-stock-private.h>
-#include <gcogen/generator/gcogen-front-private.h>
-#include <gcogen/scheduler/gcogen-blocking-private.h>
+#include <gcogen/consumer/gcogen-value-batch-private.h>
+#include <gcogen/scheduler/gcogen-wait-private.h>
 #include <glib/gi18n-lib.h>
 
 /**
@@ -35,12 +34,11 @@ struct _GcogenReader
   GcogenIter iter;            /* started by the first call after a release */
   GcogenOperation *operation; /* the asynchronous fill that is pending */
   guint max_elements;
-  guint reach; /* the size of the next batch */
-  gboolean is_closing;
+  guint reach;                /* the size of the next batch */
   gboolean is_busy;           /* inside a pull, where the generator may run a script */
   gboolean release_when_idle; /* that script has asked for it */
 
-  GcogenStock stock;
+  GcogenValueBatch batch;
   GArray *fds;
 };
 
@@ -58,7 +56,7 @@ G_DEFINE_FINAL_TYPE (GcogenReader, gcogen_reader, G_TYPE_OBJECT)
 static gsize
 count_unused (GcogenReader *self)
 {
-  return self->stock.length - self->stock.n_used;
+  return self->batch.array.length - self->batch.n_used;
 }
 
 static void
@@ -68,8 +66,8 @@ gcogen_reader_finalize (GObject *object)
 
   if (self->generator != NULL)
     gcogen_reader_release (self);
-  if (self->stock.type != NULL)
-    gcogen_stock_clear (&self->stock);
+  if (self->batch.array.type != NULL)
+    gcogen_value_batch_clear (&self->batch);
   g_clear_object (&self->generator);
   g_clear_pointer (&self->fds, g_array_unref);
 
@@ -90,7 +88,7 @@ gcogen_reader_init (GcogenReader *self)
 static gboolean
 has_batch (GcogenReader *self)
 {
-  return GCOGEN_IS_READER (self) && self->stock.type != NULL;
+  return GCOGEN_IS_READER (self) && self->batch.array.type != NULL;
 }
 
 static gboolean
@@ -118,8 +116,8 @@ gcogen_reader_new (GcogenGenerator *generator, guint max_elements)
 
   self = g_object_new (GCOGEN_TYPE_READER, NULL);
   self->generator = g_object_ref (generator);
-  gcogen_stock_init (&self->stock,
-                     gcogen_element_type_get (gcogen_generator_get_element_type (generator)));
+  gcogen_value_batch_init (&self->batch,
+                           gcogen_element_type_get (gcogen_generator_get_element_type (generator)));
   self->max_elements = max_elements > 0 ? max_elements : GCOGEN_DEFAULT_BATCH_SIZE;
   self->reach = MAX (max_elements, 1);
   return self;
@@ -131,51 +129,50 @@ gcogen_reader_new_for_elements (const GcogenElementType *type, gconstpointer ele
 {
   GcogenReader *self = g_object_new (GCOGEN_TYPE_READER, NULL);
 
-  gcogen_stock_init (&self->stock, type);
-  gcogen_stock_copy (&self->stock, elements, n_elements);
+  gcogen_value_batch_init (&self->batch, type);
+  gcogen_value_batch_copy (&self->batch, elements, n_elements);
   return self;
 }
 
 static void
 gather (GcogenReader *self, GcogenWaiter *waiter)
 {
-  GcogenFront *front = self->iter.front;
+  gcogen_value_batch_gather (&self->batch, &self->iter, waiter, self->reach);
 
-  front->is_reading_ahead = TRUE;
-  gcogen_stock_gather (&self->stock, &self->iter, waiter, self->reach);
-  front->is_reading_ahead = FALSE;
-
-  if (self->stock.length == self->reach)
+  if (self->batch.array.length == self->reach)
     self->reach = MIN (2 * (gsize) self->reach, self->max_elements);
 }
 
-/* Returns GCOGEN_STATUS_READY with nothing unused if the generator has had to give way. */
+/* Returns GCOGEN_STATUS_READY with nothing unused if the generator has had to give way. Between fills
+ * the consumer rests, so that any thread may fill next, and no close waits for it. */
 static GcogenStatus
 poll_fill (GcogenReader *self, GcogenWaiter *waiter, GError **error)
 {
-  GcogenIter *iter = &self->iter;
+  GcogenConsumer *consumer = gcogen_iter_get_consumer (&self->iter);
   GcogenStatus status;
 
-  if (count_unused (self) > 0 && !gcogen_front_is_closing (iter->front))
+  if (count_unused (self) > 0 && !gcogen_state_is_refusing (consumer->state))
     return GCOGEN_STATUS_READY;
 
-  gcogen_stock_empty (&self->stock);
-  /* The waiter may be another than last time, and only a whole pull tells the producer so. */
-  iter->direct = NULL;
-  status = gcogen_iter_poll (iter, waiter);
-  if (status == GCOGEN_STATUS_READY && iter->cursor < iter->limit)
+  gcogen_value_batch_empty (&self->batch);
+  status = gcogen_consumer_poll (consumer, waiter);
+  if (status == GCOGEN_STATUS_READY && consumer->cursor < consumer->limit)
     gather (self, waiter);
   else if (status == GCOGEN_STATUS_ERROR)
-    gcogen_iter_take_error (iter, error);
+    gcogen_consumer_take_error (consumer, error);
+  gcogen_consumer_rest (consumer);
   return status;
 }
 
 static GcogenStatus
 poll_close (GcogenReader *self, GcogenWaiter *waiter, GError **error)
 {
-  gcogen_stock_empty (&self->stock);
-  self->is_closing = TRUE;
-  return gcogen_front_close_from (&self->iter, waiter) ? GCOGEN_STATUS_END : GCOGEN_STATUS_PENDING;
+  gcogen_value_batch_empty (&self->batch);
+  return gcogen_consumer_poll_close (gcogen_iter_get_consumer (&self->iter), waiter,
+                                     GCOGEN_CLOSE_REFUSE)
+             == GCOGEN_CLOSE_DONE
+           ? GCOGEN_STATUS_END
+           : GCOGEN_STATUS_PENDING;
 }
 
 static gboolean
@@ -189,10 +186,10 @@ begin (GcogenReader *self, GError **error)
 {
   if (self->operation != NULL || self->is_busy)
     {
-      gcogen_front_take_error (&(GcogenIter){ .problem = GCOGEN_PROBLEM_PENDING }, error);
+      gcogen_consumer_take_error (&(GcogenConsumer){ .problem = GCOGEN_PROBLEM_PENDING }, error);
       return FALSE;
     }
-  if (self->iter.front == NULL)
+  if (gcogen_iter_get_element_type (&self->iter) == NULL)
     gcogen_iter_init (&self->iter, self->generator);
   return TRUE;
 }
@@ -205,40 +202,30 @@ become_idle (GcogenReader *self)
     gcogen_reader_release (self);
 }
 
+static GcogenPoll
+poll_wait (gpointer data, GcogenWaiter *waiter)
+{
+  Wait *wait = data;
+
+  wait->status = wait->poll (wait->reader, waiter, wait->error);
+  return wait->status == GCOGEN_STATUS_PENDING        ? GCOGEN_POLL_PENDING
+         : has_given_way (wait->reader, wait->status) ? GCOGEN_POLL_AGAIN
+                                                      : GCOGEN_POLL_DONE;
+}
+
 static void
 run_wait (gpointer data)
 {
   Wait *wait = data;
-  GcogenReader *self = wait->reader;
-  GcogenSlice *slice = &gcogen_thread_get ()->blocking;
-  GcogenWaiter *waiter = gcogen_iter_get_waiter (&self->iter);
+  GcogenWaiter *waiter = gcogen_iter_get_waiter (&wait->reader->iter);
   gint64 now = g_get_monotonic_time ();
   gint64 deadline =
     wait->timeout < 0 || wait->timeout > G_MAXINT64 - now ? G_MAXINT64 : now + wait->timeout;
   GError *failure = NULL;
 
   waiter->is_polled = wait->timeout == 0;
-  for (;;)
-    {
-      waiter->is_stuck = FALSE;
-      if (gcogen_slice_is_raised (slice))
-        gcogen_blocking_renew (slice, waiter);
-
-      wait->status = wait->poll (self, waiter, wait->error);
-      if (wait->status != GCOGEN_STATUS_PENDING && !has_given_way (self, wait->status))
-        return;
-      if (wait->status == GCOGEN_STATUS_PENDING
-          && !gcogen_blocking_wait_until (waiter, deadline, &failure))
-        break;
-      if (g_get_monotonic_time () >= deadline)
-        {
-          /* There is more to do, so another event loop must not go to sleep. */
-          gcogen_waiter_wake (waiter);
-          break;
-        }
-    }
-
-  wait->status = failure != NULL ? GCOGEN_STATUS_ERROR : GCOGEN_STATUS_PENDING;
+  if (!gcogen_wait (waiter, poll_wait, wait, deadline, NULL, &failure))
+    wait->status = failure != NULL ? GCOGEN_STATUS_ERROR : GCOGEN_STATUS_PENDING;
   if (failure != NULL)
     g_propagate_error (wait->error, failure);
 }
@@ -314,8 +301,8 @@ gcogen_reader_query (GcogenReader *self, gsize *n_fds, int *timeout_ms)
 
   if (self->fds == NULL)
     self->fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
-  if (self->iter.waiter != NULL)
-    *timeout_ms = gcogen_blocking_query (self->iter.waiter, self->fds);
+  if (gcogen_iter_get_consumer (&self->iter)->waiter != NULL)
+    *timeout_ms = gcogen_wait_query (gcogen_iter_get_consumer (&self->iter)->waiter, self->fds);
   *n_fds = *timeout_ms != 0 ? self->fds->len : 0;
   return (gconstpointer) self->fds->data;
 }
@@ -336,7 +323,7 @@ poll_operation (GcogenOperation *operation)
   self->is_busy = TRUE;
   do
     *status = poll_fill (self, operation->waiter, &operation->error);
-  while (has_given_way (self, *status) && !gcogen_consumer_must_give_way (operation));
+  while (has_given_way (self, *status) && !gcogen_pull_operation_must_give_way (operation));
   if (has_given_way (self, *status))
     *status = GCOGEN_STATUS_PENDING;
   become_idle (self);
@@ -376,8 +363,8 @@ gcogen_reader_fill_async (GcogenReader *self, GCancellable *cancellable,
   if (begin (self, &operation->error))
     {
       self->operation = operation;
-      if (!gcogen_front_claim (&self->iter, NULL))
-        gcogen_iter_take_error (&self->iter, &operation->error);
+      if (!gcogen_consumer_claim (gcogen_iter_get_consumer (&self->iter)))
+        gcogen_consumer_take_error (gcogen_iter_get_consumer (&self->iter), &operation->error);
     }
   gcogen_operation_start (operation);
 }
@@ -420,7 +407,7 @@ gcogen_reader_get_values (GcogenReader *self, gsize *n_values)
   *n_values = 0;
   g_return_val_if_fail (has_batch (self), NULL);
 
-  return gcogen_stock_get_script_values (&self->stock, n_values);
+  return gcogen_value_batch_get_script_values (&self->batch, n_values);
 }
 
 /**
@@ -436,10 +423,10 @@ const guint8 *
 gcogen_reader_get_packed (GcogenReader *self, gsize *length)
 {
   *length = 0;
-  g_return_val_if_fail (has_batch (self) && self->stock.type->is_plain, NULL);
+  g_return_val_if_fail (has_batch (self) && self->batch.array.type->is_plain, NULL);
 
-  *length = count_unused (self) * self->stock.type->size;
-  return gcogen_stock_get_unused (&self->stock).elements;
+  *length = count_unused (self) * self->batch.array.type->size;
+  return gcogen_value_batch_get_unused (&self->batch).elements;
 }
 
 /**
@@ -457,9 +444,10 @@ const guint8 *
 gcogen_reader_get_joined (GcogenReader *self, guint8 terminator, gsize *length)
 {
   *length = 0;
-  g_return_val_if_fail (has_batch (self) && self->stock.text != NULL, NULL);
+  g_return_val_if_fail (has_batch (self) && gcogen_type_holds_bytes (self->batch.array.type->gtype),
+                        NULL);
 
-  return gcogen_stock_get_joined (&self->stock, terminator, length);
+  return gcogen_value_batch_get_joined (&self->batch, terminator, length);
 }
 
 /**
@@ -477,7 +465,7 @@ gcogen_reader_advance (GcogenReader *self, gsize n_used)
   g_return_val_if_fail (has_batch (self), 0);
 
   n_used = MIN (n_used, count_unused (self));
-  self->stock.n_used += n_used;
+  self->batch.n_used += n_used;
   return n_used;
 }
 
@@ -496,20 +484,17 @@ gcogen_reader_release (GcogenReader *self)
   g_return_if_fail (has_batch (self));
 
   if (self->generator == NULL)
-    gcogen_stock_empty (&self->stock);
+    gcogen_value_batch_empty (&self->batch);
 
   iter = &self->iter;
   self->release_when_idle = self->is_busy;
-  if (self->is_busy || iter->front == NULL)
+  if (self->is_busy || gcogen_iter_get_element_type (iter) == NULL)
     return;
 
   if (self->operation != NULL)
     gcogen_waiter_wake (g_steal_pointer (&self->operation)->waiter);
-  if (self->is_closing)
-    gcogen_front_stop_waiting (iter->front, iter->waiter);
-  self->is_closing = FALSE;
-
-  gcogen_front_give_back (iter, gcogen_stock_get_unused (&self->stock));
+  gcogen_consumer_give_back (gcogen_iter_get_consumer (iter),
+                             gcogen_value_batch_get_unused (&self->batch));
   gcogen_iter_clear (iter);
-  gcogen_stock_empty (&self->stock);
+  gcogen_value_batch_empty (&self->batch);
 }

@@ -4,7 +4,7 @@ gcogen_sources += files(
   'gcogen-consume-next.c',
   'gcogen-consume.c',
   'gcogen-reader.c',
-  'gcogen-stock.c',
+  'gcogen-value-batch.c',
 )
 
 gcogen_headers += files(

@@ -24,6 +24,7 @@ typedef enum
   GCOGEN_AWAITED_WAKE,
   GCOGEN_AWAITED_CALL,
   GCOGEN_AWAITED_GENERATOR,
+  GCOGEN_AWAITED_DELEGATE,
   GCOGEN_AWAITED_IO,
   GCOGEN_AWAITED_TASK,
   GCOGEN_AWAITED_THREAD,
@@ -90,6 +91,7 @@ struct _GcogenCoro
   guint8 is_producer;
   guint8 is_woken;
   guint8 awaited;
+  guint8 has_parked;
 };
 
 typedef struct
@@ -118,11 +120,13 @@ gcogen_coro_from_waiter (GcogenWaiter *waiter)
   return (GcogenCoro *) (gpointer) ((guint8 *) waiter - G_STRUCT_OFFSET (GcogenCoro, waiter));
 }
 
-/* The innermost fiber's coroutine; NULL on the thread's own stack. */
+/* The innermost fiber's coroutine; NULL on the thread's own stack, and in a callback. */
 static inline GcogenCoro *
 gcogen_coro_get_current (GcogenThread *thread)
 {
-  return thread->fiber != NULL ? gcogen_fiber_get_owner (thread->fiber) : NULL;
+  return thread->fiber != NULL && thread->fiber != thread->borrowed_fiber
+           ? gcogen_fiber_get_owner (thread->fiber)
+           : NULL;
 }
 
 static inline gpointer
@@ -246,6 +250,20 @@ gcogen_coro_step_frame (GcogenCoro *self)
     return step;
   gcogen_coro_end_after_plain_return (self);
   return NULL;
+}
+
+/* An inline step, for a function that then returns. A handle that suspends by a switch of stacks leaves
+ * calls behind, which would have each return after it mispredicted. */
+G_ALWAYS_INLINE static inline GcogenStep
+gcogen_coroutine_step_and_return (GcogenCoroutine *co)
+{
+  GcogenStep step = co->step (co, co->state);
+
+#if defined(__x86_64__) && !defined(GCOGEN_SWITCH_UCONTEXT)
+  if (co->suspend == gcogen_switch_suspend)
+    return gcogen_switch_forget_calls (step, 2);
+#endif
+  return step;
 }
 
 /* Calls the function of a body that has a stack, on this stack, and notes how it ends. */

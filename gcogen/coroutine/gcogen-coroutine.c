@@ -4,7 +4,7 @@
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
-#include <gcogen/scheduler/gcogen-blocking-private.h>
+#include <gcogen/scheduler/gcogen-wait-private.h>
 #include <glib/gi18n-lib.h>
 
 /**
@@ -169,7 +169,7 @@ wait_in_place (gpointer data)
   GError *error = NULL;
 
   while (!self->is_woken)
-    if (!gcogen_blocking_iterate_in_place (&self->waiter, &error))
+    if (!gcogen_wait_in_place (&self->waiter, &error))
       {
         gcogen_coro_set_error (self, error);
         gcogen_coro_cancel (self);
@@ -182,6 +182,7 @@ gcogen_coro_suspend (GcogenCoro *self, GcogenCoroStatus status)
 {
   GcogenCoroutine *co = &self->handle;
 
+  self->has_parked |= status == GCOGEN_CORO_PARKED;
   if (self->kind == GCOGEN_KIND_FRAME_)
     {
       if (G_UNLIKELY (co->awaiting == GCOGEN_AWAITING_SUSPENDED_))
@@ -267,6 +268,7 @@ void
 gcogen_coro_cancel (GcogenCoro *self)
 {
   __atomic_store_n (&self->waiter.is_cancelled, TRUE, __ATOMIC_RELEASE);
+  gcogen_waiter_forget_dependencies (&self->waiter);
   gcogen_coro_note_wake (self);
 }
 

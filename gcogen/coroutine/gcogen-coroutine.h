@@ -63,6 +63,10 @@ struct _GcogenCoroutine
   guint16 element_size;
   guint8 is_plain;
   guint8 awaiting;
+  gpointer text; /* where lent strings and views are copied to, once one has been */
+  guint8 may_float;
+  guint8
+    gives; /* the last element was given away with no buffer, and lies in the first two words */
 };
 #endif
 
@@ -81,6 +85,7 @@ struct _GcogenBody
   gpointer data;
   gsize size;
   GDestroyNotify clear;
+  gpointer padding[2];
 };
 
 /**
@@ -143,6 +148,7 @@ struct _GcogenBody
 #define GCOGEN_KEY_STORE_ 1
 #define GCOGEN_KEY_LEND_ 2
 #define GCOGEN_KEY_PUBLISH_ 3
+#define GCOGEN_KEY_GIVE_ 3 /* only a thread publishes, and it always has a buffer */
 
 #define GCOGEN_INLINE_ static inline __attribute__ ((always_inline))
 
@@ -206,7 +212,9 @@ GCOGEN_INLINE_ GcogenBody
 gcogen_body_with_stack_ (guint kind, const char *name, GcogenFiberFunc func, gpointer user_data,
                          gsize stack_size, GDestroyNotify destroy)
 {
-  GcogenBody body_ = { kind, name, (GCallback) func, user_data, stack_size, destroy };
+  GcogenBody body_ = {
+    kind, name, (GCallback) func, user_data, stack_size, destroy, { NULL, NULL }
+  };
 
   return body_;
 }
@@ -215,8 +223,10 @@ GCOGEN_INLINE_ GcogenBody
 gcogen_body_with_state_ (const char *name, GcogenFrameFunc func, gconstpointer state, gsize size,
                          GDestroyNotify clear)
 {
-  GcogenBody body_ = { GCOGEN_KIND_FRAME_,          name, (GCallback) func,
-                       (gpointer) (guintptr) state, size, clear };
+  GcogenBody body_ = {
+    GCOGEN_KIND_FRAME_, name, (GCallback) func, (gpointer) (guintptr) state, size, clear,
+    { NULL, NULL }
+  };
 
   return body_;
 }

@@ -3,8 +3,8 @@
 #include "config.h"
 
 #include <gcogen/coroutine/gcogen-operation-private.h>
-#include <gcogen/scheduler/gcogen-blocking-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
+#include <gcogen/scheduler/gcogen-wait-private.h>
 
 typedef struct
 {

@@ -40,6 +40,7 @@ complete (GcogenTask *self)
   GcogenWaiters joiners;
 
   __atomic_store_n (&self->coro.waiter.func, NULL, __ATOMIC_RELAXED);
+  gcogen_waiter_forget_dependencies (&self->coro.waiter);
   g_mutex_lock (&self->lock);
   __atomic_store_n (&self->is_done, TRUE, __ATOMIC_RELEASE);
   joiners = self->joiners;
@@ -207,8 +208,14 @@ gcogen_task_cancel (GcogenTask *self)
 {
   g_return_if_fail (self != NULL);
 
-  if (!gcogen_task_is_done (self))
-    gcogen_coro_request_cancel (&self->coro);
+  if (gcogen_task_is_done (self))
+    return;
+
+  gcogen_coro_request_cancel (&self->coro);
+  /* It may be in a loop of inline pulls, further up this very stack. */
+  if (self->coro.waiter.scheduler == gcogen_thread_get ()->scheduler
+      && gcogen_coro_is_running (&self->coro))
+    gcogen_slice_raise (gcogen_coro_get_slice (&self->coro));
 }
 
 /**

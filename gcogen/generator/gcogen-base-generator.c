@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-quark-private.h>
-#include <gcogen/generator/gcogen-base-private.h>
+#include <gcogen/generator/gcogen-state-fields-private.h>
 
 /**
  * SECTION:gcogen-base-generator
@@ -14,7 +14,7 @@
  * second consumer, reports an error once, and closes the generator when it is dropped.
  */
 
-typedef GcogenFront GcogenBaseGeneratorPrivate;
+typedef GcogenState GcogenBaseGeneratorPrivate;
 
 static void generator_iface_init (GcogenGeneratorInterface *iface);
 
@@ -23,11 +23,11 @@ G_DEFINE_ABSTRACT_TYPE_WITH_CODE (GcogenBaseGenerator, gcogen_base_generator, G_
                                     G_IMPLEMENT_INTERFACE (GCOGEN_TYPE_GENERATOR,
                                                            generator_iface_init))
 
-static GQuark front_quark (void);
-GCOGEN_DEFINE_QUARK ("gcogen-front", front)
+static GQuark state_quark (void);
+GCOGEN_DEFINE_QUARK ("gcogen-state", state)
 
-GcogenFront *
-gcogen_base_get_front (gpointer self)
+static GcogenState *
+get_state (gpointer self)
 {
   return gcogen_base_generator_get_instance_private (self);
 }
@@ -35,20 +35,13 @@ gcogen_base_get_front (gpointer self)
 static GType
 base_get_element_type (GcogenGenerator *self)
 {
-  return gcogen_base_get_front (self)->type->gtype;
-}
-
-static GcogenStatus
-base_pull (GcogenGenerator *self, GcogenWaiter *waiter, GcogenRun *run, GError **error)
-{
-  return gcogen_base_get_front (self)->pull (self, waiter, run, error);
+  return get_state (self)->type != NULL ? get_state (self)->type->gtype : G_TYPE_INVALID;
 }
 
 static void
 generator_iface_init (GcogenGeneratorInterface *iface)
 {
   iface->get_element_type = base_get_element_type;
-  iface->pull = base_pull;
 }
 
 /* A close that goes on takes a reference, which another thread may drop at any moment. But GLib 2.74
@@ -74,23 +67,20 @@ gcogen_base_dispatch_properties_changed (GObject *object, guint n_pspecs, GParam
 static void
 gcogen_base_dispose (GObject *object)
 {
-  GcogenFront *front = gcogen_base_get_front (object);
-  GcogenThread *thread = gcogen_thread_get ();
+  GcogenState *state = get_state (object);
 
-  thread->disposing++;
-  if (front->generator != NULL && !g_atomic_int_get (&front->is_closed))
-    gcogen_front_close (front, NULL, TRUE);
-  thread->disposing--;
+  if (state->generator != NULL && gcogen_state_get_phase (state) != GCOGEN_PHASE_CLOSED)
+    gcogen_state_start_close (state, GCOGEN_CLOSE_REFUSE | GCOGEN_CLOSE_IN_UNREF);
+
   if (g_atomic_int_get (&object->ref_count) > 1)
     g_object_notify_by_pspec (g_object_ref (object), thaw_pspec);
-
   G_OBJECT_CLASS (gcogen_base_generator_parent_class)->dispose (object);
 }
 
 static void
 gcogen_base_finalize (GObject *object)
 {
-  gcogen_front_clear (gcogen_base_get_front (object));
+  gcogen_state_clear (get_state (object));
 
   G_OBJECT_CLASS (gcogen_base_generator_parent_class)->finalize (object);
 }
@@ -109,64 +99,75 @@ gcogen_base_generator_init (GcogenBaseGenerator *self)
 {
 }
 
-void
-gcogen_base_set_type (gpointer self, const GcogenElementType *type)
-{
-  GcogenBaseGeneratorClass *klass = (GcogenBaseGeneratorClass *) G_OBJECT_GET_CLASS (self);
-  GcogenFront *front = gcogen_base_get_front (self);
-
-  gcogen_front_init (front, self, type);
-  front->pull = klass->pull;
-  front->close = klass->close;
-}
+static const GcogenStateFuncs no_funcs;
 
 gpointer
-gcogen_base_new (GType subclass, const GcogenElementType *type)
+gcogen_base_generator_new_with_funcs (GType subclass, const GcogenElementType *type,
+                                      const GcogenStateFuncs *funcs, gpointer data)
 {
   gpointer self = g_object_new_with_properties (subclass, 0, NULL, NULL);
 
-  gcogen_base_set_type (self, type);
+  gcogen_state_init (get_state (self), self, type, funcs);
+  if (data != NULL)
+    get_state (self)->data = data;
   return self;
 }
 
-static void
-free_front (gpointer front)
+/* A class that implements the interface by itself gets a state on first use. */
+
+static GcogenStatus
+pull_interface (GcogenGenerator *self, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  gcogen_front_clear (front);
-  g_free (front);
+  return GCOGEN_GENERATOR_GET_IFACE (self)->pull (self, waiter, run, error);
 }
 
-static GcogenFront *
-add_front (GcogenGenerator *generator)
+static gboolean
+close_interface (GcogenGenerator *self, GcogenWaiter *waiter)
 {
+  GcogenGeneratorInterface *iface = GCOGEN_GENERATOR_GET_IFACE (self);
+
+  return iface->close == NULL || iface->close (self, waiter);
+}
+
+static void
+free_state (gpointer state)
+{
+  gcogen_state_clear (state);
+  g_free (state);
+}
+
+static GcogenState *
+add_state (GcogenGenerator *generator)
+{
+  static const GcogenStateFuncs funcs = { .pull = pull_interface, .close = close_interface };
   GcogenGeneratorInterface *iface = GCOGEN_GENERATOR_GET_IFACE (generator);
   const GcogenElementType *element_type =
     gcogen_element_type_get (iface->get_element_type (generator));
-  GcogenFront *front;
+  GcogenState *state;
 
   g_return_val_if_fail (element_type != NULL && iface->pull != NULL, NULL);
 
-  front = g_new0 (GcogenFront, 1);
-  gcogen_front_init (front, generator, element_type);
-  front->pull = iface->pull;
-  front->close = iface->close;
-  if (!g_object_replace_qdata (G_OBJECT (generator), front_quark (), NULL, front, free_front, NULL))
-    free_front (front);
-  return g_object_get_qdata (G_OBJECT (generator), front_quark ());
+  state = g_new0 (GcogenState, 1);
+  gcogen_state_init (state, generator, element_type, &funcs);
+  if (!g_object_replace_qdata (G_OBJECT (generator), state_quark (), NULL, state, free_state, NULL))
+    free_state (state);
+  return g_object_get_qdata (G_OBJECT (generator), state_quark ());
 }
 
-GcogenFront *
-gcogen_generator_get_front (GcogenGenerator *generator)
+GcogenState *
+gcogen_generator_get_state (GcogenGenerator *generator)
 {
-  GcogenFront *front;
+  GcogenState *state;
 
-  if (G_TYPE_CHECK_INSTANCE_TYPE (generator, GCOGEN_TYPE_BASE_GENERATOR))
-    return gcogen_base_get_front (generator);
+  if (G_LIKELY (GCOGEN_IS_BASE_GENERATOR (generator)))
+    {
+      g_return_val_if_fail (get_state (generator)->type != NULL, NULL);
+      return get_state (generator);
+    }
 
   g_return_val_if_fail (GCOGEN_IS_GENERATOR (generator), NULL);
-
-  front = g_object_get_qdata (G_OBJECT (generator), front_quark ());
-  return front != NULL ? front : add_front (generator);
+  state = g_object_get_qdata (G_OBJECT (generator), state_quark ());
+  return state != NULL ? state : add_state (generator);
 }
 
 /**
@@ -182,7 +183,12 @@ gcogen_generator_get_front (GcogenGenerator *generator)
 void
 gcogen_base_generator_set_element_type (GcogenBaseGenerator *self, GType element_type)
 {
-  gcogen_base_set_type (self, gcogen_element_type_get (element_type));
+  const GcogenElementType *type = gcogen_element_type_get (element_type);
+
+  g_return_if_fail (GCOGEN_IS_BASE_GENERATOR (self) && get_state (self)->type == NULL);
+  g_return_if_fail (type != NULL);
+
+  gcogen_state_init (get_state (self), self, type, &no_funcs);
 }
 
 /**
@@ -199,5 +205,9 @@ gcogen_base_generator_set_element_type (GcogenBaseGenerator *self, GType element
 gpointer
 gcogen_base_generator_new (GType subclass, GType element_type)
 {
-  return gcogen_base_new (subclass, gcogen_element_type_get (element_type));
+  const GcogenElementType *type = gcogen_element_type_get (element_type);
+
+  g_return_val_if_fail (g_type_is_a (subclass, GCOGEN_TYPE_BASE_GENERATOR) && type != NULL, NULL);
+
+  return gcogen_base_generator_new_with_funcs (subclass, type, &no_funcs, NULL);
 }

@@ -56,6 +56,9 @@ struct _GcogenRun
   gpointer elements;
   gsize n_elements;
   GcogenRunFlags flags;
+
+  /*< private >*/
+  guint padding[3];
 };
 
 /**
@@ -87,7 +90,8 @@ G_DECLARE_INTERFACE (GcogenGenerator, gcogen_generator, GCOGEN, GENERATOR, GObje
  * and reports an error once. It calls them one at a time, on the thread's own stack, and after the
  * first asynchronous pull only on that pull's thread.
  *
- * An implementation calls gcogen_generator_start_close() as it is disposed of.
+ * Derive from #GcogenBaseGenerator, which implements them. A class that must have another parent calls
+ * gcogen_generator_start_close() as it is disposed of.
  */
 struct _GcogenGeneratorInterface
 {
@@ -97,6 +101,9 @@ struct _GcogenGeneratorInterface
   GcogenStatus (*pull) (GcogenGenerator *self, GcogenWaiter *waiter, GcogenRun *run,
                         GError **error);
   gboolean (*close) (GcogenGenerator *self, GcogenWaiter *waiter);
+
+  /*< private >*/
+  gpointer padding[8];
 };
 
 GCOGEN_API

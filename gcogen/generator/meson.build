@@ -1,14 +1,16 @@
 gcogen_sources += files(
   'gcogen-base-generator.c',
-  'gcogen-census.c',
-  'gcogen-front-close.c',
-  'gcogen-front.c',
+  'gcogen-closer.c',
+  'gcogen-cross-thread-pull.c',
+  'gcogen-debug-registry.c',
   'gcogen-generator.c',
-  'gcogen-remote.c',
+  'gcogen-state-close.c',
+  'gcogen-state-pull.c',
+  'gcogen-state.c',
 )
 
 gcogen_headers += files(
   'gcogen-generator.h',
   'gcogen-base-generator.h',
-  'gcogen-census.h',
+  'gcogen-debug-registry.h',
 )

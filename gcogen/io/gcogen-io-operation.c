@@ -65,7 +65,7 @@ start_waiting (Run *run)
   request->buffer = run->call->lends_buffer ? operation->first.iov_base : NULL;
   request->size = operation->first.iov_len;
   operation->wait.waiter = gcogen_coroutine_get_waiter (run->co);
-  if (gcogen_scheduler_is_private (scheduler) && !gcogen_private_scheduler_open (scheduler, NULL))
+  if (gcogen_scheduler_is_private (scheduler) && gcogen_scheduler_try_open (scheduler) == NULL)
     return -EMFILE;
   if (!gcogen_wait_start (&operation->wait, scheduler))
     {

@@ -216,7 +216,7 @@ reactor_new (GcogenScheduler *scheduler)
   static GSourceFuncs funcs = { NULL, source_check, source_dispatch, source_finalize };
   static int handles_fork;
   GcogenReactor *self = g_atomic_rc_box_new0 (GcogenReactor);
-  GMainContext *context = gcogen_scheduler_require_context (scheduler);
+  GMainContext *context = gcogen_scheduler_open (scheduler);
 
   if (g_atomic_int_compare_and_exchange (&handles_fork, FALSE, TRUE))
     pthread_atfork (NULL, NULL, count_fork);

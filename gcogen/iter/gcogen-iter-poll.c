@@ -4,136 +4,26 @@
 
 #include "config.h"
 
-#include <gcogen/base/gcogen-hop.h>
-#include <gcogen/generator/gcogen-front-private.h>
 #include <gcogen/iter/gcogen-iter-private.h>
-#include <gcogen/producer/gcogen-delegation-private.h>
 
-/* Lets the inline code go on with an engine that is on this thread and in its steady state. */
-static void
-open_shortcut (GcogenIter *iter, GcogenEngine *engine)
+GcogenCloseResult
+gcogen_iter_poll_close (GcogenIter *iter, GcogenWaiter *waiter, GcogenCloseFlags flags)
 {
-  if (!engine->is_direct || gcogen_engine_get_delegation (engine) != NULL
-      || gcogen_coro_get_slice (&engine->producer.coro)
-           != (gconstpointer) gcogen_iter_get_flag_ (iter))
-    return;
+  GcogenConsumer *self = gcogen_iter_get_consumer (iter);
+  gboolean is_refused =
+    self->problem == GCOGEN_PROBLEM_PENDING || self->problem == GCOGEN_PROBLEM_WRONG_THREAD;
 
-  iter->direct = &engine->producer.coro.handle;
-}
+  if (self->state == NULL || (is_refused && !self->owns_generator))
+    return GCOGEN_CLOSE_DONE;
 
-typedef struct
-{
-  GcogenEngine *engine;
-  GcogenWaiter *waiter;
-  GcogenRun *run;
-  GcogenStatus status;
-} Pull;
+  self->cursor = self->limit = NULL;
+  self->direct = NULL;
+  if (waiter != NULL)
+    return gcogen_consumer_poll_close (self, waiter, flags | GCOGEN_CLOSE_REFUSE);
 
-static void
-call_pull (gpointer data)
-{
-  Pull *pull = data;
-
-  pull->status = gcogen_engine_pull (pull->engine, pull->waiter, pull->run);
-}
-
-/* A long chain goes on the thread's own stack, as it does through a front. */
-static GcogenStatus
-pull_deep (GcogenEngine *engine, GcogenWaiter *waiter, GcogenRun *run)
-{
-  Pull pull = { engine, waiter, run };
-
-  gcogen_hop (call_pull, &pull);
-  return pull.status;
-}
-
-static GcogenStatus
-poll_engine (GcogenIter *iter, GcogenWaiter *waiter)
-{
-  GcogenEngine *engine = iter->engine;
-  GcogenThread *thread = gcogen_thread_get ();
-  GcogenRun run = { NULL };
-  GcogenStatus status;
-
-  if (iter->cursor < iter->limit)
-    return GCOGEN_STATUS_READY;
-  if (G_UNLIKELY (gcogen_coro_is_running (&engine->producer.coro)))
-    {
-      iter->problem = GCOGEN_PROBLEM_PENDING;
-      return GCOGEN_STATUS_ERROR;
-    }
-  if (G_UNLIKELY (thread->nesting >= GCOGEN_MAX_NESTING))
-    {
-      iter->problem = GCOGEN_PROBLEM_TOO_DEEP;
-      return GCOGEN_STATUS_ERROR;
-    }
-
-  iter->problem = GCOGEN_PROBLEM_NONE;
-  iter->cursor = iter->limit = NULL;
-  status = G_LIKELY (++thread->nesting < GCOGEN_NESTING_ON_FIBER)
-             ? gcogen_engine_pull (engine, waiter, &run)
-             : pull_deep (engine, waiter, &run);
-  thread->nesting--;
-  if (status == GCOGEN_STATUS_READY)
-    gcogen_iter_set_run (iter, &run, iter->element_type);
-  if (iter->limit != NULL)
-    open_shortcut (iter, engine);
-  return status;
-}
-
-GcogenStatus
-gcogen_iter_poll (GcogenIter *iter, GcogenWaiter *waiter)
-{
-  GcogenSlice *slice =
-    waiter != NULL ? gcogen_waiter_get_slice (waiter) : &gcogen_thread_get ()->blocking;
-  GcogenFront *front = iter->front;
-  GcogenStatus status;
-
-  /* This undoes an interruption, so what may have caused one is looked at afterwards. */
-  if (gcogen_iter_get_flag_ (iter) != &slice->over)
-    __atomic_store_n (&iter->preempt, &slice->over, __ATOMIC_SEQ_CST);
-  else if (iter->direct != NULL && !gcogen_slice_is_raised (slice))
-    {
-      guint8 *run = iter->cursor < iter->limit ? iter->cursor : gcogen_iter_step_ (iter);
-
-      if (run != NULL)
-        {
-          iter->cursor = run;
-          return GCOGEN_STATUS_READY;
-        }
-    }
-
-  iter->direct = NULL;
-  if (front == NULL)
-    return poll_engine (iter, waiter);
-
-  status = gcogen_front_pull (iter, waiter);
-  if (status == GCOGEN_STATUS_READY && front->engine != NULL && front->remote == NULL
-      && front->returned.elements == NULL && iter->limit != NULL)
-    open_shortcut (iter, front->engine);
-  return status;
-}
-
-gboolean
-gcogen_iter_poll_close (GcogenIter *iter, GcogenWaiter *waiter)
-{
-  if (iter->front == NULL)
-    return iter->engine == NULL || gcogen_engine_close (iter->engine, waiter);
-
-  /* A generator that has another consumer is not ours to close. */
-  return (iter->problem == GCOGEN_PROBLEM_PENDING && !iter->owns_generator)
-         || gcogen_front_close_from (iter, waiter);
-}
-
-void
-gcogen_iter_take_error (GcogenIter *iter, GError **error)
-{
-  GcogenEngine *engine = iter->engine;
-
-  if (engine != NULL && iter->problem == GCOGEN_PROBLEM_NONE)
-    g_propagate_error (error, g_steal_pointer (&engine->producer.coro.error));
-  else
-    gcogen_front_take_error (iter, error);
+  gcogen_consumer_rest (self);
+  gcogen_state_start_close (self->state, flags | GCOGEN_CLOSE_REFUSE);
+  return gcogen_state_is_closed (self->state) ? GCOGEN_CLOSE_DONE : GCOGEN_CLOSE_PENDING;
 }
 
 /**
@@ -154,15 +44,16 @@ gcogen_iter_take_error (GcogenIter *iter, GError **error)
 GcogenStatus
 gcogen_iter_pull (GcogenIter *iter, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
+  GcogenConsumer *self = gcogen_iter_get_consumer (iter);
   GcogenStatus status;
 
-  g_return_val_if_fail (iter->element_type != NULL && waiter != NULL, GCOGEN_STATUS_END);
+  g_return_val_if_fail (self->state != NULL && waiter != NULL, GCOGEN_STATUS_END);
 
-  iter->passes_runs_on = TRUE;
-  status = gcogen_iter_poll (iter, waiter);
-  *run = (GcogenRun){ iter->cursor, gcogen_iter_count (iter), iter->run_flags };
-  if (status == GCOGEN_STATUS_ERROR)
-    gcogen_iter_take_error (iter, error);
+  self->passes_runs_on = TRUE;
+  status = gcogen_consumer_poll (self, waiter);
+  *run = gcogen_consumer_get_run (self);
+  if (G_UNLIKELY (status == GCOGEN_STATUS_ERROR))
+    gcogen_consumer_take_error (self, error);
   return status;
 }
 
@@ -176,7 +67,7 @@ gcogen_iter_pull (GcogenIter *iter, GcogenWaiter *waiter, GcogenRun *run, GError
 void
 gcogen_iter_advance (GcogenIter *iter, gsize n_used)
 {
-  gsize length = n_used * iter->element_type->size;
+  gsize length = n_used * gcogen_iter_get_element_type (iter)->size;
 
   g_return_if_fail (length <= (gsize) (iter->limit - iter->cursor));
 
@@ -199,6 +90,7 @@ gcogen_iter_steal (GcogenIter *iter, gpointer element)
 
   g_return_if_fail (has_an_element);
 
-  gcogen_element_type_keep (iter->element_type, element, iter->cursor - iter->element_type->size, 1,
-                            (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
+  gcogen_element_type_keep (gcogen_iter_get_element_type (iter), element,
+                            iter->cursor - gcogen_iter_get_element_type (iter)->size, 1,
+                            gcogen_iter_can_move (iter));
 }

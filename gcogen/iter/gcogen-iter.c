@@ -3,12 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
-#include <gcogen/generator/gcogen-base-private.h>
 #include <gcogen/iter/gcogen-iter-private.h>
-#include <gcogen/producer/gcogen-delegation-private.h>
-#include <gcogen/producer/gcogen-thread-generator-private.h>
-#include <gcogen/scheduler/gcogen-blocking-private.h>
-#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 
 /**
  * SECTION:gcogen-iter
@@ -24,20 +19,13 @@
  * wrong type fails with %G_IO_ERROR_INVALID_ARGUMENT. Neither that nor a cancellation loses anything.
  */
 
-/* Goes on with the close of an iter's own producer after the iter has gone. */
-typedef struct
-{
-  GcogenWaiter waiter;
-  GcogenEngine *engine;
-} Closer;
-
 /* Lets a cancel handler reach an iter. Disconnecting does not wait for one that is running. */
 typedef struct
 {
   GMutex lock;
-  GcogenIter *iter;
+  GcogenConsumer *consumer;
   gulong handler_id;
-} Lookout;
+} CancelWatch;
 
 /**
  * gcogen_iter_init: (skip)
@@ -50,48 +38,30 @@ typedef struct
 void
 gcogen_iter_init (GcogenIter *iter, GcogenGenerator *generator)
 {
-  GcogenFront *front = gcogen_generator_get_front (generator);
+  GcogenConsumer *self = gcogen_iter_get_consumer (iter);
 
-  *iter = (GcogenIter){ .front = front };
-  if (front == NULL)
+  gcogen_zero (self, sizeof *self);
+  self->state = gcogen_generator_get_state (generator);
+  if (self->state == NULL)
     return;
-  iter->element_type = front->type;
-  gcogen_hop ((GcogenHopFunc) g_object_ref, generator);
-}
 
-void
-gcogen_iter_start_ (GcogenIter *iter, GType element_type, GcogenBuffer *buffer,
-                    const GcogenBody *body)
-{
-  const GcogenElementType *type = gcogen_element_type_get (element_type);
-
-  gcogen_zero (iter, sizeof *iter);
-  g_return_if_fail (type != NULL);
-  g_return_if_fail (gcogen_body_is_valid (body));
-
-  iter->element_type = type;
-  if (G_LIKELY (body->kind != GCOGEN_KIND_THREAD_))
-    iter->engine = gcogen_engine_new (type, buffer, body);
-  else
-    {
-      iter->front = gcogen_generator_get_front (gcogen_thread_generator_new (type, buffer, body));
-      iter->owns_generator = TRUE;
-    }
+  self->element_type = gcogen_state_get_element_type (self->state);
+  gcogen_state_ref (self->state);
 }
 
 static void
-on_cancelled (GCancellable *cancellable, Lookout *lookout)
+on_cancelled (GCancellable *cancellable, CancelWatch *watch)
 {
-  g_mutex_lock (&lookout->lock);
-  if (lookout->iter != NULL)
-    gcogen_iter_interrupt (lookout->iter);
-  g_mutex_unlock (&lookout->lock);
+  g_mutex_lock (&watch->lock);
+  if (watch->consumer != NULL)
+    gcogen_consumer_interrupt (watch->consumer);
+  g_mutex_unlock (&watch->lock);
 }
 
 static void
-free_lookout (gpointer data, GClosure *closure)
+free_watch (gpointer data, GClosure *closure)
 {
-  g_mutex_clear (&((Lookout *) data)->lock);
+  g_mutex_clear (&((CancelWatch *) data)->lock);
   g_free (data);
 }
 
@@ -106,60 +76,36 @@ free_lookout (gpointer data, GClosure *closure)
 void
 gcogen_iter_set_cancellable (GcogenIter *iter, GCancellable *cancellable)
 {
-  Lookout *lookout = iter->lookout;
+  GcogenConsumer *self = gcogen_iter_get_consumer (iter);
+  CancelWatch *watch = self->cancel_watch;
 
   g_return_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable));
 
-  /* The blocking twins set a cancellable with no lookout. */
-  if (lookout != NULL)
+  /* The blocking calls on a generator set a cancellable with no watch. */
+  if (watch != NULL)
     {
-      iter->lookout = NULL;
-      g_mutex_lock (&lookout->lock);
-      lookout->iter = NULL;
-      g_mutex_unlock (&lookout->lock);
-      g_signal_handler_disconnect (iter->cancellable, lookout->handler_id);
+      self->cancel_watch = NULL;
+      g_mutex_lock (&watch->lock);
+      watch->consumer = NULL;
+      g_mutex_unlock (&watch->lock);
+      g_signal_handler_disconnect (self->cancellable, watch->handler_id);
     }
-  if (iter->cancellable != NULL)
+  if (self->cancellable != NULL)
     {
-      g_clear_signal_handler (&iter->watch_id, iter->cancellable);
-      gcogen_hop (g_object_unref, g_steal_pointer (&iter->cancellable));
+      g_clear_signal_handler (&self->watch_id, self->cancellable);
+      gcogen_hop (g_object_unref, g_steal_pointer (&self->cancellable));
     }
   if (cancellable == NULL)
     return;
 
-  gcogen_hop ((GcogenHopFunc) g_object_ref, iter->cancellable = cancellable);
-  iter->lookout = lookout = g_new0 (Lookout, 1);
-  g_mutex_init (&lookout->lock);
-  lookout->iter = iter;
-  lookout->handler_id = g_signal_connect_data (cancellable, "cancelled", G_CALLBACK (on_cancelled),
-                                               lookout, free_lookout, 0);
+  gcogen_hop ((GcogenHopFunc) g_object_ref, self->cancellable = cancellable);
+  self->cancel_watch = watch = g_new0 (CancelWatch, 1);
+  g_mutex_init (&watch->lock);
+  watch->consumer = self;
+  watch->handler_id = g_signal_connect_data (cancellable, "cancelled", G_CALLBACK (on_cancelled),
+                                             watch, free_watch, 0);
   /* It may be cancelled already. */
-  gcogen_iter_disarm (iter);
-}
-
-static void
-go_on_closing (GcogenWaiter *waiter)
-{
-  GcogenEngine *engine = ((Closer *) waiter)->engine;
-
-  if (!gcogen_engine_close (engine, waiter))
-    return;
-  gcogen_engine_free (engine);
-  gcogen_waiter_retire (waiter);
-}
-
-static void
-close_later (GcogenEngine *engine)
-{
-  Closer *closer =
-    gcogen_waiter_alloc (sizeof *closer, engine->producer.coro.waiter.scheduler, go_on_closing);
-
-  closer->engine = engine;
-  gcogen_waiter_hold (&closer->waiter);
-  go_on_closing (&closer->waiter);
-  if (closer->waiter.func != NULL && gcogen_scheduler_is_private (closer->waiter.scheduler))
-    gcogen_blocking_leave_behind (&closer->waiter);
-  gcogen_waiter_unref (&closer->waiter);
+  gcogen_consumer_disarm (self);
 }
 
 /**
@@ -178,33 +124,24 @@ close_later (GcogenEngine *engine)
 void
 gcogen_iter_clear (GcogenIter *iter)
 {
-  GcogenFront *front = iter->front;
-  GcogenEngine *engine = iter->engine;
+  GcogenConsumer *self = gcogen_iter_get_consumer (iter);
 
-  if (G_UNLIKELY (iter->cancellable != NULL))
+  if (G_UNLIKELY (self->cancellable != NULL))
     gcogen_iter_set_cancellable (iter, NULL);
 
-  if (G_UNLIKELY (front != NULL))
+  if (self->state != NULL && !(self->owns_generator && gcogen_consumer_try_free (self)))
     {
-      if (iter->owns_generator && iter->frame == NULL && !iter->passes_runs_on)
+      if (self->owns_generator && self->frame == NULL && !self->passes_runs_on)
         gcogen_iter_wait_for_close (iter, NULL);
-      gcogen_front_release (iter);
-      gcogen_hop (g_object_unref, front->generator);
-    }
-  else if (engine != NULL)
-    {
-      if (G_LIKELY (engine->producer.coro.status == GCOGEN_CORO_FINISHED)
-          || gcogen_engine_close (engine, NULL)
-          || (iter->frame == NULL && !iter->passes_runs_on
-              && gcogen_iter_wait_for_close (iter, NULL)))
-        gcogen_engine_free (engine);
-      else
-        close_later (engine);
+      else if (self->owns_generator)
+        gcogen_iter_poll_close (iter, NULL, GCOGEN_CLOSE_NONE);
+      gcogen_consumer_release (self);
+      gcogen_state_unref (g_steal_pointer (&self->state));
     }
 
-  if (G_UNLIKELY (iter->waiter != NULL))
-    gcogen_waiter_retire (iter->waiter);
-  gcogen_zero (iter, sizeof *iter);
+  if (G_UNLIKELY (self->waiter != NULL))
+    gcogen_waiter_retire (self->waiter);
+  gcogen_zero (self, sizeof *self);
 }
 
 /**
@@ -220,10 +157,21 @@ gcogen_iter_clear (GcogenIter *iter)
 gboolean
 gcogen_iter_close (GcogenIter *iter, GcogenWaiter *waiter)
 {
-  iter->cursor = iter->limit = NULL;
-  iter->direct = NULL;
-  if (!gcogen_iter_poll_close (iter, waiter))
-    return FALSE;
+  GcogenConsumer *self = gcogen_iter_get_consumer (iter);
+  GcogenState *caller = waiter != NULL ? waiter->passage.state : NULL;
+
+  if (gcogen_iter_poll_close (iter, waiter, caller != NULL ? GCOGEN_CLOSE_SKIP_THREADS : 0)
+      != GCOGEN_CLOSE_DONE)
+    {
+      /* Only a close virtual is sure to be called again after the wake. */
+      if (waiter != NULL && (caller == NULL || !gcogen_state_is_closing (caller)))
+        gcogen_state_go_on_closing (self->state, waiter);
+      return FALSE;
+    }
+
+  if (caller != NULL && self->state != NULL && gcogen_state_is_closed (self->state))
+    gcogen_state_pass_latches (self->state, waiter);
+  self->owns_generator = FALSE;
   gcogen_iter_clear (iter);
   return TRUE;
 }

@@ -27,18 +27,7 @@ struct _GcogenIter
   GcogenCoroutine *direct; /* a producer whose next step should lend the next run */
   GcogenCoroutine *frame;  /* the stackless consumer */
 
-  const GcogenElementType *element_type;
-  gpointer front;
-  gpointer engine;
-  GcogenWaiter *waiter;
-  GCancellable *cancellable;
-  gpointer lookout;
-  gulong watch_id;
-  guint8 run_flags;
-  guint8 problem;
-  guint8 is_claimed;
-  guint8 passes_runs_on;
-  guint8 owns_generator;
+  gpointer reserved[14];
 };
 
 /**
@@ -120,10 +109,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GcogenIter, gcogen_iter_clear)
 
 #ifndef __GI_SCANNER__
 #ifndef __GTK_DOC_IGNORE__
-
-GCOGEN_API
-void gcogen_iter_start_ (GcogenIter *iter, GType element_type, GcogenBuffer *buffer,
-                         const GcogenBody *body);
 
 GCOGEN_API
 guint8 *gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error);
@@ -220,22 +205,6 @@ gcogen_iter_next_batch_ (GcogenIter *iter, GType type, gsize size, gsize *n_elem
 }
 
 #endif
-
-/**
- * gcogen_iter_start: (skip)
- * @iter: an iter that has not been started, or has been cleared
- * @element_type: the type of the elements
- * @buffer: (nullable): a buffer that is not in use, or %NULL to hand over each element by itself
- * @body: a GCOGEN_FIBER(), a GCOGEN_FRAME() or a GCOGEN_THREAD()
- *
- * Starts @iter on a producer of its own. Unless that is a thread, no object is made, and once the
- * pools are warm nothing is allocated. The producer first runs at the first pull.
- */
-GCOGEN_INLINE_ void
-gcogen_iter_start (GcogenIter *iter, GType element_type, GcogenBuffer *buffer, GcogenBody body)
-{
-  gcogen_iter_start_ (iter, element_type, buffer, &body);
-}
 
 /**
  * gcogen_iter_next_int: (skip)

@@ -4,52 +4,64 @@
 
 #include "config.h"
 
-#include <gcogen/base/gcogen-element-value-private.h>
-#include <gcogen/operators/gcogen-operator-private.h>
+#include <gcogen/operators/gcogen-stage-private.h>
 
 typedef struct
 {
   gsize n_ahead;
 } Map;
 
-/* Steps start at one element and double, so a consumer that wants few wastes few calls. */
-static gsize
-next_step (GcogenOperator *self, gsize n_available)
+static inline GcogenStep
+lend_results (GcogenStage *self, gsize count)
+{
+  self->source.cursor += count * self->source_size;
+  if (!self->type->is_plain)
+    {
+      self->n_owned = count;
+      gcogen_element_type_sink (self->type, self->slots, count);
+    }
+  return gcogen_stage_lend (self, self->slots, count * self->type->size);
+}
+
+/* Runs start at one element and double, so a consumer that wants few wastes few calls. */
+G_GNUC_NO_INLINE static GcogenStep
+map_run (GcogenStage *self)
 {
   Map *map = self->state;
-  gsize count = MIN (n_available, map->n_ahead + 1);
+  gsize count = MIN (gcogen_iter_count (&self->source), map->n_ahead + 1);
 
   map->n_ahead = MIN (map->n_ahead + count, self->n_slots - 1);
-  return count;
+  return lend_results (self, gcogen_stage_call (self, count, self->slots));
 }
 
-static gboolean
-convert (gconstpointer element, gpointer result, gpointer data, GError **error)
+static inline GcogenStep
+map_raw (GcogenStage *self)
 {
-  const GcogenCallback *callback = data;
-  GValue value;
+  if (!gcogen_stage_has_one (self))
+    return map_run (self);
 
-  gcogen_element_peek_value (callback->argument_type, element, &value);
-  return gcogen_element_from_value (callback->result_type, &value, result, error);
+  if (G_LIKELY (((GcogenRawMapFunc) self->callback.func) (self->source.cursor, self->slots,
+                                                          self->callback.data, &self->error)))
+    return lend_results (self, 1);
+
+  gcogen_callback_ensure_error (&self->error);
+  gcogen_stage_stop (self);
+  return NULL;
 }
 
-static GcogenStatus
-map_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
+GCOGEN_DEFINE_STAGE_STEP (step_map, map_run)
+GCOGEN_DEFINE_STAGE_STEP (step_map_raw, map_raw)
+
+static const GcogenStageKind map_kind = { sizeof (Map), NULL, GCOGEN_STAGE_OWNS, map_run,
+                                          step_map };
+static const GcogenStageKind raw_map_kind = { sizeof (Map), NULL, GCOGEN_STAGE_OWNS, map_raw,
+                                              step_map_raw };
+
+static void
+convert (const GValue *value, GcogenReply *reply, gpointer data)
 {
-  GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, run);
-  gsize count;
-
-  if (run->n_elements == 0)
-    return status;
-
-  count =
-    gcogen_operator_call (self, waiter, run->elements, NULL, next_step (self, run->n_elements),
-                          gcogen_operator_get_slots (self));
-  gcogen_operator_use (self->sources, run, count);
-  return gcogen_operator_lend_slots (self, run, count);
+  gcogen_reply_set_value (reply, value);
 }
-
-static const GcogenOperatorFuncs map_funcs = { sizeof (Map), map_pull, NULL };
 
 /**
  * gcogen_generator_map:
@@ -70,18 +82,13 @@ gcogen_generator_map (GcogenGenerator *self, GType result_type, GcogenElementFun
                       gpointer user_data, GDestroyNotify destroy)
 {
   const GcogenElementType *type = gcogen_element_type_get (result_type);
-  GcogenOperator *map;
+  GcogenStage *map;
 
   g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && type != NULL, NULL);
 
-  map = gcogen_operator_new (&map_funcs, type, self, 1);
-  gcogen_operator_set_callback (map, type, G_CALLBACK (func), user_data, destroy);
-  if (func == NULL)
-    {
-      gcogen_callback_clear (&map->callback);
-      gcogen_operator_set_callback (map, type, G_CALLBACK (convert), &map->callback, NULL);
-      map->loop = gcogen_map_loop_;
-    }
+  map = gcogen_stage_new (&map_kind, type, self);
+  gcogen_stage_set_callback (map, type, G_CALLBACK (func != NULL ? func : convert), user_data,
+                             destroy);
   return (GcogenGenerator *) map;
 }
 
@@ -91,13 +98,11 @@ gcogen_generator_map_in_ (GcogenGenerator *self, GType element_type, GType resul
                           GDestroyNotify destroy)
 {
   const GcogenElementType *type = gcogen_element_type_get (result_type);
-  GcogenOperator *map;
+  GcogenStage *map;
 
   g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && type != NULL && func != NULL, NULL);
 
-  map = gcogen_operator_new (&map_funcs, type, self, 1);
-  gcogen_operator_set_callback (map, type, func, user_data, destroy);
-  gcogen_operator_check_type (map, map->sources, element_type);
-  map->loop = loop;
+  map = gcogen_stage_new (&raw_map_kind, type, self);
+  gcogen_stage_set_raw (map, element_type, type, loop, func, user_data, destroy);
   return (GcogenGenerator *) map;
 }

@@ -4,7 +4,7 @@
 
 #include "config.h"
 
-#include <gcogen/operators/gcogen-operator-private.h>
+#include <gcogen/operators/gcogen-stage-private.h>
 
 /* Copies the bytes of each element that passes to the slots, without a branch on the answer. Returns
  * how many pass. */
@@ -25,57 +25,65 @@ sift (guint8 *slots, guint8 *elements, const gboolean *answers, gsize count, gsi
   return n_passed;
 }
 
-static GcogenStatus
-filter_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
+/* What the source only lends stays valid, since it is not stepped again before we are. */
+G_GNUC_NO_INLINE static GcogenStep
+filter_run (GcogenStage *self)
 {
-  GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, run);
-  gboolean moves = gcogen_run_is_owned (run) && !self->type->is_plain;
-  gboolean answers[GCOGEN_OPERATOR_STEP];
-  gsize count = MIN (run->n_elements, self->n_slots);
-  gsize size = self->type->size;
+  gboolean moves = gcogen_iter_can_move (&self->source) && !self->type->is_plain;
+  gboolean answers[GCOGEN_INPUT_STEP];
+  gsize count =
+    gcogen_stage_call (self, MIN (gcogen_iter_count (&self->source), self->n_slots), answers);
+  guint8 *elements = self->source.cursor;
+  gsize size = self->source_size;
   gsize n_passed = 0;
-  guint8 *slots;
 
-  if (count == 0)
-    return status;
-
-  count = gcogen_operator_call (self, waiter, run->elements, NULL, count, answers);
-  gcogen_operator_use (self->sources, run, count);
   while (n_passed < count && answers[n_passed])
     n_passed++;
   if (n_passed == count)
-    return GCOGEN_STATUS_READY;
+    return gcogen_stage_pass_on (self, count);
 
-  slots = gcogen_operator_get_slots (self);
   if (size == 4 && !moves)
-    n_passed = sift (slots, run->elements, answers, count, 4, FALSE);
+    n_passed = sift (self->slots, elements, answers, count, 4, FALSE);
   else if (size == 8)
-    n_passed = sift (slots, run->elements, answers, count, 8, moves);
+    n_passed = sift (self->slots, elements, answers, count, 8, moves);
   else
-    n_passed = sift (slots, run->elements, answers, count, size, moves);
+    n_passed = sift (self->slots, elements, answers, count, size, moves);
 
-  /* What the source only lends stays valid, since it is not pulled again before we are. */
+  self->source.cursor += count * size;
   self->n_owned = moves ? n_passed : 0;
-  run->elements = slots;
-  run->n_elements = n_passed;
-  return GCOGEN_STATUS_READY;
+  return gcogen_stage_lend (self, self->slots, n_passed * size);
 }
 
-static const GcogenOperatorFuncs filter_funcs = { 0, filter_pull, NULL };
+static inline GcogenStep
+filter_raw (GcogenStage *self)
+{
+  guint8 *element = self->source.cursor;
+  gboolean passes;
 
-static GcogenGenerator *
-new_with_test (const GcogenOperatorFuncs *funcs, GcogenGenerator *source, GCallback func,
+  if (!gcogen_stage_has_one (self))
+    return filter_run (self);
+
+  self->source.cursor = self->source.limit;
+  passes = ((GcogenRawFilterFunc) self->callback.func) (element, self->callback.data, &self->error);
+  if (G_LIKELY (self->error == NULL))
+    return passes ? gcogen_stage_lend (self, element, self->source_size) : NULL;
+
+  gcogen_stage_stop (self);
+  return NULL;
+}
+
+GCOGEN_DEFINE_STAGE_STEP (step_filter, filter_run)
+GCOGEN_DEFINE_STAGE_STEP (step_filter_raw, filter_raw)
+
+static GcogenStage *
+new_with_test (const GcogenStageKind *kind, GcogenGenerator *source, GcogenElementFunc func,
                gpointer user_data, GDestroyNotify destroy)
 {
-  GcogenOperator *self;
+  GcogenStage *self = gcogen_stage_new (kind, NULL, source);
 
-  g_return_val_if_fail (GCOGEN_IS_GENERATOR (source) && func != NULL, NULL);
-
-  self = gcogen_operator_new (funcs, NULL, source, 1);
-  gcogen_operator_set_callback (self, gcogen_element_type_get (G_TYPE_BOOLEAN), func, user_data,
-                                destroy);
-  self->callback.stops_at_false = funcs != &filter_funcs;
-  return (GcogenGenerator *) self;
+  gcogen_stage_set_callback (self, gcogen_element_type_get (G_TYPE_BOOLEAN), G_CALLBACK (func),
+                             user_data, destroy);
+  return self;
 }
 
 /**
@@ -93,54 +101,41 @@ GcogenGenerator *
 gcogen_generator_filter (GcogenGenerator *self, GcogenElementFunc func, gpointer user_data,
                          GDestroyNotify destroy)
 {
-  return new_with_test (&filter_funcs, self, G_CALLBACK (func), user_data, destroy);
+  static const GcogenStageKind kind = { .process = filter_run, .step = step_filter };
+
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && func != NULL, NULL);
+
+  return (GcogenGenerator *) new_with_test (&kind, self, func, user_data, destroy);
 }
 
 GcogenGenerator *
 gcogen_generator_filter_in_ (GcogenGenerator *self, GType element_type, GcogenLoop_ loop,
                              GCallback func, gpointer user_data, GDestroyNotify destroy)
 {
-  GcogenOperator *filter =
-    (GcogenOperator *) new_with_test (&filter_funcs, self, func, user_data, destroy);
+  static const GcogenStageKind kind = { .process = filter_raw, .step = step_filter_raw };
+  GcogenStage *filter;
 
-  if (filter == NULL)
-    return NULL;
-  gcogen_operator_check_type (filter, filter->sources, element_type);
-  filter->loop = loop;
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && func != NULL, NULL);
+
+  filter = gcogen_stage_new (&kind, NULL, self);
+  gcogen_stage_set_raw (filter, element_type, gcogen_element_type_get (G_TYPE_BOOLEAN), loop, func,
+                        user_data, destroy);
   return (GcogenGenerator *) filter;
 }
 
-/* Lends @run as the last. Its elements are made our own, so that the source can close now. Only a
- * bare pointer cannot be, and keeps the source open until the next pull. */
-static GcogenStatus
-lend_last (GcogenOperator *self, GcogenRun *run)
+static GcogenStep
+take_while (GcogenStage *self)
 {
-  self->is_over = TRUE;
-  if (self->type->fundamental == G_TYPE_POINTER)
-    return GCOGEN_STATUS_READY;
+  gboolean answers[GCOGEN_INPUT_STEP];
+  gsize count =
+    gcogen_stage_call (self, MIN (gcogen_iter_count (&self->source), self->n_slots), answers);
+  gboolean is_refused = count > 0 && !answers[count - 1];
 
-  gcogen_element_type_keep (self->type, gcogen_operator_get_slots (self), run->elements,
-                            run->n_elements, gcogen_run_is_owned (run));
-  gcogen_operator_retire (self, self->sources);
-  return gcogen_operator_lend_slots (self, run, run->n_elements);
+  return is_refused || self->is_over ? gcogen_stage_end_after (self, count - is_refused)
+                                     : gcogen_stage_pass_on (self, count);
 }
 
-static GcogenStatus
-take_while_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
-{
-  GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, run);
-  gsize count = MIN (run->n_elements, self->n_slots);
-  gboolean answers[GCOGEN_OPERATOR_STEP];
-  gboolean is_refused;
-
-  if (count == 0)
-    return status;
-
-  count = gcogen_operator_call (self, waiter, run->elements, NULL, count, answers);
-  is_refused = count > 0 && !answers[count - 1];
-  gcogen_operator_use (self->sources, run, count - is_refused);
-  return is_refused || self->error != NULL ? lend_last (self, run) : GCOGEN_STATUS_READY;
-}
+GCOGEN_DEFINE_STAGE_STEP (step_take_while, take_while)
 
 /**
  * gcogen_generator_take_while:
@@ -157,42 +152,41 @@ GcogenGenerator *
 gcogen_generator_take_while (GcogenGenerator *self, GcogenElementFunc func, gpointer user_data,
                              GDestroyNotify destroy)
 {
-  static const GcogenOperatorFuncs funcs = { 0, take_while_pull, NULL };
+  static const GcogenStageKind kind = { .process = take_while, .step = step_take_while };
+  GcogenStage *stage;
 
-  return new_with_test (&funcs, self, G_CALLBACK (func), user_data, destroy);
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && func != NULL, NULL);
+
+  stage = new_with_test (&kind, self, func, user_data, destroy);
+  stage->callback.stops_at_false = TRUE;
+  return (GcogenGenerator *) stage;
 }
 
-static GcogenGenerator *
-new_with_count (const GcogenOperatorFuncs *funcs, GcogenGenerator *source, guint64 count)
+static GcogenStage *
+new_with_count (const GcogenStageKind *kind, GcogenGenerator *source, guint64 count)
 {
-  GcogenOperator *self;
+  GcogenStage *self = gcogen_stage_new (kind, NULL, source);
 
-  g_return_val_if_fail (GCOGEN_IS_GENERATOR (source), NULL);
-
-  self = gcogen_operator_new (funcs, NULL, source, 1);
   *(guint64 *) self->state = count;
-  return (GcogenGenerator *) self;
+  return self;
 }
 
-static GcogenStatus
-take_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
+static inline GcogenStep
+take (GcogenStage *self)
 {
   guint64 *left = self->state;
-  GcogenStatus status;
-  gsize count;
-
-  if (*left == 0)
-    return GCOGEN_STATUS_END;
-  status = gcogen_operator_read (self, self->sources, waiter, run);
-  if (run->n_elements == 0)
-    return status;
+  gsize count = gcogen_stage_has_one (self) ? 1 : gcogen_iter_count (&self->source);
 
   /* The last run must fit in the slots. */
-  count = MIN (run->n_elements, *left > self->n_slots ? *left - 1 : *left);
-  gcogen_operator_use (self->sources, run, count);
+  if (G_UNLIKELY (count >= *left) && *left <= self->n_slots)
+    return gcogen_stage_end_after (self, *left);
+
+  count = MIN (count, *left - 1);
   *left -= count;
-  return *left > 0 ? GCOGEN_STATUS_READY : lend_last (self, run);
+  return gcogen_stage_pass_on (self, count);
 }
+
+GCOGEN_DEFINE_STAGE_STEP (step_take, take)
 
 /**
  * gcogen_generator_take:
@@ -200,34 +194,38 @@ take_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
  * @count: the most elements to give
  *
  * Gives the first elements. It starts to close @self in the pull that gets the last of them, or for
- * elements of %G_TYPE_POINTER in the next one.
+ * elements of %G_TYPE_POINTER in the next one. The end comes after the cleanup of @self, unless that is
+ * a thread producer's.
  *
  * Returns: (transfer full): a generator of the same type
  */
 GcogenGenerator *
 gcogen_generator_take (GcogenGenerator *self, guint64 count)
 {
-  static const GcogenOperatorFuncs funcs = { sizeof (guint64), take_pull, NULL };
+  static const GcogenStageKind kind = { sizeof (guint64), .process = take, .step = step_take };
+  GcogenStage *stage;
 
-  return new_with_count (&funcs, self, count);
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self), NULL);
+
+  stage = new_with_count (&kind, self, count);
+  if (count == 0)
+    gcogen_stage_stop (stage);
+  return (GcogenGenerator *) stage;
 }
 
-static GcogenStatus
-skip_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
+static inline GcogenStep
+skip (GcogenStage *self)
 {
   guint64 *left = self->state;
-  GcogenStatus status = gcogen_operator_read (self, self->sources, waiter, run);
-  gsize n_skipped = MIN (run->n_elements, *left);
+  gsize count = gcogen_iter_count (&self->source);
+  gsize n_skipped = MIN (count, *left);
 
-  if (run->n_elements == 0)
-    return status;
-
-  gcogen_operator_use (self->sources, run, run->n_elements);
   *left -= n_skipped;
-  run->elements = (guint8 *) run->elements + n_skipped * self->type->size;
-  run->n_elements -= n_skipped;
-  return GCOGEN_STATUS_READY;
+  self->source.cursor += n_skipped * self->source_size;
+  return gcogen_stage_pass_on (self, count - n_skipped);
 }
+
+GCOGEN_DEFINE_STAGE_STEP (step_skip, skip)
 
 /**
  * gcogen_generator_skip:
@@ -241,7 +239,9 @@ skip_pull (GcogenOperator *self, GcogenWaiter *waiter, GcogenRun *run)
 GcogenGenerator *
 gcogen_generator_skip (GcogenGenerator *self, guint64 count)
 {
-  static const GcogenOperatorFuncs funcs = { sizeof (guint64), skip_pull, NULL };
+  static const GcogenStageKind kind = { sizeof (guint64), .process = skip, .step = step_skip };
 
-  return new_with_count (&funcs, self, count);
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self), NULL);
+
+  return (GcogenGenerator *) new_with_count (&kind, self, count);
 }

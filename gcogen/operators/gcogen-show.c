@@ -2,8 +2,8 @@
 
 #include "config.h"
 
-#include <gcogen/generator/gcogen-base-private.h>
 #include <gcogen/operators/gcogen-show.h>
+#include <gcogen/operators/gcogen-stage-private.h>
 #include <string.h>
 
 /**
@@ -15,63 +15,18 @@
  * one, such as a pointer and a length. Nothing is copied but the shown elements themselves.
  */
 
-#define SHOWN_BYTES 4096
-
-G_DECLARE_FINAL_TYPE (GcogenShow, gcogen_show, GCOGEN, SHOW, GcogenBaseGenerator)
-
-struct _GcogenShow
+static GcogenStep
+show (GcogenStage *self)
 {
-  GcogenBaseGenerator parent_instance;
+  gsize count = MIN (gcogen_iter_count (&self->source), self->n_slots);
 
-  GcogenIter stored;
-  GcogenShowFunc func;
-  guint8 *shown;
-};
-
-G_DEFINE_FINAL_TYPE (GcogenShow, gcogen_show, GCOGEN_TYPE_BASE_GENERATOR)
-
-static GcogenStatus
-show_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
-{
-  GcogenShow *self = (GcogenShow *) generator;
-  GcogenStatus status = gcogen_iter_pull (&self->stored, waiter, run, error);
-  gsize shown_size = gcogen_base_get_front (self)->type->size;
-  gsize stored_size = self->stored.element_type->size;
-  gsize count = MIN (run->n_elements, MAX (1, SHOWN_BYTES / shown_size));
-
-  if (status != GCOGEN_STATUS_READY)
-    return status;
-
-  if (self->shown == NULL)
-    self->shown = g_malloc (MAX (SHOWN_BYTES, shown_size));
-  for (gsize i = 0; i < count; i++)
-    self->func (self->shown + i * shown_size, (guint8 *) run->elements + i * stored_size);
-  gcogen_iter_advance (&self->stored, count);
-  *run = (GcogenRun){ self->shown, count,
-                      count == run->n_elements ? run->flags & GCOGEN_RUN_FLUSHED : 0 };
-  return GCOGEN_STATUS_READY;
+  for (gsize i = 0; i < count; i++, self->source.cursor += self->source_size)
+    ((GcogenShowFunc) self->callback.func) (self->slots + i * self->type->size,
+                                            self->source.cursor);
+  return gcogen_stage_lend (self, self->slots, count * self->type->size);
 }
 
-static gboolean
-show_close (GcogenGenerator *generator, GcogenWaiter *waiter)
-{
-  GcogenShow *self = (GcogenShow *) generator;
-
-  g_clear_pointer (&self->shown, g_free);
-  return gcogen_iter_close (&self->stored, waiter);
-}
-
-static void
-gcogen_show_class_init (GcogenShowClass *klass)
-{
-  GCOGEN_BASE_GENERATOR_CLASS (klass)->pull = show_pull;
-  GCOGEN_BASE_GENERATOR_CLASS (klass)->close = show_close;
-}
-
-static void
-gcogen_show_init (GcogenShow *self)
-{
-}
+GCOGEN_DEFINE_STAGE_STEP (step_show, show)
 
 /**
  * gcogen_generator_show_as: (skip)
@@ -87,16 +42,18 @@ gcogen_show_init (GcogenShow *self)
 GcogenGenerator *
 gcogen_generator_show_as (GcogenGenerator *self, GType shown_type, GcogenShowFunc func)
 {
+  static const GcogenStageKind kind = { .runs = GCOGEN_STAGE_LENDS,
+                                        .process = show,
+                                        .step = step_show };
   const GcogenElementType *type = gcogen_element_type_get (shown_type);
-  GcogenShow *show;
+  GcogenStage *stage;
 
   g_return_val_if_fail (GCOGEN_IS_GENERATOR (self), NULL);
   g_return_val_if_fail (type != NULL && func != NULL, NULL);
 
-  show = gcogen_base_new (gcogen_show_get_type (), type);
-  show->func = func;
-  gcogen_iter_init (&show->stored, self);
-  return (GcogenGenerator *) show;
+  stage = gcogen_stage_new (&kind, type, self);
+  stage->callback.func = G_CALLBACK (func);
+  return (GcogenGenerator *) stage;
 }
 
 static void

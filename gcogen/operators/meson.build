@@ -4,11 +4,11 @@ gcogen_sources += files(
   'gcogen-key.c',
   'gcogen-map-jobs.c',
   'gcogen-map.c',
-  'gcogen-operator.c',
   'gcogen-parallel-map.c',
   'gcogen-reply.c',
   'gcogen-select.c',
   'gcogen-show.c',
+  'gcogen-stage.c',
   'gcogen-timed.c',
 )
 

@@ -2,10 +2,10 @@
 
 #include "config.h"
 
-#include <gcogen/generator/gcogen-base-private.h>
+#include <gcogen/iter/gcogen-iter-private.h>
 #include <gcogen/producer/gcogen-coroutine-generator.h>
 #include <gcogen/producer/gcogen-delegation-private.h>
-#include <gcogen/producer/gcogen-thread-generator-private.h>
+#include <gcogen/producer/gcogen-thread-producer-private.h>
 
 /**
  * SECTION:gcogen-coroutine-generator
@@ -25,6 +25,7 @@ G_DECLARE_FINAL_TYPE (GcogenCoroutineGenerator, gcogen_coroutine_generator, GCOG
 struct _GcogenCoroutineGenerator
 {
   GcogenBaseGenerator parent_instance;
+  GcogenEngine *engine;
 };
 
 G_DEFINE_FINAL_TYPE (GcogenCoroutineGenerator, gcogen_coroutine_generator,
@@ -33,17 +34,13 @@ G_DEFINE_FINAL_TYPE (GcogenCoroutineGenerator, gcogen_coroutine_generator,
 static GcogenEngine *
 get_engine (gpointer self)
 {
-  return gcogen_base_get_front (self)->engine;
+  return ((GcogenCoroutineGenerator *) self)->engine;
 }
 
 static GcogenStatus
 pull_engine (GcogenGenerator *self, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  GcogenStatus status = gcogen_engine_pull (get_engine (self), waiter, run);
-
-  if (status == GCOGEN_STATUS_ERROR)
-    *error = g_steal_pointer (&get_engine (self)->producer.coro.error);
-  return status;
+  return gcogen_engine_pull (get_engine (self), waiter, run, error);
 }
 
 static gboolean
@@ -55,9 +52,8 @@ close_engine (GcogenGenerator *self, GcogenWaiter *waiter)
 static void
 gcogen_coroutine_generator_finalize (GObject *object)
 {
-  gcogen_engine_free (get_engine (object));
-
   G_OBJECT_CLASS (gcogen_coroutine_generator_parent_class)->finalize (object);
+  gcogen_engine_free (get_engine (object));
 }
 
 static void
@@ -88,16 +84,106 @@ GcogenGenerator *
 gcogen_generator_new (GType element_type, GcogenBuffer *buffer, GcogenBody body)
 {
   const GcogenElementType *type = gcogen_element_type_get (element_type);
-  GcogenBaseGenerator *self;
+  GcogenCoroutineGenerator *self;
+  GcogenEngine *engine;
 
   g_return_val_if_fail (type != NULL, NULL);
   g_return_val_if_fail (buffer == NULL || GCOGEN_IS_BUFFER (buffer), NULL);
   g_return_val_if_fail (gcogen_body_is_valid (&body), NULL);
 
   if (body.kind == GCOGEN_KIND_THREAD_)
-    return gcogen_thread_generator_new (type, buffer, &body);
+    return gcogen_thread_producer_new (type, buffer, &body);
 
-  self = gcogen_base_new (gcogen_coroutine_generator_get_type (), type);
-  gcogen_base_get_front (self)->engine = gcogen_engine_new (type, buffer, &body);
+  engine = gcogen_engine_new (type, buffer, &body);
+  self = gcogen_base_generator_new_with_funcs (gcogen_coroutine_generator_get_type (), type,
+                                               &gcogen_engine_funcs, engine);
+  self->engine = engine;
   return (GcogenGenerator *) self;
+}
+
+/* The producer of gcogen_iter_start() is an engine with a state, and no object. */
+
+/* Its first step is an inline one too, if the consumer is a coroutine that need not give way. */
+static gboolean
+take_first_step (GcogenEngine *engine, GcogenConsumer *consumer)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+  GcogenCoro *coro =
+    consumer->frame != NULL ? (GcogenCoro *) consumer->frame : gcogen_coro_get_current (thread);
+  guint8 *run;
+
+  if (G_UNLIKELY (coro == NULL || coro->waiter.is_blocking || thread->borrowed_context != NULL
+                  || gcogen_slice_is_raised (gcogen_coro_get_slice (coro))
+                  || coro->waiter.passage.depth >= GCOGEN_MAX_NESTING
+                  || gcogen_coro_may_be_interrupted (coro)))
+    return FALSE;
+
+  consumer->preempt = coro->handle.preempt;
+  run = gcogen_engine_begin (engine, consumer->state, coro);
+  if (G_UNLIKELY (run == NULL))
+    return FALSE;
+
+  consumer->direct = &engine->producer.coro.handle;
+  consumer->cursor = run;
+  consumer->limit = run + consumer->direct->run_length;
+  return TRUE;
+}
+
+static gboolean
+step_own (gpointer data, GcogenConsumer *consumer)
+{
+  GcogenEngine *engine = data;
+
+  if (gcogen_engine_can_begin (engine))
+    return take_first_step (engine, consumer);
+  return engine->producer.coro.status == GCOGEN_CORO_RETURNED
+         && gcogen_engine_drain (engine, &consumer->cursor, &consumer->limit);
+}
+
+static gboolean
+has_finished (gpointer engine)
+{
+  return ((GcogenCoro *) engine)->status == GCOGEN_CORO_FINISHED;
+}
+
+static GcogenStatus
+pull_own (GcogenGenerator *engine, GcogenWaiter *waiter, GcogenRun *run, GError **error)
+{
+  return gcogen_engine_pull ((GcogenEngine *) engine, waiter, run, error);
+}
+
+static gboolean
+close_own (GcogenGenerator *engine, GcogenWaiter *waiter)
+{
+  return gcogen_engine_close ((GcogenEngine *) engine, waiter);
+}
+
+void
+gcogen_iter_start_ (GcogenIter *iter, GType element_type, GcogenBuffer *buffer,
+                    const GcogenBody *body)
+{
+  static const GcogenStateFuncs funcs = {
+    .runs_on_any_stack = TRUE,
+    .is_running = gcogen_engine_is_running,
+    .interrupt = gcogen_engine_interrupt,
+    .get_coro = gcogen_engine_get_coro,
+    .step = step_own,
+    .has_finished = has_finished,
+    .free = (GDestroyNotify) gcogen_engine_free,
+    .pull = pull_own,
+    .close = close_own,
+  };
+  const GcogenElementType *type = gcogen_element_type_get (element_type);
+  GcogenConsumer *consumer = gcogen_iter_get_consumer (iter);
+
+  gcogen_zero (consumer, sizeof *consumer);
+  g_return_if_fail (type != NULL);
+  g_return_if_fail (gcogen_body_is_valid (body));
+
+  consumer->element_type = type;
+  consumer->owns_generator = TRUE;
+  if (G_LIKELY (body->kind != GCOGEN_KIND_THREAD_))
+    consumer->state = gcogen_state_new (gcogen_engine_new (type, buffer, body), type, &funcs);
+  else
+    consumer->state = gcogen_generator_get_state (gcogen_thread_producer_new (type, buffer, body));
 }

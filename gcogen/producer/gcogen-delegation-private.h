@@ -4,8 +4,14 @@
 
 #include <gcogen/producer/gcogen-engine-private.h>
 
-/* The whole pull and close of an engine, its delegates included. @waiter is nullable as for
- * gcogen_engine_produce(), and an error is left in the engine's coroutine. */
-
-GcogenStatus gcogen_engine_pull (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run);
+/* The whole pull and close of an engine, its delegates included, as the virtuals of a generator. */
+GcogenStatus gcogen_engine_pull (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run,
+                                 GError **error);
 gboolean gcogen_engine_close (GcogenEngine *self, GcogenWaiter *waiter);
+
+/* For the state of an object, whose data is the engine. */
+extern const GcogenStateFuncs gcogen_engine_funcs;
+
+gboolean gcogen_engine_is_running (gpointer self);
+void gcogen_engine_interrupt (gpointer self);
+GcogenCoro *gcogen_engine_get_coro (gpointer self);

@@ -2,13 +2,14 @@
 
 #pragma once
 
-#include <gcogen/buffer/gcogen-port-private.h>
+#include <gcogen/buffer/gcogen-buffer-lease-private.h>
+#include <gcogen/generator/gcogen-state-private.h>
 #include <gcogen/producer/gcogen-producer-private.h>
 
 /* Drives a frame or a fiber on its consumer's thread. The producer runs only inside a pull or a close,
  * so its buffer is either being filled or being read, never both.
  *
- * A window of plain elements that spans the whole buffer is lent as it is, and filled
+ * A window that spans the whole buffer is lent as it is, and filled
  * again, with no call to the buffer. To the engine it is then still open, and empty. */
 
 typedef enum
@@ -25,10 +26,21 @@ typedef enum
 
 typedef struct _GcogenDelegation GcogenDelegation;
 
+/* What an engine of plain elements seldom needs. */
+typedef struct
+{
+  GcogenCoroutine stepper; /* frees the last run, and then steps the producer */
+  gsize n_lent;            /* elements of a window that is lent as it is */
+  GcogenTextStore text;
+  GcogenScheduler *earlier; /* the private one that it began on, and may have set something up on */
+  GcogenAlarm *retry;
+} GcogenEngineExtra;
+
 typedef struct
 {
   GcogenProducer producer;
-  GcogenPort *port;
+  GcogenEngineExtra *extra;
+  GcogenBufferLease *lease;
   GcogenWaiter *consumer; /* to wake when the producer is */
   guint32 n_window;       /* slots open for writing, or elements lent */
   guint8 phase;
@@ -45,26 +57,28 @@ gcogen_engine_get_delegation (const GcogenEngine *self)
 GcogenEngine *gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer,
                                  const GcogenBody *body);
 
-/* A pull, short of delegation. With no @waiter it blocks and cannot wait: after GCOGEN_STATUS_PENDING,
- * call it again with one. An error is left in the coroutine. */
-GcogenStatus gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run);
+/* A pull, short of delegation. An error is left in the coroutine. If it sets @stepper, the next runs may
+ * be got by inline steps of that. */
+GcogenStatus gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run,
+                                    GcogenCoroutine **stepper);
 
 static inline gboolean
 gcogen_engine_can_begin (const GcogenEngine *self)
 {
   return self->producer.coro.handle.preempt == NULL
-         && self->producer.coro.kind == GCOGEN_KIND_FRAME_ && !self->producer.is_stopping;
+         && self->producer.coro.kind == GCOGEN_KIND_FRAME_ && !self->producer.is_stopping
+         && self->producer.type->is_plain;
 }
 
 /* Takes a frame's first step, as an iter takes the later ones. If that lends no run, a pull goes on from
  * there. */
-guint8 *gcogen_engine_begin (GcogenEngine *self, GcogenWaiter *waiter, GcogenSlice *slice);
+guint8 *gcogen_engine_begin (GcogenEngine *self, GcogenState *state, GcogenCoro *consumer);
 
 /* For a producer that has returned: lends its last run; or finishes it, and gives NULL. Returns FALSE if
  * that takes a whole pull. */
 gboolean gcogen_engine_drain (GcogenEngine *self, guint8 **start, guint8 **end);
 
-/* A close, short of delegation. @waiter is as above. */
+/* A close, short of delegation. */
 gboolean gcogen_engine_stop (GcogenEngine *self, GcogenWaiter *waiter);
 
 /* Once it has stopped. */

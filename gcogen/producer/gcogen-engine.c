@@ -3,9 +3,9 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
-#include <gcogen/generator/gcogen-census-private.h>
 #include <gcogen/producer/gcogen-engine-private.h>
-#include <gcogen/scheduler/gcogen-private-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-dependencies-private.h>
+#include <gcogen/scheduler/gcogen-discard-private.h>
 #include <glib/gi18n-lib.h>
 
 static void
@@ -19,6 +19,14 @@ on_wake (GcogenWaiter *waiter)
     gcogen_waiter_dispatch (consumer);
 }
 
+static GcogenEngineExtra *
+get_extra (GcogenEngine *self)
+{
+  if (G_UNLIKELY (self->extra == NULL))
+    self->extra = memset (gcogen_pool_alloc (sizeof *self->extra), 0, sizeof *self->extra);
+  return self->extra;
+}
+
 GcogenEngine *
 gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer, const GcogenBody *body)
 {
@@ -26,10 +34,13 @@ gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer, const Gc
   GError *error = NULL;
 
   self->producer.type = type;
-  gcogen_census_note (self, GCOGEN_CENSUS_ENGINE, body->name);
   if (buffer != NULL)
-    self->port = gcogen_port_open (buffer, self->producer.type, &error);
-  gcogen_producer_set_buffered (&self->producer, self->port != NULL);
+    self->lease = gcogen_buffer_lease_open (buffer, self->producer.type, &error);
+  /* A buffer with a policy may drop elements for ever, and never be empty. */
+  if (G_UNLIKELY (!type->is_plain) && self->lease != NULL && self->lease->full_size != G_MAXSIZE
+      && gcogen_element_type_is_text (type))
+    self->producer.text = &get_extra (self)->text;
+  gcogen_producer_set_buffered (&self->producer, self->lease != NULL);
   if (G_UNLIKELY (error != NULL))
     gcogen_producer_stop (&self->producer, error);
   return self;
@@ -38,9 +49,10 @@ gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer, const Gc
 void
 gcogen_engine_free (GcogenEngine *self)
 {
-  gcogen_census_note (self, GCOGEN_CENSUS_GONE, NULL);
   if (G_UNLIKELY (self->producer.coro.error != NULL))
     g_error_free (self->producer.coro.error);
+  if (G_UNLIKELY (self->extra != NULL))
+    gcogen_pool_free (self->extra, sizeof *self->extra);
   gcogen_waiter_retire (&self->producer.coro.waiter);
 }
 
@@ -65,23 +77,116 @@ count_written (const GcogenEngine *self)
 static gboolean
 has_elements (const GcogenEngine *self)
 {
-  return self->port != NULL && (self->phase == GCOGEN_ENGINE_SPILLING || count_written (self) > 0);
+  return self->lease != NULL && (self->phase == GCOGEN_ENGINE_SPILLING || count_written (self) > 0);
+}
+
+/* An element that has been given away stays in the handle, where the next one goes. */
+static inline void
+clear_given (GcogenEngine *self)
+{
+  GcogenCoroutine *co = &self->producer.coro.handle;
+
+  if (self->producer.type->fundamental == G_TYPE_STRING)
+    gcogen_text_free ((char *) co->window);
+  else
+    gcogen_element_type_clear (self->producer.type, co, 1);
+  co->window = co->cursor = NULL;
+}
+
+static inline void
+clear_window (GcogenEngine *self)
+{
+  GcogenEngineExtra *extra = self->extra;
+  guint8 *start = self->producer.coro.handle.limit - self->producer.coro.handle.run_length;
+  gsize n_lent = extra->n_lent;
+
+  if (n_lent == 0)
+    return;
+
+  extra->n_lent = 0;
+  if (self->producer.text == NULL)
+    gcogen_element_type_clear (self->producer.type, start, n_lent);
+  else
+    {
+      for (gsize i = 0, size = self->producer.type->size; i < n_lent; i++)
+        gcogen_text_free (*(char **) (gpointer) (start + i * size));
+      gcogen_text_store_reset (&extra->text);
+    }
+}
+
+static GcogenStep
+step_giving (GcogenCoroutine *stepper, gpointer engine)
+{
+  GcogenCoroutine *co = engine;
+
+  clear_given (engine);
+  return co->step (co, co->state);
+}
+
+static GcogenStep
+step_window (GcogenCoroutine *stepper, gpointer engine)
+{
+  GcogenEngine *self = engine;
+  GcogenCoroutine *co = engine;
+  GcogenStep step;
+
+  clear_window (self);
+  step = gcogen_coroutine_step_and_return (co);
+  if (G_LIKELY (step != NULL))
+    self->extra->n_lent = self->n_window;
+  return step;
+}
+
+static GcogenCoroutine *
+get_stepper (GcogenEngine *self)
+{
+  GcogenCoroutine *co = &self->producer.coro.handle;
+  GcogenCoroutine *stepper;
+
+  if (G_LIKELY (co->is_plain) || (self->lease == NULL && !co->gives))
+    return co;
+
+  stepper = &get_extra (self)->stepper;
+  stepper->step = self->lease != NULL ? step_window : step_giving;
+  stepper->state = self;
+  stepper->run_length = co->run_length;
+  stepper->suspend = self->lease != NULL ? NULL : co->suspend;
+  return stepper;
 }
 
 /* Clears what the consumer has read, and returns how many elements of the buffer that was. */
 static gsize
 take_back (GcogenEngine *self)
 {
-  gsize n_read = self->port != NULL && is_lent (self) ? self->n_window : 0;
+  gsize n_read = self->lease != NULL && is_lent (self) ? self->n_window : 0;
 
   if (n_read > 0)
     gcogen_element_type_clear (self->producer.type, self->producer.coro.handle.cursor, n_read);
-  else if (self->port == NULL && is_lent (self))
+  else if (self->lease != NULL && self->extra != NULL)
+    clear_window (self);
+  else if (self->lease == NULL && is_lent (self))
     {
       gcogen_producer_drop_offer (&self->producer);
       self->phase = GCOGEN_ENGINE_IDLE;
     }
+  else if (self->producer.coro.handle.gives && self->producer.n_offered == 0)
+    clear_given (self);
   return n_read;
+}
+
+static GcogenRunFlags
+get_buffer_flags (const GcogenEngine *self)
+{
+  return self->producer.coro.handle.text == NULL ? GCOGEN_RUN_OWNED : GCOGEN_RUN_NONE;
+}
+
+/* For a run that begins at the window, which stays open. */
+static void
+note_window_lent (GcogenEngine *self, GcogenRun *run)
+{
+  run->flags = get_buffer_flags (self);
+  if (!self->producer.type->is_plain)
+    get_extra (self)->n_lent = run->n_elements;
 }
 
 static inline void
@@ -91,13 +196,15 @@ open_window (GcogenEngine *self, gsize n_written, gsize n_read)
   gpointer slots = NULL;
 
   self->phase = n_written > 0 ? GCOGEN_ENGINE_SPILLING : GCOGEN_ENGINE_WRITING;
-  self->n_window = self->port->lend_write (self->port->buffer, n_written, n_read, &slots);
+  self->n_window = self->lease->lend_write (self->lease->buffer, n_written, n_read, &slots);
   co->cursor = co->limit = slots;
   co->run_length = self->n_window * self->producer.type->size;
   if (self->n_window > 0)
     co->limit += co->run_length;
-  co->window =
-    co->is_plain && n_written == 0 && self->n_window >= self->port->full_size ? slots : NULL;
+  co->window = (co->is_plain || self->n_window <= GCOGEN_LONGEST_OWNING_RUN) && n_written == 0
+                   && self->n_window >= self->lease->full_size
+                 ? slots
+                 : NULL;
 }
 
 /* While a run is lent, the closed window marks where it begins. */
@@ -107,8 +214,10 @@ lend (GcogenEngine *self, gsize n_written, gsize n_read, GcogenRun *run)
   GcogenCoroutine *co = &self->producer.coro.handle;
   gboolean is_whole = self->phase == GCOGEN_ENGINE_WRITING;
 
-  *run = (GcogenRun){ NULL, 0, GCOGEN_RUN_OWNED };
-  run->n_elements = self->port->lend_read (self->port->buffer, n_written, n_read, &run->elements);
+  *run = (GcogenRun){ NULL, 0, get_buffer_flags (self) };
+  run->n_elements = self->lease->lend_read (self->lease->buffer, n_written, n_read, &run->elements);
+  if (!co->is_plain)
+    run->n_elements = MIN (run->n_elements, GCOGEN_LONGEST_OWNING_RUN);
   co->cursor = co->limit = run->elements;
   self->n_window = run->n_elements;
   self->phase =
@@ -122,7 +231,8 @@ lend_buffer (GcogenEngine *self, GcogenRun *run, GcogenRunFlags flags)
 
   if (co->window != NULL)
     {
-      *run = (GcogenRun){ co->window, count_written (self), GCOGEN_RUN_OWNED };
+      *run = (GcogenRun){ co->window, count_written (self) };
+      note_window_lent (self, run);
       co->cursor = co->window;
     }
   else
@@ -145,8 +255,12 @@ lend_rest (GcogenEngine *self, GcogenRun *run)
       n_read = 0;
     }
 
-  if (self->port != NULL && (is_lent (self) || self->phase == GCOGEN_ENGINE_IDLE))
-    open_window (self, 0, n_read);
+  if (self->lease != NULL && (is_lent (self) || self->phase == GCOGEN_ENGINE_IDLE))
+    {
+      open_window (self, 0, n_read);
+      if (self->producer.text != NULL)
+        gcogen_text_store_reset (self->producer.text);
+    }
   return FALSE;
 }
 
@@ -164,7 +278,7 @@ make_room (GcogenEngine *self, GcogenSlice *slice)
       if (co->cursor < co->limit)
         return TRUE;
       /* A buffer that never fills must not keep a long span from the end of the slice. */
-      if (self->n_window == 0 || self->n_window >= self->port->full_size
+      if (self->n_window == 0 || self->n_window >= self->lease->full_size
           || (producer->n_offered > 0 && gcogen_slice_is_over (slice)))
         return FALSE;
       open_window (self, self->n_window, 0);
@@ -185,26 +299,26 @@ unwind (GcogenProducer *producer)
       gcogen_coro_resume (coro, TRUE);
     else if (coro->kind == GCOGEN_KIND_FRAME_)
       coro->status = GCOGEN_CORO_RETURNED;
-    else if (producer->was_told)
-      gcogen_producer_abandon (producer);
-    else
-      {
-        producer->was_told = TRUE;
-        gcogen_coro_resume (coro, FALSE);
-      }
+    else if (gcogen_producer_refuse_yield (producer))
+      gcogen_coro_resume (coro, FALSE);
+
   return coro->status >= GCOGEN_CORO_RETURNED;
 }
 
 static void
 close_buffer (GcogenEngine *self)
 {
-  gsize n_written = self->port != NULL ? count_written (self) : 0;
+  gsize n_written = self->lease != NULL ? count_written (self) : 0;
   gsize n_read = take_back (self);
+  GcogenElementArray left = GCOGEN_ELEMENT_ARRAY_INIT (self->producer.type);
 
+  self->producer.coro.handle.gives = FALSE;
   gcogen_producer_drop_offer (&self->producer);
   self->phase = GCOGEN_ENGINE_IDLE;
-  if (self->port != NULL)
-    gcogen_port_close (g_steal_pointer (&self->port), n_written, n_read);
+  if (self->lease != NULL)
+    gcogen_buffer_lease_close (g_steal_pointer (&self->lease), n_written, n_read, &left);
+  if (G_UNLIKELY (left.length > 0))
+    gcogen_element_array_discard (&left);
 }
 
 /* Everything that the producer has yielded has been read, or is no longer wanted. */
@@ -218,52 +332,125 @@ finish (GcogenEngine *self)
   if (!unwind (&self->producer) || !gcogen_coro_finish (&self->producer.coro))
     return FALSE;
   g_clear_pointer (&self->consumer, gcogen_waiter_unref);
+  if (self->extra != NULL)
+    {
+      gcogen_text_store_clear (&self->extra->text);
+      g_clear_object (&self->extra->earlier);
+    }
   return TRUE;
 }
 
-/* The producer takes the scheduler of its first pull. */
-static inline void
-settle_on (GcogenCoro *coro, GcogenWaiter *waiter, GcogenSlice *slice)
+static gboolean
+has_never_waited (GcogenCoro *coro)
 {
-  if (G_LIKELY (waiter != NULL && coro->waiter.scheduler == NULL && waiter->scheduler != NULL))
-    coro->waiter.scheduler = gcogen_scheduler_take_ref (waiter->scheduler);
-  gcogen_coro_set_slice (coro, slice);
+  return !coro->has_parked && coro->extra == NULL
+         && g_atomic_int_get (&coro->waiter.ref_count) == 1;
 }
 
-static GcogenSlice *
-enter (GcogenEngine *self, GcogenWaiter *waiter)
+/* The producer takes the scheduler of its first pull. One that has never waited can still change. */
+static void
+choose_scheduler (GcogenEngine *self, GcogenWaiter *waiter, GcogenSlice *slice)
 {
   GcogenCoro *coro = &self->producer.coro;
-  GcogenSlice *slice =
-    waiter != NULL ? gcogen_waiter_get_slice (waiter) : &gcogen_thread_get ()->blocking;
-  GcogenSlice *last = gcogen_coro_get_slice (coro);
+  GcogenWaiter *own = &coro->waiter;
 
-  /* It only gets to another thread if it is private, or its own has ended. */
-  if (G_UNLIKELY (last != NULL && last->thread != slice->thread)
-      && g_atomic_int_get (&coro->waiter.ref_count) == 1 && coro->extra == NULL)
-    g_clear_object (&coro->waiter.scheduler);
+  if (own->scheduler != NULL && !gcogen_state_is_closing (waiter->passage.state)
+      && has_never_waited (coro))
+    {
+      if (gcogen_coro_get_slice (coro)->thread != slice->thread)
+        g_clear_object (&own->scheduler);
+      else if (gcogen_scheduler_is_private (own->scheduler) && waiter->scheduler != NULL
+               && !gcogen_scheduler_is_private (waiter->scheduler))
+        {
+          g_set_object (&get_extra (self)->earlier, own->scheduler);
+          g_clear_object (&own->scheduler);
+        }
+    }
 
-  settle_on (coro, waiter, slice);
-  return slice;
+  if (own->scheduler != NULL)
+    gcogen_waiter_run_too (waiter, own->scheduler);
+  else
+    own->scheduler = gcogen_scheduler_take_ref (gcogen_waiter_bind (waiter));
 }
 
-static void
-leave (GcogenEngine *self, GcogenWaiter *waiter, gboolean is_pending)
+/* While the producer runs, the thread default is the context that its awaits use. Owning that also
+ * keeps other threads from running what is on it. */
+typedef struct
+{
+  GMainContext *context; /* NULL if it was the default already */
+  GcogenBorrow borrow;
+  GcogenFiber *borrowed_fiber;
+} Entry;
+
+G_GNUC_NO_INLINE static gboolean
+borrow_context (GcogenEngine *self, GcogenWaiter *waiter, Entry *entry)
+{
+  GcogenScheduler *scheduler = self->producer.coro.waiter.scheduler;
+  GcogenThread *thread = gcogen_thread_get ();
+  GMainContext *context = gcogen_scheduler_try_open (scheduler);
+
+  if (context == NULL || waiter->is_orphaned || self->producer.coro.waiter.is_orphaned
+      || (thread->borrowed_context == NULL && context == gcogen_context_get_thread_default ()))
+    return TRUE;
+
+  if (gcogen_context_borrow (context, &entry->borrow))
+    {
+      entry->context = context;
+      entry->borrowed_fiber = thread->borrowed_fiber;
+      thread->borrowed_fiber = thread->fiber;
+    }
+  else if (gcogen_scheduler_is_unattended (scheduler))
+    {
+      gcogen_private_scheduler_contend (scheduler);
+      get_extra (self)->retry = gcogen_alarm_new (waiter, GCOGEN_POLLING_INTERVAL);
+      return FALSE;
+    }
+  return TRUE;
+}
+
+/* Returns FALSE if @waiter has to wait for its turn. */
+static inline gboolean
+enter (GcogenEngine *self, GcogenWaiter *waiter, Entry *entry)
+{
+  GcogenCoro *coro = &self->producer.coro;
+  GcogenSlice *slice = gcogen_waiter_get_slice (waiter);
+  GcogenThread *thread = slice->thread;
+
+  entry->context = NULL;
+  if (G_UNLIKELY (self->extra != NULL))
+    g_clear_pointer (&self->extra->retry, gcogen_alarm_free);
+  if (coro->waiter.scheduler != waiter->scheduler || waiter->scheduler == NULL)
+    choose_scheduler (self, waiter, slice);
+  if (G_UNLIKELY (coro->waiter.scheduler != thread->scheduler || thread->scheduler == NULL
+                  || thread->borrowed_context != NULL)
+      && !borrow_context (self, waiter, entry))
+    return FALSE;
+
+  coro->waiter.passage = (GcogenPassage){ waiter->passage.state, waiter->passage.depth };
+  coro->waiter.is_polled = waiter->is_polled;
+  gcogen_coro_set_slice (coro, slice);
+  return TRUE;
+}
+
+static inline void
+leave (GcogenEngine *self, GcogenWaiter *waiter, const Entry *entry, gboolean is_pending)
 {
   GcogenWaiter *own = &self->producer.coro.waiter;
 
-  if (waiter == NULL)
-    return;
-  if (is_pending)
-    gcogen_waiter_get_scheduler (own);
-  if (own->scheduler != NULL && own->scheduler != waiter->scheduler && own->func != NULL
-      && self->producer.coro.status != GCOGEN_CORO_FINISHED)
-    gcogen_waiter_follow (waiter, own->scheduler);
-
   if (is_pending)
     {
-      waiter->is_stuck |= own->is_stuck && waiter->is_blocking;
+      gcogen_waiter_follow (waiter, gcogen_waiter_bind (own));
+      if (gcogen_waiter_has_dependencies (own))
+        gcogen_waiter_wait_for (waiter, own);
+      if (self->extra != NULL && self->extra->earlier != NULL)
+        gcogen_waiter_run_too (waiter, self->extra->earlier);
       gcogen_waiter_set (&self->consumer, waiter);
+    }
+
+  if (G_UNLIKELY (entry->context != NULL))
+    {
+      gcogen_thread_get ()->borrowed_fiber = entry->borrowed_fiber;
+      gcogen_context_return (&entry->borrow);
     }
 }
 
@@ -296,7 +483,7 @@ resume_frame (GcogenEngine *self, gboolean *took_one_step)
 
   while (step == NULL && coro->status == GCOGEN_CORO_READY && co->inline_key != 0
          && ((guintptr) co->cursor | GCOGEN_READ_FLAG_ (co->preempt)) < (guintptr) co->limit
-         && self->port != NULL)
+         && self->lease != NULL)
     {
       step = gcogen_coro_step_frame (coro);
       *took_one_step = FALSE;
@@ -311,13 +498,20 @@ collect (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
   GcogenProducer *producer = &self->producer;
   GError *error = NULL;
 
-  if (self->port == NULL)
+  if (self->lease == NULL)
     {
       if (producer->n_offered == 0)
         return FALSE;
-      self->phase = GCOGEN_ENGINE_LENT_ALL;
       *run = (GcogenRun){ producer->offer, producer->n_offered,
-                          producer->offer_is_owned ? GCOGEN_RUN_OWNED : 0 };
+                          gcogen_producer_owns_offer (producer) ? GCOGEN_RUN_OWNED : 0 };
+      self->is_direct = producer->coro.handle.gives;
+      if (self->is_direct)
+        {
+          producer->n_offered = 0;
+          producer->coro.status = GCOGEN_CORO_READY;
+        }
+      else
+        self->phase = GCOGEN_ENGINE_LENT_ALL;
       return TRUE;
     }
 
@@ -326,7 +520,7 @@ collect (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
   if (has_elements (self))
     return lend_buffer (self, run, 0) == GCOGEN_STATUS_READY;
 
-  gcogen_port_set_no_room (self->port, &error);
+  gcogen_buffer_lease_set_no_room (self->lease, &error);
   gcogen_producer_stop (producer, error);
   return FALSE;
 }
@@ -368,37 +562,61 @@ produce (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
           return GCOGEN_STATUS_READY;
         }
 
-      coro->waiter.is_stuck = FALSE;
       step = coro->kind == GCOGEN_KIND_FIBER_ ? resume_fiber (producer)
                                               : resume_frame (self, &is_first_step);
       if (step != NULL)
         {
           *run = (GcogenRun){ (gpointer) step,
-                              gcogen_element_count (producer->type, coro->handle.run_length), 0 };
+                              gcogen_element_count (producer->type, coro->handle.run_length),
+                              coro->handle.gives ? GCOGEN_RUN_OWNED : 0 };
+          if (self->lease != NULL)
+            note_window_lent (self, run);
           self->is_direct = is_first_step;
           break;
         }
-      is_first_step = self->port == NULL;
+      is_first_step = self->lease == NULL;
       must_give_way = coro->status == GCOGEN_CORO_PREEMPTED || gcogen_slice_is_over (slice);
     }
   return GCOGEN_STATUS_READY;
 }
 
 GcogenStatus
-gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run)
+gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run,
+                       GcogenCoroutine **stepper)
 {
-  GcogenStatus status = produce (self, enter (self, waiter), run);
-  leave (self, waiter, status == GCOGEN_STATUS_PENDING);
+  GcogenCoro *coro = &self->producer.coro;
+  GcogenStatus status;
+  Entry entry;
+
+  *stepper = NULL;
+  if (G_UNLIKELY (!enter (self, waiter, &entry)))
+    return GCOGEN_STATUS_PENDING;
+
+  status = produce (self, gcogen_coro_get_slice (coro), run);
+  if (coro->kind == GCOGEN_KIND_FIBER_ && coro->handle.state != NULL)
+    gcogen_state_pin_to_thread (waiter);
+
+  /* An inline step cannot afford to set the thread default, so one that awaits does without them. */
+  if (self->is_direct && G_UNLIKELY (entry.context != NULL) && coro->has_parked
+      && entry.context != gcogen_context_get_own ())
+    self->is_direct = FALSE;
+  if (self->is_direct)
+    *stepper = get_stepper (self);
+
+  leave (self, waiter, &entry, status == GCOGEN_STATUS_PENDING);
   return status;
 }
 
 guint8 *
-gcogen_engine_begin (GcogenEngine *self, GcogenWaiter *waiter, GcogenSlice *slice)
+gcogen_engine_begin (GcogenEngine *self, GcogenState *state, GcogenCoro *consumer)
 {
+  GcogenCoro *coro = &self->producer.coro;
   GcogenStep step;
 
-  settle_on (&self->producer.coro, waiter, slice);
-  if (self->port != NULL)
+  coro->waiter.scheduler = gcogen_scheduler_take_ref (consumer->waiter.scheduler);
+  coro->waiter.passage = (GcogenPassage){ state, consumer->waiter.passage.depth + 1 };
+  gcogen_coro_set_slice (coro, gcogen_coro_get_slice (consumer));
+  if (self->lease != NULL)
     {
       open_window (self, 0, 0);
       if (G_UNLIKELY (self->n_window == 0))
@@ -417,12 +635,12 @@ gcogen_engine_drain (GcogenEngine *self, guint8 **start, guint8 **end)
   GcogenCoroutine *co = &coro->handle;
 
   if (G_UNLIKELY (coro->error != NULL || coro->extra != NULL || self->consumer != NULL
-                  || self->producer.n_offered > 0))
+                  || self->producer.n_offered > 0 || self->extra != NULL || coro->handle.gives))
     return FALSE;
 
-  if (self->port != NULL)
+  if (self->lease != NULL)
     {
-      if (G_UNLIKELY (co->window == NULL))
+      if (G_UNLIKELY (co->window == NULL || !co->is_plain))
         return FALSE;
       if (co->cursor > co->window)
         {
@@ -430,7 +648,7 @@ gcogen_engine_drain (GcogenEngine *self, guint8 **start, guint8 **end)
           *start = co->cursor = co->window;
           return TRUE;
         }
-      gcogen_port_release (g_steal_pointer (&self->port));
+      gcogen_buffer_lease_release (g_steal_pointer (&self->lease));
     }
 
   *start = *end = NULL;
@@ -442,22 +660,21 @@ gcogen_engine_stop (GcogenEngine *self, GcogenWaiter *waiter)
 {
   GcogenProducer *producer = &self->producer;
   gboolean is_done;
+  Entry entry;
 
   if (producer->coro.status == GCOGEN_CORO_FINISHED)
     return TRUE;
+  g_assert (!gcogen_coro_is_running (&producer->coro));
+
+  /* One that has never run has nothing to wait for, and needs no scheduler. */
+  if (producer->coro.handle.preempt == NULL)
+    return finish (self);
+  if (!enter (self, waiter, &entry))
+    return FALSE;
+
   if (!producer->is_stopping)
     gcogen_producer_stop (producer, NULL);
-
-  /* It is closing itself. Its consumer goes on with the close when it has stopped. */
-  if (gcogen_coro_is_running (&producer->coro))
-    {
-      if (waiter != NULL)
-        waiter->is_stuck = waiter->is_blocking;
-      return FALSE;
-    }
-
-  enter (self, waiter);
   is_done = finish (self);
-  leave (self, waiter, !is_done);
+  leave (self, waiter, &entry, !is_done);
   return is_done;
 }

@@ -3,9 +3,19 @@
 #pragma once
 
 #include <gcogen/base/gcogen-debug-private.h>
-#include <gcogen/base/gcogen-element-type-private.h>
+#include <gcogen/base/gcogen-element-array-private.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
 #include <gcogen/generator/gcogen-generator.h>
+
+typedef enum
+{
+  GCOGEN_OFFER_KIND_LENT,
+  GCOGEN_OFFER_KIND_OWNED,
+  GCOGEN_OFFER_KIND_LENT_IN_BLOCK, /* the array is a pooled block */
+  GCOGEN_OFFER_KIND_OWNED_IN_BLOCK,
+} GcogenOfferKind;
+
+#define GCOGEN_NEVER_STOPS G_MAXUINT8
 
 /* A coroutine that yields. An inline yield stores into the window or lends an address, and suspends
  * with the status still READY. Any other leaves a request here, and suspends as YIELDED. The driver
@@ -22,14 +32,14 @@ typedef struct
     GError *delegate_error;    /* the driver's answer */
   };
   gsize n_offered;
-
-  guint8 is_buffered;
-  guint8 offer_is_owned;
-  guint8 offer_is_pooled; /* it is one element, in a block of its own */
-  guint8 wants_flush;
-  guint8 is_delegating;
-  guint8 is_stopping; /* closed, or failed: it takes no more elements */
-  guint8 was_told;    /* a yield has returned FALSE */
+  GcogenTextStore *text; /* for copies of strings and views, or NULL */
+  guint32 refused_at;    /* in milliseconds */
+  guint8 n_refusals;     /* yields that have returned FALSE, up to GCOGEN_NEVER_STOPS */
+  guint8 offer_kind;     /* a GcogenOfferKind */
+  guint8 is_buffered : 1;
+  guint8 wants_flush : 1;
+  guint8 is_delegating : 1;
+  guint8 is_stopping : 1; /* closed, or failed: it takes no more elements */
 } GcogenProducer;
 
 /* Lets inline yields through. */
@@ -45,8 +55,16 @@ gcogen_producer_set_buffered (GcogenProducer *self, gboolean is_buffered)
   if (G_LIKELY (!is_checked && !self->is_stopping))
     co->inline_key = self->type->gtype | (is_buffered ? store : GCOGEN_KEY_LEND_);
   co->element_size = self->type->size <= G_MAXUINT16 ? self->type->size : 0;
+  co->may_float = gcogen_element_may_float (self->type);
   co->is_plain = self->type->is_plain;
   co->run_length = self->type->size;
+}
+
+static inline gboolean
+gcogen_producer_owns_offer (const GcogenProducer *self)
+{
+  return self->offer_kind == GCOGEN_OFFER_KIND_OWNED
+         || self->offer_kind == GCOGEN_OFFER_KIND_OWNED_IN_BLOCK;
 }
 
 /* Moves or copies as much of the offer into the window as fits. */
@@ -55,8 +73,12 @@ void gcogen_producer_pour (GcogenProducer *self);
 /* Clears what is left of the offer, and forgets it. */
 void gcogen_producer_drop_offer (GcogenProducer *self);
 
-/* Gives up on one that has ignored a yield's FALSE. */
-void gcogen_producer_abandon (GcogenProducer *self);
+/* For the driver of a stopping producer that has yielded: returns TRUE if that yield is to give FALSE.
+ * Otherwise the producer has shown that it will never stop, and is abandoned. */
+gboolean gcogen_producer_refuse_yield (GcogenProducer *self);
+
+/* Says so in a critical if the caller is not the producer's own code. */
+gboolean gcogen_producer_may_yield (GcogenProducer *self);
 
 /* Makes yields and awaits fail from now on. @error (nullable) becomes the generator's. */
 void gcogen_producer_stop (GcogenProducer *self, GError *error);

@@ -12,11 +12,12 @@
  * @title: Yielding
  * @short_description: How a producer gives its elements
  *
- * A fiber or a thread producer uses the lower-case forms, which give %FALSE once the generator is
- * closed: return then. A frame uses the upper-case ones, and simply does not go on after a close.
+ * A fiber or a thread producer uses the lower-case forms, which all give %FALSE once the generator is
+ * closed: return soon. A frame uses the upper-case ones, and simply does not go on after a close.
  *
  * A borrowed element is lent as it is if there is no buffer, and copied into one otherwise. One that
- * is given away is never copied, and is freed even if the yield fails. An element of the wrong type is
+ * is given away is never copied, and is freed even if the yield fails. A floating reference is
+ * sunk, and so given away, in either case. An element of the wrong type is
  * not read: the generator fails, after its earlier elements.
  *
  * Yield only on the producer's own thread, and neither inside a hop nor inside a main loop that the
@@ -25,6 +26,10 @@
  */
 
 #define SCRATCH_SIZE (2 * sizeof (gpointer))
+
+/* A closed producer is abandoned once it has gone on for this many yields, and then for this long. */
+#define MAX_REFUSALS 100
+#define MAX_REFUSED_MS 100
 
 typedef struct
 {
@@ -47,12 +52,19 @@ gcogen_producer_stop (GcogenProducer *self, GError *error)
     gcogen_coro_cancel (&self->coro);
 }
 
-void
-gcogen_producer_abandon (GcogenProducer *self)
+gboolean
+gcogen_producer_refuse_yield (GcogenProducer *self)
 {
+  if (self->n_refusals != GCOGEN_NEVER_STOPS)
+    {
+      self->n_refusals = MAX (self->n_refusals, 1);
+      return TRUE;
+    }
+
   g_critical ("%s() went on yielding after its generator was closed, and is abandoned",
               self->coro.name);
   self->coro.status = GCOGEN_CORO_RETURNED;
+  return FALSE;
 }
 
 void
@@ -64,11 +76,10 @@ gcogen_producer_drop_offer (GcogenProducer *self)
     return;
 
   self->n_offered = 0;
-  if (self->offer_is_owned)
+  if (gcogen_producer_owns_offer (self))
     gcogen_element_type_clear (self->type, self->offer, n_offered);
-  if (self->offer_is_pooled)
-    gcogen_pool_free (self->offer, MAX (self->type->size, SCRATCH_SIZE));
-  self->offer_is_pooled = FALSE;
+  if (self->offer_kind >= GCOGEN_OFFER_KIND_LENT_IN_BLOCK)
+    gcogen_pool_free (self->offer, n_offered * self->type->size);
 }
 
 void
@@ -86,8 +97,11 @@ gcogen_producer_pour (GcogenProducer *self)
   if (count == 0)
     return;
 
-  if (self->offer_is_owned)
+  if (gcogen_producer_owns_offer (self))
     memcpy (co->cursor, self->offer, length);
+  else if (self->text != NULL)
+    gcogen_element_copy_to_store (self->type, co->cursor, self->offer, count,
+                                  co->text = self->text);
   else
     gcogen_element_type_copy (self->type, co->cursor, self->offer, count);
   self->offer += length;
@@ -95,24 +109,49 @@ gcogen_producer_pour (GcogenProducer *self)
   __atomic_store_n (&co->cursor, co->cursor + length, __ATOMIC_RELEASE);
 }
 
-static gboolean
-may_yield (GcogenCoroutine *co)
+static inline gboolean
+is_own_code (GcogenCoro *coro)
 {
-  GcogenCoro *coro = (GcogenCoro *) co;
   GcogenThread *thread = gcogen_thread_get ();
-  const char *problem;
 
-  if (G_UNLIKELY (!coro->is_producer))
-    problem = "is a task, which cannot yield";
-  else if (coro->kind == GCOGEN_KIND_FIBER_   ? thread->fiber == co->state && co->state != NULL
-           : coro->kind == GCOGEN_KIND_FRAME_ ? gcogen_coro_is_running (coro)
-                                              : gcogen_coro_get_slice (coro)->thread == thread)
+  if (coro->kind == GCOGEN_KIND_FIBER_)
+    return thread->fiber == coro->handle.state && thread->fiber != NULL;
+  return coro->handle.preempt != NULL && gcogen_coro_get_slice (coro)->thread == thread
+         && (coro->kind == GCOGEN_KIND_THREAD_ || gcogen_coro_is_running (coro));
+}
+
+gboolean
+gcogen_producer_may_yield (GcogenProducer *self)
+{
+  if (G_LIKELY (self->coro.is_producer && is_own_code (&self->coro)))
     return TRUE;
-  else
-    problem = "yields from another thread, a hop or another coroutine";
 
-  g_critical ("%s() %s", coro->name, problem);
+  g_critical ("%s() %s", self->coro.name,
+              self->coro.is_producer ? "yields from another thread, a hop or another coroutine"
+                                     : "is a task, which cannot yield");
   return FALSE;
+}
+
+gboolean
+gcogen_offer_is_floating_ (GcogenCoroutine *co, gpointer element)
+{
+  return gcogen_element_is_floating (((GcogenProducer *) co)->type, element);
+}
+
+char *
+gcogen_offer_store_view_ (GcogenCoroutine *co, const char *data, gsize length)
+{
+  return data != NULL && is_own_code ((GcogenCoro *) co)
+           ? gcogen_text_store_add (co->text, data, length)
+           : NULL;
+}
+
+char *
+gcogen_offer_store_string_ (GcogenCoroutine *co, const char *string)
+{
+  return string != NULL && is_own_code ((GcogenCoro *) co)
+           ? gcogen_text_store_add (co->text, string, strlen (string))
+           : NULL;
 }
 
 static int
@@ -122,12 +161,66 @@ suspend (GcogenProducer *self)
   return GCOGEN_OFFER_SUSPEND_;
 }
 
-/* Where one element can wait for the consumer. A buffered producer has its window instead. */
-static gpointer
-get_slot (GcogenProducer *self)
+/* The first yield after a close lets the driver know. The others just fail, for a while. */
+static int
+refuse (GcogenProducer *self)
 {
-  self->offer_is_pooled = self->type->size > SCRATCH_SIZE;
-  return self->offer_is_pooled ? gcogen_pool_alloc (self->type->size) : (gpointer) self;
+  guint32 now;
+
+  if (self->n_refusals == 0)
+    return suspend (self);
+  if (self->n_refusals < MAX_REFUSALS)
+    {
+      self->n_refusals++;
+      self->refused_at = (guint32) (g_get_monotonic_time () / G_TIME_SPAN_MILLISECOND);
+      return GCOGEN_OFFER_REFUSED_;
+    }
+
+  now = (guint32) (g_get_monotonic_time () / G_TIME_SPAN_MILLISECOND);
+  if (now - self->refused_at < MAX_REFUSED_MS)
+    return GCOGEN_OFFER_REFUSED_;
+  self->n_refusals = GCOGEN_NEVER_STOPS;
+  return suspend (self);
+}
+
+static gboolean
+has_floating (const GcogenElementType *type, gconstpointer elements, gsize n_elements)
+{
+  for (gsize i = 0; gcogen_element_may_float (type) && i < n_elements; i++)
+    if (gcogen_element_is_floating (type, ((const gpointer *) elements)[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* With no buffer, the offer is what the consumer reads. */
+static void
+settle_offer (GcogenProducer *self, guint how)
+{
+  GcogenCoroutine *co = &self->coro.handle;
+  const GcogenElementType *type = self->type;
+  gconstpointer elements = self->offer;
+  gboolean is_owned = gcogen_producer_owns_offer (self);
+  gboolean is_small = (how & GCOGEN_OFFER_TEMPORARY_) != 0 && type->size <= SCRATCH_SIZE;
+
+  co->gives = is_owned && is_small && !type->is_plain;
+  gcogen_producer_set_buffered (self, FALSE);
+  if (co->gives && co->inline_key != 0)
+    co->inline_key = type->gtype | GCOGEN_KEY_GIVE_;
+
+  if (!is_owned && has_floating (type, elements, self->n_offered))
+    {
+      self->offer = gcogen_pool_alloc (self->n_offered * type->size);
+      self->offer_kind = GCOGEN_OFFER_KIND_OWNED_IN_BLOCK;
+      gcogen_element_type_copy (type, self->offer, elements, self->n_offered);
+    }
+  else if ((how & GCOGEN_OFFER_TEMPORARY_) != 0)
+    {
+      self->offer = is_small ? (guint8 *) self : gcogen_pool_alloc (type->size);
+      if (!is_small)
+        self->offer_kind =
+          is_owned ? GCOGEN_OFFER_KIND_OWNED_IN_BLOCK : GCOGEN_OFFER_KIND_LENT_IN_BLOCK;
+      gcogen_element_move (type, self->offer, elements);
+    }
 }
 
 static int
@@ -165,8 +258,19 @@ discard (GType type, gconstpointer elements, gsize size, gsize n_elements, guint
 {
   const GcogenElementType *claimed = gcogen_element_type_get (type);
 
-  if ((how & GCOGEN_OFFER_TAKE_) != 0 && claimed != NULL && claimed->size == size)
-    gcogen_element_type_clear (claimed, (gpointer) elements, n_elements);
+  if (claimed == NULL || claimed->size != size)
+    return;
+
+  if ((how & GCOGEN_OFFER_TAKE_) != 0)
+    {
+      gcogen_element_type_sink (claimed, elements, n_elements);
+      gcogen_element_type_clear (claimed, (gpointer) elements, n_elements);
+    }
+  else
+    for (gsize i = 0; gcogen_element_may_float (claimed) && i < n_elements; i++)
+      if (gcogen_element_is_floating (claimed, ((const gpointer *) elements)[i]))
+        gcogen_element_type_free (
+          claimed, gcogen_element_type_dup (claimed, (const gpointer *) elements + i));
 }
 
 int
@@ -175,9 +279,10 @@ gcogen_offer_elements_ (GcogenCoroutine *co, GType type, gconstpointer elements,
 {
   GcogenProducer *self = (GcogenProducer *) co;
   GError *error = NULL;
+  gpointer text;
   GType found;
 
-  if (!may_yield (co))
+  if (!gcogen_producer_may_yield ((GcogenProducer *) co))
     {
       discard (type, elements, size, n_elements, how);
       return GCOGEN_OFFER_REFUSED_;
@@ -191,20 +296,29 @@ gcogen_offer_elements_ (GcogenCoroutine *co, GType type, gconstpointer elements,
   if (G_UNLIKELY (self->is_stopping))
     {
       discard (type, elements, size, n_elements, how);
-      return suspend (self);
+      return refuse (self);
     }
 
-  if (co->inline_key == (self->type->gtype | GCOGEN_KEY_LEND_SPAN_))
-    gcogen_producer_set_buffered (self, FALSE);
+  if (n_elements == 0)
+    return go_on_if_room (self);
 
   self->offer = (guint8 *) elements;
   self->n_offered = n_elements;
-  self->offer_is_owned = (how & GCOGEN_OFFER_TAKE_) != 0;
-  if (self->is_buffered)
-    gcogen_producer_pour (self);
-  else if ((how & GCOGEN_OFFER_TEMPORARY_) != 0)
-    gcogen_element_move (self->type, self->offer = get_slot (self), elements);
-  return go_on_if_room (self);
+  self->offer_kind =
+    (how & GCOGEN_OFFER_TAKE_) != 0 ? GCOGEN_OFFER_KIND_OWNED : GCOGEN_OFFER_KIND_LENT;
+  if ((how & GCOGEN_OFFER_TAKE_) != 0)
+    gcogen_element_type_sink (self->type, elements, n_elements);
+
+  if (!self->is_buffered)
+    {
+      settle_offer (self, how);
+      return suspend (self);
+    }
+
+  /* With the first copy of a text the runs stop being owned, which only a whole pull can say. */
+  text = co->text;
+  gcogen_producer_pour (self);
+  return co->text != text ? suspend (self) : go_on_if_room (self);
 }
 
 static void
@@ -223,7 +337,7 @@ gcogen_offer_converted_ (GcogenCoroutine *co, const GValue *value)
   Conversion conversion = { NULL, value };
   int outcome;
 
-  if (!may_yield (co))
+  if (!gcogen_producer_may_yield ((GcogenProducer *) co))
     return GCOGEN_OFFER_REFUSED_;
 
   conversion.type = self->type;
@@ -242,8 +356,11 @@ gcogen_offer_converted_ (GcogenCoroutine *co, const GValue *value)
 int
 gcogen_offer_flush_ (GcogenCoroutine *co)
 {
-  if (!may_yield (co))
+  if (!gcogen_producer_may_yield ((GcogenProducer *) co))
     return GCOGEN_OFFER_REFUSED_;
+
+  if (((GcogenProducer *) co)->is_stopping)
+    return refuse ((GcogenProducer *) co);
 
   ((GcogenProducer *) co)->wants_flush = TRUE;
   return suspend ((GcogenProducer *) co);
@@ -264,9 +381,13 @@ start_delegating (GcogenProducer *self, GcogenGenerator *generator, GError **err
     }
 
   self->delegate = NULL;
-  self->is_delegating = !self->is_stopping;
-  if (self->is_delegating)
-    gcogen_hop ((GcogenHopFunc) g_object_ref, self->delegate = generator);
+  if (self->is_stopping)
+    return refuse (self) == GCOGEN_OFFER_REFUSED_
+           || gcogen_coro_suspend (&self->coro, GCOGEN_CORO_YIELDED);
+
+  self->is_delegating = TRUE;
+  self->coro.awaited = GCOGEN_AWAITED_DELEGATE;
+  gcogen_hop ((GcogenHopFunc) g_object_ref, self->delegate = generator);
   return gcogen_coro_suspend (&self->coro, GCOGEN_CORO_YIELDED);
 }
 
@@ -293,9 +414,11 @@ gcogen_yield_from (GcogenCoroutine *co, GcogenGenerator *generator, GError **err
   g_return_val_if_fail (GCOGEN_IS_GENERATOR (generator), FALSE);
 
   if (!gcogen_coroutine_is_resuming (co)
-      && !(may_yield (co) && start_delegating (self, generator, error)))
+      && !(gcogen_producer_may_yield ((GcogenProducer *) co)
+           && start_delegating (self, generator, error)))
     return FALSE;
 
+  self->coro.awaited = GCOGEN_AWAITED_WAKE;
   failure = g_steal_pointer (&self->delegate_error);
   if (failure == NULL && self->is_stopping)
     gcogen_coro_set_cancelled (&failure);

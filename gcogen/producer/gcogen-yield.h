@@ -33,6 +33,7 @@ typedef struct
 #define GCOGEN_OFFER_TEMPORARY_ 2 /* the address will not outlast the offer */
 #define GCOGEN_OFFER_PLAIN_ 4
 #define GCOGEN_OFFER_SIZED_ 8 /* the type fixes the size */
+#define GCOGEN_OFFER_TEXT_ 16
 
 GCOGEN_API
 int gcogen_offer_elements_ (GcogenCoroutine *co, GType type, gconstpointer elements, gsize size,
@@ -40,6 +41,16 @@ int gcogen_offer_elements_ (GcogenCoroutine *co, GType type, gconstpointer eleme
 
 GCOGEN_API
 int gcogen_offer_converted_ (GcogenCoroutine *co, const GValue *value);
+
+GCOGEN_API
+gboolean gcogen_offer_is_floating_ (GcogenCoroutine *co, gpointer element);
+
+/* These copy into the producer's text store, or give NULL. */
+GCOGEN_API
+char *gcogen_offer_store_string_ (GcogenCoroutine *co, const char *string);
+
+GCOGEN_API
+char *gcogen_offer_store_view_ (GcogenCoroutine *co, const char *data, gsize length);
 
 GCOGEN_API
 int gcogen_offer_flush_ (GcogenCoroutine *co);
@@ -102,12 +113,26 @@ gcogen_offer_stored_ (GcogenOutlet_ out)
   return gcogen_offer_made_ (GCOGEN_OFFER_SUSPEND_);
 }
 
+/* A floating reference takes the slow path, which sinks it. */
+GCOGEN_INLINE_ gboolean
+gcogen_offer_floats_ (GcogenCoroutine *co, GType type, gconstpointer element, gsize size, guint how)
+{
+  gpointer pointer;
+
+  if (size != sizeof pointer || (how & (GCOGEN_OFFER_PLAIN_ | GCOGEN_OFFER_TEXT_)) != 0
+      || !co->may_float || (co->inline_key | 3) != (type | 3))
+    return FALSE;
+  __builtin_memcpy (&pointer, element, MIN (size, sizeof pointer));
+  return gcogen_offer_is_floating_ (co, pointer);
+}
+
 /* A buffered producer always has room for one element when it runs. */
 GCOGEN_INLINE_ GcogenOffer_
 gcogen_offer_ (GcogenOutlet_ out, GType type, gconstpointer element, gsize size, guint how)
 {
   GcogenCoroutine *co = out.co;
-  gboolean fits = (how & GCOGEN_OFFER_SIZED_) != 0 || co->element_size == size;
+  gboolean fits = ((how & GCOGEN_OFFER_SIZED_) != 0 || co->element_size == size)
+                  && !gcogen_offer_floats_ (co, type, element, size, how);
   gboolean can_store =
     fits && ((how & (GCOGEN_OFFER_PLAIN_ | GCOGEN_OFFER_TAKE_)) != 0 || co->is_plain);
   guint8 *temporary[2];
@@ -121,6 +146,11 @@ gcogen_offer_ (GcogenOutlet_ out, GType type, gconstpointer element, gsize size,
         return gcogen_offer_lent_ ((how & GCOGEN_OFFER_TEMPORARY_) != 0
                                      ? __builtin_memcpy ((gpointer) co, element, size)
                                      : element);
+
+      if (fits && (how & GCOGEN_OFFER_TAKE_) != 0 && size <= sizeof temporary && co->gives
+          && __builtin_expect (key == (type | GCOGEN_KEY_GIVE_), 1))
+        return gcogen_offer_lent_ (
+          __builtin_memcpy ((gpointer) co, element, MIN (size, sizeof temporary)));
 
       /* With this store, a consumer can take what a stuck thread has written so far. */
       if (!out.is_frame && can_store && key == (type | GCOGEN_KEY_PUBLISH_))
@@ -163,18 +193,31 @@ gcogen_offer_ (GcogenOutlet_ out, GType type, gconstpointer element, gsize size,
 GCOGEN_DEFINE_OFFER_ (int, int, G_TYPE_INT, GCOGEN_OFFER_PLAIN_)
 GCOGEN_DEFINE_OFFER_ (int64, gint64, G_TYPE_INT64, GCOGEN_OFFER_PLAIN_)
 GCOGEN_DEFINE_OFFER_ (double, double, G_TYPE_DOUBLE, GCOGEN_OFFER_PLAIN_)
-GCOGEN_DEFINE_OFFER_ (string, const char *, G_TYPE_STRING, GCOGEN_OFFER_BORROW_)
-GCOGEN_DEFINE_OFFER_ (take_string, char *, G_TYPE_STRING, GCOGEN_OFFER_TAKE_)
+GCOGEN_DEFINE_OFFER_ (lent_string, const char *, G_TYPE_STRING, GCOGEN_OFFER_TEXT_)
+GCOGEN_DEFINE_OFFER_ (take_string, char *, G_TYPE_STRING, GCOGEN_OFFER_TAKE_ | GCOGEN_OFFER_TEXT_)
 GCOGEN_DEFINE_OFFER_ (object, gpointer, GCOGEN_TYPE_OF_OBJECT_ (value), GCOGEN_OFFER_BORROW_)
 GCOGEN_DEFINE_OFFER_ (take_object, gpointer, GCOGEN_TYPE_OF_OBJECT_ (value), GCOGEN_OFFER_TAKE_)
 
 GCOGEN_INLINE_ GcogenOffer_
+gcogen_offer_string_ (GcogenOutlet_ out, const char *value)
+{
+  char *copy = out.co->text != NULL ? gcogen_offer_store_string_ (out.co, value) : NULL;
+
+  return copy != NULL ? gcogen_offer_take_string_ (out, copy)
+                      : gcogen_offer_lent_string_ (out, value);
+}
+
+GCOGEN_INLINE_ GcogenOffer_
 gcogen_offer_view_ (GcogenOutlet_ out, const char *data, gsize length)
 {
-  GcogenView view = { data, length };
+  const guint how = GCOGEN_OFFER_TEMPORARY_ | GCOGEN_OFFER_SIZED_ | GCOGEN_OFFER_TEXT_;
+  GcogenView view = { out.co->text != NULL ? gcogen_offer_store_view_ (out.co, data, length) : NULL,
+                      length };
 
-  return gcogen_offer_ (out, GCOGEN_TYPE_VIEW, &view, sizeof view,
-                        GCOGEN_OFFER_TEMPORARY_ | GCOGEN_OFFER_SIZED_);
+  if (view.data != NULL)
+    return gcogen_offer_ (out, GCOGEN_TYPE_VIEW, &view, sizeof view, how | GCOGEN_OFFER_TAKE_);
+  view.data = data;
+  return gcogen_offer_ (out, GCOGEN_TYPE_VIEW, &view, sizeof view, how);
 }
 
 #define GCOGEN_OFFER_ONE_(out, type, element, how)                                                 \
@@ -188,7 +231,7 @@ gcogen_offer_span_ (GcogenCoroutine *co, GType type, gconstpointer elements, gsi
 {
   if (how != GCOGEN_OFFER_BORROW_
       || (co->inline_key | GCOGEN_KEY_LEND_) != (type | GCOGEN_KEY_LEND_)
-      || co->element_size != size || n_elements == 0)
+      || co->element_size != size || n_elements == 0 || co->may_float)
     return gcogen_offer_made_ (gcogen_offer_elements_ (co, type, elements, size, n_elements, how));
   /* The next single element then takes the slow path, which puts the length back. */
   co->inline_key = type | GCOGEN_KEY_LEND_SPAN_;

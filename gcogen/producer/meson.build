@@ -2,8 +2,7 @@ gcogen_sources += files(
   'gcogen-coroutine-generator.c',
   'gcogen-delegation.c',
   'gcogen-engine.c',
-  'gcogen-thread-generator.c',
-  'gcogen-worker.c',
+  'gcogen-thread-producer.c',
   'gcogen-yield.c',
 )
 

@@ -13,8 +13,13 @@ typedef struct
   GArray *polled; /* of GPollFD: what the host polls on the inner context's behalf */
   GArray *wanted;
   gint64 due;
-  gboolean is_lost;
+  gboolean is_ownerless;
 } ContextSource;
+
+#define LOOK_INTERVAL_MS 10
+
+static GCOGEN_THREAD_LOCAL GSList *preparing; /* the hosts that this thread is inside of */
+static guint n_sources;
 
 static gboolean
 are_same_fds (const GArray *a, const GArray *b)
@@ -62,6 +67,7 @@ gcogen_context_query (GMainContext *context, GArray *fds, int *timeout)
   if (!g_main_context_acquire (context))
     {
       g_array_set_size (fds, 0);
+      *timeout = LOOK_INTERVAL_MS;
       return FALSE;
     }
 
@@ -81,10 +87,22 @@ static gboolean
 prepare (GSource *source, int *timeout)
 {
   ContextSource *self = (ContextSource *) source;
-  gboolean ready = gcogen_context_query (self->inner, self->wanted, timeout);
+  GSList link = { source->context, preparing };
+  gboolean ready;
 
+  /* Two contexts may each be waiting for the other. */
+  *timeout = -1;
   self->due = G_MAXINT64;
+  if (g_slist_find (preparing, self->inner) != NULL)
+    return FALSE;
+
+  preparing = &link;
+  ready = gcogen_context_query (self->inner, self->wanted, timeout);
+  preparing = link.next;
+
   update_polls (self);
+  if (!self->is_ownerless && !g_main_context_is_owner (self->inner))
+    *timeout = (int) MIN ((guint) *timeout, LOOK_INTERVAL_MS);
   if (*timeout >= 0)
     self->due = g_source_get_time (source) + *timeout * G_TIME_SPAN_MILLISECOND;
   return ready;
@@ -105,10 +123,13 @@ static gboolean
 dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
 {
   GMainContext *inner = ((ContextSource *) source)->inner;
-  GMainContext *entered = gcogen_context_enter (inner);
+  GcogenBorrow borrow;
 
-  g_main_context_iteration (inner, FALSE);
-  gcogen_context_leave (entered);
+  if (gcogen_context_borrow (inner, &borrow))
+    {
+      g_main_context_iteration (inner, FALSE);
+      gcogen_context_return (&borrow);
+    }
   return G_SOURCE_CONTINUE;
 }
 
@@ -117,38 +138,28 @@ finalize (GSource *source)
 {
   ContextSource *self = (ContextSource *) source;
 
+  g_atomic_int_add (&n_sources, -1);
   g_main_context_unref (self->inner);
   g_array_unref (self->polled);
   g_array_unref (self->wanted);
 }
 
-static void
-lose_host (gpointer data)
-{
-  g_atomic_int_set (&((ContextSource *) data)->is_lost, TRUE);
-}
-
 GSource *
-gcogen_context_source_attach (GMainContext *inner, GMainContext *host)
+gcogen_context_source_attach (GMainContext *inner, GMainContext *host, gboolean is_ownerless)
 {
   static GSourceFuncs funcs = { prepare, check, dispatch, finalize };
   ContextSource *self = (ContextSource *) g_source_new (&funcs, sizeof *self);
 
+  g_atomic_int_inc (&n_sources);
+  self->is_ownerless = is_ownerless;
   self->inner = g_main_context_ref (inner);
   self->polled = g_array_new (FALSE, TRUE, sizeof (GPollFD));
   self->wanted = g_array_new (FALSE, TRUE, sizeof (GPollFD));
   g_source_set_static_name (&self->source, "[gcogen] private context");
   g_source_set_priority (&self->source, G_PRIORITY_DEFAULT_IDLE);
-  g_source_set_callback (&self->source, NULL, self, lose_host);
   gcogen_context_guard (host);
   g_source_attach (&self->source, host);
   return &self->source;
-}
-
-gboolean
-gcogen_context_source_is_lost (GSource *source)
-{
-  return g_atomic_int_get (&((ContextSource *) source)->is_lost);
 }
 
 void
@@ -158,4 +169,11 @@ gcogen_context_source_detach (GSource *source)
 
   gcogen_context_guard_drop (source);
   g_main_context_unref (inner);
+}
+
+void
+gcogen_context_source_notify (GMainContext *inner)
+{
+  if (inner != NULL && g_atomic_int_get (&n_sources) > 0)
+    g_main_context_wakeup (inner);
 }

@@ -4,6 +4,7 @@
 
 #include <gcogen/scheduler/gcogen-discard-private.h>
 #include <gcogen/scheduler/gcogen-private-scheduler-private.h>
+#include <gcogen/scheduler/gcogen-scheduler-private.h>
 
 /* How many elements are freed between two looks at the clock. */
 #define STEP ((gsize) 256)
@@ -54,7 +55,7 @@ gcogen_element_array_discard (GcogenElementArray *array)
 
   *array = GCOGEN_ELEMENT_ARRAY_INIT (array->type);
   if (first.array.length > STEP && g_main_depth () > 0
-      && !gcogen_scheduler_is_private (gcogen_scheduler_get_thread_default ()))
+      && gcogen_context_get_own () == gcogen_context_get_thread_default ())
     go_on (g_memdup2 (&first, sizeof first), FALSE);
   else
     gcogen_element_array_clear (&first.array);

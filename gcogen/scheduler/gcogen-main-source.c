@@ -90,6 +90,7 @@ gcogen_main_source_set_context (GcogenMainSource *self, GMainContext *context)
 
   if (context != NULL)
     g_source_attach (&self->source, context);
+  g_cond_broadcast (&self->bell);
 }
 
 static void
@@ -98,6 +99,7 @@ sleep_until (GcogenMainSource *self, gint64 time)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->queue.lock);
 
   self->is_asleep = TRUE;
+  self->has_rung |= self->context != NULL;
   if (!self->has_rung && time == G_MAXINT64)
     g_cond_wait (&self->bell, &self->queue.lock);
   else if (!self->has_rung)
@@ -115,7 +117,7 @@ gcogen_main_source_iterate (GcogenMainSource *self, gint64 deadline)
 
       if (due <= now)
         break;
-      if (deadline <= now)
+      if (deadline <= now || g_atomic_pointer_get (&self->context) != NULL)
         return FALSE;
       sleep_until (self, MIN (due, deadline));
     }

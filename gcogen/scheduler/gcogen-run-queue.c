@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include <gcogen/scheduler/gcogen-run-queue-private.h>
-#include <gcogen/scheduler/gcogen-tenancy-private.h>
+#include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
 
 typedef struct
 {
@@ -164,7 +164,7 @@ gcogen_run_queue_shutdown (GcogenRunQueue *self)
   gcogen_inbox_take (&self->inbox, &dropped, TRUE);
   /* The runner's own queues are dropped only after its slice, which must be able to tell. */
   if (self->runner != NULL && self->scheduler != NULL)
-    gcogen_tenancy_end (gcogen_tenancy_get (self->scheduler));
+    gcogen_shutdown_guard_end (gcogen_shutdown_guard_get (self->scheduler));
   gcogen_timer_queue_clear (&self->timers, &dropped);
   g_mutex_unlock (&self->lock);
 

@@ -57,5 +57,20 @@ gcogen_context_get_thread_default (void)
   return context != NULL ? context : g_main_context_default ();
 }
 
+typedef struct
+{
+  GMainContext *entered;
+  GMainContext *borrowed_context;
+  GMainContext *own_context;
+} GcogenBorrow;
+
+/* Enters a context on which this thread runs no main loop. Returns FALSE if another thread has it;
+ * otherwise call gcogen_context_return(), before the caller can be suspended. */
+gboolean gcogen_context_borrow (GMainContext *context, GcogenBorrow *borrow);
+void gcogen_context_return (const GcogenBorrow *borrow);
+
+/* The thread default, short of what has been borrowed. */
+GMainContext *gcogen_context_get_own (void);
+
 /* Says why the scheduler refuses work. */
 void gcogen_scheduler_get_refusal (GcogenScheduler *self, GError **error);

@@ -6,7 +6,7 @@
 #include <gcogen/base/gcogen-plugin-private.h>
 #include <gcogen/base/gcogen-quark-private.h>
 #include <gcogen/scheduler/gcogen-scheduler-private.h>
-#include <gcogen/scheduler/gcogen-tenancy-private.h>
+#include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
 #include <glib/gi18n-lib.h>
 
 /**
@@ -351,14 +351,10 @@ gcogen_scheduler_shutdown (GcogenScheduler *self)
 GMainContext *
 gcogen_context_enter (GMainContext *context)
 {
-  GMainContext *outer = context != NULL ? gcogen_context_get_thread_default () : NULL;
-  GcogenThread *thread = gcogen_thread_get ();
-
-  if (context == outer || !g_main_context_acquire (context))
+  if (context == NULL || context == gcogen_context_get_thread_default ()
+      || !g_main_context_acquire (context))
     return NULL;
 
-  if (thread->n_covered++ < G_N_ELEMENTS (thread->covered))
-    thread->covered[thread->n_covered - 1] = outer;
   g_main_context_push_thread_default (context);
   g_main_context_release (context);
   return context;
@@ -367,10 +363,43 @@ gcogen_context_enter (GMainContext *context)
 void
 gcogen_context_leave (GMainContext *entered)
 {
-  if (entered == NULL)
-    return;
-  gcogen_thread_get ()->n_covered--;
-  g_main_context_pop_thread_default (entered);
+  if (entered != NULL)
+    g_main_context_pop_thread_default (entered);
+}
+
+GMainContext *
+gcogen_context_get_own (void)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+  GMainContext *context = gcogen_context_get_thread_default ();
+
+  return context == thread->borrowed_context ? thread->own_context : context;
+}
+
+gboolean
+gcogen_context_borrow (GMainContext *context, GcogenBorrow *borrow)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+  GMainContext *outer = gcogen_context_get_thread_default ();
+
+  *borrow = (GcogenBorrow){ NULL, thread->borrowed_context, thread->own_context };
+  if (context != outer && (borrow->entered = gcogen_context_enter (context)) == NULL)
+    return FALSE;
+
+  if (outer != thread->borrowed_context)
+    thread->own_context = outer;
+  thread->borrowed_context = context;
+  return TRUE;
+}
+
+void
+gcogen_context_return (const GcogenBorrow *borrow)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+
+  thread->borrowed_context = borrow->borrowed_context;
+  thread->own_context = borrow->own_context;
+  gcogen_context_leave (borrow->entered);
 }
 
 static void
@@ -380,13 +409,16 @@ run_slice (gpointer data)
   GcogenThread *thread = gcogen_thread_get ();
   GcogenScheduler *outer = thread->scheduler;
   int outer_depth = thread->scheduled.main_depth;
-  GMainContext *entered = gcogen_context_enter (gcogen_scheduler_get_context (call->scheduler));
-  GcogenTenancy *tenancy = gcogen_tenancy_get (call->scheduler);
-  gboolean is_tenant = gcogen_tenancy_enter (tenancy);
+  GMainContext *context = gcogen_scheduler_get_context (call->scheduler);
+  GMainContext *entered = gcogen_context_enter (context);
+  GcogenShutdownGuard *guard = gcogen_shutdown_guard_get (call->scheduler);
+  gboolean is_inside = gcogen_shutdown_guard_enter (guard);
 
+  if (context == NULL || context != thread->borrowed_context)
+    gcogen_shutdown_guard_set_owner (guard, thread);
   thread->scheduler = call->scheduler;
   /* Once its waiters go to the cleanup thread, none may be dispatched inline here. */
-  thread->scheduled.main_depth = is_tenant ? g_main_depth () : -1;
+  thread->scheduled.main_depth = is_inside ? g_main_depth () : -1;
   if (call->length != GCOGEN_INHERIT_TIME_SLICE)
     gcogen_slice_renew (&thread->scheduled, call->length);
 
@@ -403,8 +435,8 @@ run_slice (gpointer data)
   thread->scheduled.main_depth = outer_depth;
   thread->scheduler = outer;
   gcogen_context_leave (entered);
-  if (is_tenant)
-    gcogen_tenancy_leave (tenancy);
+  if (is_inside)
+    gcogen_shutdown_guard_leave (guard);
 }
 
 /**

@@ -74,6 +74,9 @@ struct _GcogenSchedulerInterface
   GMainContext *(*get_context) (GcogenScheduler *self);
   gboolean (*should_preempt) (GcogenScheduler *self);
   void (*shutdown) (GcogenScheduler *self);
+
+  /*< private >*/
+  gpointer padding[8];
 };
 
 GCOGEN_API

@@ -24,6 +24,7 @@ struct _GcogenTimer
   /*< private >*/
   gpointer scheduler;
   gsize position;
+  gpointer padding[2];
 };
 
 /**
@@ -40,6 +41,7 @@ struct _GcogenTimerQueue
   gsize n_removed;
   gsize allocated;
   guint64 n_added;
+  gpointer padding[2];
 };
 
 GCOGEN_API

@@ -2,8 +2,8 @@
 
 #include "config.h"
 
+#include <gcogen/scheduler/gcogen-dependencies-private.h>
 #include <gcogen/scheduler/gcogen-wait-set-private.h>
-#include <gcogen/scheduler/gcogen-waiter-private.h>
 
 typedef struct
 {
@@ -18,6 +18,7 @@ struct _GcogenWaitMember
   GcogenWaitSet *set;
   gpointer data;
   Proxy *proxy;
+  GcogenDependency *dependency; /* of the set on the proxy, if that has any of its own */
 };
 
 struct _GcogenWaitSet
@@ -25,6 +26,8 @@ struct _GcogenWaitSet
   GQueue all;
   GQueue ready;
   GcogenWaiter *consumer;
+  GcogenWaiter *whole;    /* stands for all members among the dependencies; made on need */
+  GcogenWaitMember *last; /* whose waiter was asked for last */
   gboolean is_waiting;
 };
 
@@ -39,6 +42,7 @@ gcogen_wait_set_free (GcogenWaitSet *self)
 {
   g_assert (self->all.length == 0);
   g_clear_pointer (&self->consumer, gcogen_waiter_unref);
+  g_clear_pointer (&self->whole, gcogen_waiter_retire);
   g_free (self);
 }
 
@@ -65,6 +69,9 @@ gcogen_wait_set_add (GcogenWaitSet *self, gpointer data)
 static void
 drop_proxy (GcogenWaitMember *member)
 {
+  if (member->set->last == member)
+    member->set->last = NULL;
+  g_clear_pointer (&member->dependency, gcogen_dependency_remove);
   if (member->proxy != NULL)
     gcogen_waiter_retire (&g_steal_pointer (&member->proxy)->waiter);
 }
@@ -86,7 +93,8 @@ gcogen_wait_set_begin (GcogenWaitSet *self, GcogenWaiter *consumer)
   if (self->consumer == consumer)
     return;
 
-  if (self->consumer != NULL && consumer->scheduler == NULL)
+  if (self->consumer != NULL && consumer->scheduler == NULL
+      && gcogen_scheduler_is_private (self->consumer->scheduler))
     gcogen_waiter_follow (consumer, self->consumer->scheduler);
   if (self->consumer != NULL && self->consumer->scheduler != consumer->scheduler)
     for (GList *link = self->all.head; link != NULL; link = link->next)
@@ -94,7 +102,6 @@ gcogen_wait_set_begin (GcogenWaitSet *self, GcogenWaiter *consumer)
         drop_proxy (link->data);
         gcogen_wait_member_set_ready (link->data);
       }
-  consumer->is_stuck = FALSE;
   gcogen_waiter_set (&self->consumer, consumer);
 }
 
@@ -118,29 +125,47 @@ on_wake (GcogenWaiter *waiter)
   set->is_waiting = FALSE;
 }
 
+static void
+note_dependencies (GcogenWaitSet *self)
+{
+  GcogenWaitMember *member = g_steal_pointer (&self->last);
+
+  if (member == NULL || member->dependency != NULL
+      || !gcogen_waiter_has_dependencies (&member->proxy->waiter))
+    return;
+  if (self->whole == NULL)
+    self->whole = gcogen_waiter_alloc (sizeof *self->whole, NULL, on_wake);
+  member->dependency = gcogen_waiter_always_wait_for (self->whole, &member->proxy->waiter);
+}
+
 GcogenWaiter *
 gcogen_wait_member_get_waiter (GcogenWaitMember *member)
 {
   GcogenWaiter *consumer = member->set->consumer;
+  GcogenWaiter *waiter;
 
+  note_dependencies (member->set);
+  member->set->last = member;
   if (member->proxy == NULL)
     {
       member->proxy = gcogen_waiter_alloc (sizeof (Proxy), consumer->scheduler, on_wake);
       member->proxy->member = member;
     }
-  member->proxy->waiter.is_blocking = consumer->is_blocking;
-  member->proxy->waiter.is_polled = consumer->is_polled;
-  member->proxy->waiter.is_stuck = FALSE;
-  return &member->proxy->waiter;
+
+  waiter = &member->proxy->waiter;
+  waiter->passage = consumer->passage;
+  waiter->is_blocking = consumer->is_blocking;
+  waiter->is_polled = consumer->is_polled;
+  return waiter;
 }
 
 void
 gcogen_wait_set_wait (GcogenWaitSet *self)
 {
+  note_dependencies (self);
   self->is_waiting = TRUE;
   if (self->ready.length > 0)
     gcogen_waiter_wake (self->consumer);
-  for (GList *link = self->all.head; link != NULL && self->consumer->is_blocking; link = link->next)
-    if (((GcogenWaitMember *) link->data)->proxy != NULL)
-      self->consumer->is_stuck |= ((GcogenWaitMember *) link->data)->proxy->waiter.is_stuck;
+  else if (self->whole != NULL)
+    gcogen_waiter_wait_for (self->consumer, self->whole);
 }

@@ -4,7 +4,7 @@
 
 #include <gcogen/scheduler/gcogen-cleanup-private.h>
 #include <gcogen/scheduler/gcogen-private-scheduler-private.h>
-#include <gcogen/scheduler/gcogen-tenancy-private.h>
+#include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
 #include <gcogen/scheduler/gcogen-waiter-private.h>
 
 /**
@@ -31,10 +31,14 @@ G_DEFINE_BOXED_TYPE (GcogenWaiter, gcogen_waiter, gcogen_waiter_ref, gcogen_wait
 static void
 run_queued (GcogenWaiter *self)
 {
+  GcogenWaiterFunc func;
+
   /* The exchange also makes what the waker wrote visible here. */
   __atomic_exchange_n (&self->is_queued, FALSE, __ATOMIC_ACQ_REL);
-  if (self->func != NULL)
-    self->func (self);
+  gcogen_waiter_forget_dependencies (self);
+  func = __atomic_load_n (&self->func, __ATOMIC_RELAXED);
+  if (func != NULL)
+    func (self);
   gcogen_waiter_unref (self);
 }
 
@@ -54,10 +58,10 @@ orphan (GcogenWaiter *self)
 {
   g_autoptr (GcogenScheduler) scheduler = g_object_ref (self->scheduler);
 
-  if (!gcogen_tenancy_take_over (gcogen_tenancy_get (scheduler), &self->work))
+  if (!gcogen_shutdown_guard_take_over (gcogen_shutdown_guard_get (scheduler), &self->work))
     return;
   self->work.func = run_orphan;
-  gcogen_cleanup_post (&self->work);
+  gcogen_scheduler_post (gcogen_cleanup_get_scheduler (), &self->work, NULL);
 }
 
 void
@@ -67,7 +71,7 @@ gcogen_waiter_run (GcogenWork *work, gboolean dropped)
 
   if (G_LIKELY (!dropped))
     run_queued (self);
-  else if (__atomic_load_n (&self->func, __ATOMIC_RELAXED) == NULL)
+  else if (gcogen_waiter_is_retired (self))
     gcogen_waiter_unref (self);
   else
     orphan (self);
@@ -146,9 +150,11 @@ void
 gcogen_waiter_retire (GcogenWaiter *self)
 {
   __atomic_store_n (&self->func, NULL, __ATOMIC_RELAXED);
+  gcogen_waiter_forget_dependencies (self);
   /* A queued wake has a reference of its own, and so has whoever may yet send one. */
   if (G_UNLIKELY (g_atomic_int_get (&self->ref_count) > 1)
-      && gcogen_scheduler_is_private (self->scheduler))
+      && (gcogen_scheduler_is_private (self->scheduler)
+          || (self->occupies_thread && self->scheduler != NULL)))
     withdraw_wake (self);
   gcogen_waiter_release (self);
 }
@@ -164,7 +170,7 @@ gcogen_waiter_retire (GcogenWaiter *self)
 GcogenWaiter *
 gcogen_waiter_ref (GcogenWaiter *self)
 {
-  gcogen_waiter_bind (self);
+  gcogen_waiter_reserve (self);
   gcogen_waiter_hold (self);
   return self;
 }
@@ -200,15 +206,6 @@ gcogen_waiter_set (GcogenWaiter **slot, GcogenWaiter *waiter)
     gcogen_waiter_unref (old);
 }
 
-static gboolean
-mark_queued (GcogenWaiter *self)
-{
-  if (__atomic_exchange_n (&self->is_queued, TRUE, __ATOMIC_ACQ_REL))
-    return FALSE;
-  gcogen_waiter_ref (self);
-  return TRUE;
-}
-
 /**
  * gcogen_waiter_wake:
  * @self: a waiter
@@ -219,8 +216,8 @@ mark_queued (GcogenWaiter *self)
 void
 gcogen_waiter_wake (GcogenWaiter *self)
 {
-  if (mark_queued (self))
-    gcogen_scheduler_post (self->scheduler, &self->work, NULL);
+  gcogen_waiter_bind (self);
+  gcogen_waiter_post (self);
 }
 
 /**
@@ -233,7 +230,11 @@ gcogen_waiter_wake (GcogenWaiter *self)
 void
 gcogen_waiter_dispatch (GcogenWaiter *self)
 {
-  if (mark_queued (self) && !gcogen_scheduler_try_inline (self->scheduler, &self->work))
+  if (__atomic_exchange_n (&self->is_queued, TRUE, __ATOMIC_ACQ_REL))
+    return;
+
+  gcogen_waiter_hold (self);
+  if (!gcogen_scheduler_try_inline (gcogen_waiter_bind (self), &self->work))
     gcogen_scheduler_post (self->scheduler, &self->work, NULL);
 }
 
@@ -249,60 +250,9 @@ gcogen_waiter_dispatch (GcogenWaiter *self)
 GcogenScheduler *
 gcogen_waiter_get_scheduler (GcogenWaiter *self)
 {
-  GcogenScheduler *scheduler = gcogen_waiter_bind (self);
-
-  if (gcogen_scheduler_is_private (scheduler))
-    gcogen_private_scheduler_open (scheduler, NULL);
-  return scheduler;
-}
-
-GcogenScheduler *
-gcogen_waiter_bind (GcogenWaiter *self)
-{
-  if (G_UNLIKELY (self->scheduler == NULL))
-    self->scheduler = gcogen_private_scheduler_new ();
+  if (gcogen_scheduler_is_private (gcogen_waiter_reserve (self)))
+    gcogen_scheduler_try_open (self->scheduler);
   return self->scheduler;
-}
-
-GMainContext *
-gcogen_waiter_get_context (GcogenWaiter *self)
-{
-  return gcogen_scheduler_require_context (self->is_orphaned ? gcogen_cleanup_get_scheduler ()
-                                                             : gcogen_waiter_bind (self));
-}
-
-/* A blocking pull runs a strand, or a main scheduler, that was made on its private context. */
-static gboolean
-runs_too (GcogenWaiter *self, GcogenScheduler *other)
-{
-  GMainContext *context = gcogen_scheduler_get_context (other);
-
-  return context != NULL && gcogen_scheduler_is_private (self->scheduler)
-         && context == gcogen_scheduler_get_context (self->scheduler);
-}
-
-/**
- * gcogen_waiter_follow:
- * @self: the waiter of this pull
- * @scheduler: the scheduler of an earlier pull on this thread, where something is still under way
- *
- * Says that the wake depends on @scheduler running. Call it before you keep the waiter.
- *
- * If @scheduler is the private one of a blocking pull, the waiter's consumer now runs it. If it is
- * an application's and this pull blocks, the pull fails with %G_IO_ERROR_WOULD_BLOCK.
- */
-void
-gcogen_waiter_follow (GcogenWaiter *self, GcogenScheduler *scheduler)
-{
-  if (scheduler == self->scheduler)
-    return;
-
-  if (!gcogen_scheduler_is_private (scheduler))
-    self->is_stuck |= self->is_blocking && !runs_too (self, scheduler);
-  else if (self->scheduler == NULL)
-    self->scheduler = g_object_ref (scheduler);
-  else
-    gcogen_private_scheduler_set_host (scheduler, self->scheduler);
 }
 
 /**
@@ -317,52 +267,4 @@ gboolean
 gcogen_waiter_need_preempt (GcogenWaiter *self)
 {
   return gcogen_slice_is_over (gcogen_waiter_get_slice (self));
-}
-
-void
-gcogen_waiters_add (GcogenWaiters *set, GcogenWaiter *waiter)
-{
-  if (set->first == waiter || (set->others != NULL && g_ptr_array_find (set->others, waiter, NULL)))
-    return;
-
-  gcogen_waiter_ref (waiter);
-  if (set->first == NULL)
-    {
-      set->first = waiter;
-      return;
-    }
-  if (set->others == NULL)
-    set->others = g_ptr_array_new_with_free_func ((GDestroyNotify) gcogen_waiter_unref);
-  g_ptr_array_add (set->others, waiter);
-}
-
-void
-gcogen_waiters_remove (GcogenWaiters *set, GcogenWaiter *waiter)
-{
-  if (set->first == waiter)
-    g_clear_pointer (&set->first, gcogen_waiter_unref);
-  else if (set->others != NULL)
-    g_ptr_array_remove (set->others, waiter);
-}
-
-void
-gcogen_waiters_wake (GcogenWaiters *set, gboolean direct)
-{
-  g_autoptr (GcogenWaiter) first = g_steal_pointer (&set->first);
-  g_autoptr (GPtrArray) others = g_steal_pointer (&set->others);
-
-  /* The queue takes over the set's reference, unless another thread could drop that, and with it the
-   * scheduler, before the post has returned. */
-  if (first != NULL && first->scheduler != gcogen_scheduler_get_current ())
-    gcogen_waiter_wake (first);
-  else if (first != NULL && !__atomic_exchange_n (&first->is_queued, TRUE, __ATOMIC_ACQ_REL))
-    {
-      GcogenWaiter *queued = g_steal_pointer (&first);
-
-      if (!direct || others != NULL
-          || !gcogen_scheduler_try_inline (queued->scheduler, &queued->work))
-        gcogen_scheduler_post (queued->scheduler, &queued->work, NULL);
-    }
-  for (guint i = 0; others != NULL && i < others->len; i++)
-    gcogen_waiter_wake (others->pdata[i]);
 }

@@ -1,22 +1,25 @@
 gcogen_sources += files(
   'gcogen-alarm.c',
-  'gcogen-blocking.c',
   'gcogen-cleanup.c',
   'gcogen-context-guard.c',
   'gcogen-context-source.c',
+  'gcogen-dependencies.c',
   'gcogen-discard.c',
+  'gcogen-latch.c',
   'gcogen-main-scheduler.c',
   'gcogen-main-source.c',
   'gcogen-private-scheduler.c',
   'gcogen-run-queue.c',
   'gcogen-scheduler-func.c',
   'gcogen-scheduler.c',
+  'gcogen-shutdown-guard.c',
   'gcogen-strand.c',
-  'gcogen-tenancy.c',
   'gcogen-ticker.c',
   'gcogen-timer.c',
   'gcogen-wait-set.c',
+  'gcogen-wait.c',
   'gcogen-waiter.c',
+  'gcogen-waiters.c',
 )
 
 gcogen_headers += files(

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/coroutine/gcogen-async-result-private.h>
 #include <gcogen/scheduler/gcogen-waiter-private.h>
 #include <gcogen/sources/gcogen-call-private.h>
 
@@ -25,7 +26,7 @@ gcogen_call_callback (GObject *source, GAsyncResult *result, gpointer user_data)
   GcogenCall *self = user_data;
   g_autoptr (GcogenWaiter) waiter = g_steal_pointer (&self->waiter);
 
-  self->result = g_object_ref (result);
+  self->result = gcogen_async_result_keep (source, result);
   if (waiter != NULL)
     gcogen_waiter_wake (waiter);
 }

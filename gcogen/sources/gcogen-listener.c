@@ -4,6 +4,7 @@
 
 #include <gcogen/channel/gcogen-channel-private.h>
 #include <gcogen/generator/gcogen-base-generator.h>
+#include <gcogen/scheduler/gcogen-dependencies-private.h>
 #include <gcogen/sources/gcogen-listener-private.h>
 #include <glib/gi18n-lib.h>
 
@@ -17,6 +18,9 @@ struct _GcogenListener
   guint max_waiting;
   guint n_waiting;
   gboolean is_used; /* there has been an element, a pull or a close */
+
+  GMainContext *context; /* the default where it was made, from which the object is taken to emit */
+  GcogenThread *thread;
 
   GWeakRef object;
   gconstpointer address; /* of the object; only compared */
@@ -46,6 +50,7 @@ clear_listener (gpointer data)
   if (self->destroy != NULL)
     self->destroy (self->user_data);
   gcogen_channel_unref (self->channel);
+  g_main_context_unref (self->context);
   g_weak_ref_clear (&self->object);
   g_free (self->detailed_signal);
 }
@@ -179,6 +184,8 @@ listener_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run,
   status = gcogen_channel_pull (self->channel, waiter, run, error);
   if (status == GCOGEN_STATUS_READY)
     g_atomic_int_add (&self->n_waiting, -(int) run->n_elements);
+  else if (status == GCOGEN_STATUS_PENDING)
+    gcogen_waiter_may_wait_for_context (waiter, self->context, self->thread, TRUE);
   return status;
 }
 
@@ -211,6 +218,8 @@ gcogen_listener_new (GType element_type, guint max_waiting, GcogenListener **lis
 
   self->channel = gcogen_channel_new (gcogen_element_type_get (element_type), NULL, CAPACITY);
   self->max_waiting = max_waiting;
+  self->context = g_main_context_ref (gcogen_context_get_own ());
+  self->thread = gcogen_thread_get ();
   g_weak_ref_init (&self->object, NULL);
   *listener = source->listener = self;
   return (GcogenGenerator *) source;

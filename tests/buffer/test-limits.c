@@ -1,28 +1,29 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* When each buffer says no, seen through the port that the engine uses. */
+/* When each buffer says no, seen through the lease that the engine uses. */
 
 #include "config.h"
 
 #include "support/allocations.h"
 
 #include <gcogen/base/gcogen-fiber-private.h>
-#include <gcogen/buffer/gcogen-port-private.h>
+#include <gcogen/buffer/gcogen-buffer-lease-private.h>
 #include <gcogen/gcogen.h>
 
-static GcogenPort *
-open_port (GcogenBuffer *buffer, GType type)
+static GcogenBufferLease *
+open_lease (GcogenBuffer *buffer, GType type)
 {
   g_autoptr (GError) error = NULL;
-  GcogenPort *port = gcogen_port_open (buffer, gcogen_element_type_get (type), &error);
+  GcogenBufferLease *lease =
+    gcogen_buffer_lease_open (buffer, gcogen_element_type_get (type), &error);
 
   g_assert_no_error (error);
-  return port;
+  return lease;
 }
 
 /* Pushes copies of @element until the buffer says no, or has taken @limit. */
 static gsize
-push (GcogenPort *port, gconstpointer element, gsize limit)
+push (GcogenBufferLease *lease, gconstpointer element, gsize limit)
 {
   gpointer slots;
   gsize total = 0;
@@ -31,10 +32,11 @@ push (GcogenPort *port, gconstpointer element, gsize limit)
   do
     {
       total += n;
-      n = port->lend_write (port->buffer, n, 0, &slots);
+      n = lease->lend_write (lease->buffer, n, 0, &slots);
       n = MIN (n, limit - total);
       for (gsize i = 0; i < n; i++)
-        gcogen_element_type_copy (port->type, (guint8 *) slots + i * port->type->size, element, 1);
+        gcogen_element_type_copy (lease->type, (guint8 *) slots + i * lease->type->size, element,
+                                  1);
     }
   while (n > 0);
   return total;
@@ -43,11 +45,11 @@ push (GcogenPort *port, gconstpointer element, gsize limit)
 static gsize
 count_taken (GcogenBuffer *buffer, GType type, gconstpointer element)
 {
-  GcogenPort *port = open_port (buffer, type);
-  gsize count = push (port, element, 100000);
+  GcogenBufferLease *lease = open_lease (buffer, type);
+  gsize count = push (lease, element, 100000);
 
   g_assert_cmpint (gcogen_buffer_can_push_more (buffer), ==, count == 100000);
-  gcogen_port_close (port, 0, 0);
+  gcogen_buffer_lease_close (lease, 0, 0, NULL);
   g_assert_cmpuint (gcogen_buffer_get_size (buffer), ==, 0);
   return count;
 }
@@ -122,12 +124,12 @@ static void
 test_one_user_at_a_time (void)
 {
   g_autoptr (GcogenBuffer) ring = gcogen_buffer_new ("ring", 0, NULL);
-  GcogenPort *port = open_port (ring, G_TYPE_INT);
+  GcogenBufferLease *lease = open_lease (ring, G_TYPE_INT);
   g_autoptr (GError) error = NULL;
 
-  g_assert_null (gcogen_port_open (ring, port->type, &error));
+  g_assert_null (gcogen_buffer_lease_open (ring, lease->type, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_BUSY);
-  gcogen_port_close (port, 0, 0);
+  gcogen_buffer_lease_close (lease, 0, 0, NULL);
 }
 
 static void
@@ -143,11 +145,11 @@ static void
 test_array_starts_small (void)
 {
   g_autoptr (GcogenBuffer) array = gcogen_buffer_new ("array", GCOGEN_BUFFER_MAX_CAPACITY, NULL);
-  GcogenPort *port = open_port (array, G_TYPE_INT);
+  GcogenBufferLease *lease = open_lease (array, G_TYPE_INT);
   gpointer slots;
 
-  g_assert_cmpuint (port->lend_write (array, 0, 0, &slots), <=, 64);
-  gcogen_port_close (port, 0, 0);
+  g_assert_cmpuint (lease->lend_write (array, 0, 0, &slots), <=, 64);
+  gcogen_buffer_lease_close (lease, 0, 0, NULL);
 }
 
 static void
@@ -187,16 +189,16 @@ static void
 test_budget_forgets_stolen (void)
 {
   g_autoptr (GcogenBuffer) budget = budget_new (0, 100);
-  GcogenPort *port = open_port (budget, G_TYPE_STRING);
+  GcogenBufferLease *lease = open_lease (budget, G_TYPE_STRING);
   gpointer elements;
 
-  push (port, &(const char *){ "four" }, 3);
+  push (lease, &(const char *){ "four" }, 3);
   g_assert_cmpuint (get_uint64 (budget, "bytes"), ==, 12);
-  port->lend_read (budget, 0, 0, &elements);
+  lease->lend_read (budget, 0, 0, &elements);
   g_clear_pointer ((char **) elements, g_free);
-  port->lend_read (budget, 0, 1, &elements);
+  lease->lend_read (budget, 0, 1, &elements);
   g_assert_cmpuint (get_uint64 (budget, "bytes"), ==, 8);
-  gcogen_port_close (port, 0, 0);
+  gcogen_buffer_lease_close (lease, 0, 0, NULL);
 }
 
 static guint64
@@ -234,20 +236,20 @@ static void
 test_latest_keeps_newest (void)
 {
   g_autoptr (GcogenBuffer) latest = gcogen_buffer_new ("latest", 2, NULL);
-  GcogenPort *port = open_port (latest, G_TYPE_INT);
+  GcogenBufferLease *lease = open_lease (latest, G_TYPE_INT);
   gpointer lent;
 
-  push (port, &(int){ 0 }, 1);
-  g_assert_cmpuint (port->lend_read (latest, 0, 0, &lent), ==, 1);
+  push (lease, &(int){ 0 }, 1);
+  g_assert_cmpuint (lease->lend_read (latest, 0, 0, &lent), ==, 1);
   for (int i = 1; i <= 10; i++)
-    push (port, &i, 1);
+    push (lease, &i, 1);
 
   g_assert_cmpint (*(int *) lent, ==, 0);
   g_assert_cmpuint (get_uint64 (latest, "dropped"), ==, 8);
-  g_assert_cmpuint (port->lend_read (latest, 0, 1, &lent), ==, 2);
+  g_assert_cmpuint (lease->lend_read (latest, 0, 1, &lent), ==, 2);
   g_assert_cmpint (((int *) lent)[0], ==, 9);
   g_assert_cmpint (((int *) lent)[1], ==, 10);
-  gcogen_port_close (port, 0, 0);
+  gcogen_buffer_lease_close (lease, 0, 0, NULL);
 }
 
 int

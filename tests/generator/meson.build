@@ -2,6 +2,7 @@ test_deps += [dependency('dl'), dependency('gio-unix-2.0')]
 tests += [
   'affinity',
   'census',
+  'chains',
   'close',
   'close-waits',
   'corners',
@@ -12,7 +13,6 @@ tests += [
   'order',
   'pitfalls',
   'push',
-  'push-contexts',
   'reader',
   'run-on',
   'shortage',
@@ -42,3 +42,16 @@ generator_model_dep = declare_dependency(
   ),
 )
 test_deps += generator_model_dep
+
+test_deps += declare_dependency(
+  link_with: static_library('generator-chains',
+    'chains/actors.c',
+    'chains/calls.c',
+    'chains/expected.c',
+    'chains/ledger.c',
+    'chains/operators.c',
+    'chains/plan.c',
+    'chains/producers.c',
+    dependencies: [gcogen_headers_dep, test_support_dep],
+  ),
+)

@@ -104,6 +104,19 @@ pull_share (gpointer data)
   return NULL;
 }
 
+/* A fiber stays on its thread. Returns the element that comes next. */
+static gpointer
+pull_until_refused (gpointer generator)
+{
+  g_autoptr (GError) error = NULL;
+  int next = 1;
+
+  while (play_next (generator, &error) == next)
+    next++;
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
+  return GINT_TO_POINTER (next);
+}
+
 static void
 test_pulls_from_another_thread (const PlayKind *kind)
 {
@@ -117,12 +130,17 @@ test_pulls_from_another_thread (const PlayKind *kind)
 
       g_assert_cmpint (
         is_bound ? play_next_async (generator, NULL, NULL) : play_next (generator, NULL), ==, 0);
+      if (!is_bound && !kind->is_frame)
+        share.end =
+          GPOINTER_TO_INT (g_thread_join (g_thread_new (NULL, pull_until_refused, generator)));
+      if (share.end != 65)
+        share.first = share.end;
       thread = g_thread_new (NULL, pull_share, &share);
       while (is_bound && !g_atomic_int_get (&share.is_done))
         g_main_context_iteration (NULL, TRUE);
       g_thread_join (thread);
 
-      for (int i = 65; i < 70; i++)
+      for (int i = share.end; i < 70; i++)
         g_assert_cmpint (play_next_async (generator, NULL, NULL), ==, i);
       g_assert_cmpint (play_next_async (generator, NULL, NULL), ==, -1);
       g_assert_true (log.cleanup_thread == g_thread_self ());

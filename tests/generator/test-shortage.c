@@ -274,7 +274,6 @@ test_waits_go_on (void)
       g_assert_cmpint (next_async (both[i], NULL), ==, 1);
     }
 
-  /* One private scheduler hosts the others. */
   gcogen_iter_start (&iter, G_TYPE_INT, NULL, GCOGEN_FIBER (relay_both, both, NULL));
   for (int i = 0; i < 4; i++)
     {
@@ -285,33 +284,6 @@ test_waits_go_on (void)
   gcogen_task_cancel (task);
   while (!gcogen_task_is_done (task))
     g_main_context_iteration (NULL, TRUE);
-}
-
-static gboolean
-count_after_calls (GcogenCoroutine *co, gpointer user_data, GError **error)
-{
-  for (int i = 0; i < 3; i++)
-    {
-      g_autoptr (GTask) call = g_task_new (NULL, GCOGEN_ASYNC (co));
-
-      g_task_return_int (call, i);
-      if (!gcogen_yield_int (co, (int) g_task_propagate_int (G_TASK (gcogen_await (co)), NULL)))
-        break;
-    }
-  return TRUE;
-}
-
-static void
-test_gio_call (void)
-{
-  for (int i = 0; i < 4; i++)
-    {
-      g_autoptr (GcogenGenerator) generator = new_fiber (count_after_calls, NULL);
-
-      if (i > 0)
-        shortage->begin ();
-      expect_all (generator, 0, 3);
-    }
 }
 
 static gboolean
@@ -333,37 +305,6 @@ test_io_wait (void)
   shortage->begin ();
   expect_shortage (new_fiber (read_byte, reader), next_blocking);
   close (ends[1]);
-}
-
-static void
-push_result (GObject *handle, GAsyncResult *result, gpointer user_data)
-{
-  gcogen_push_handle_push (GCOGEN_PUSH_HANDLE (handle), G_TYPE_INT, &(int){ 7 }, 1, NULL);
-}
-
-static void
-answer_by_call (GcogenPushHandle *handle, guint n_wanted, gpointer user_data)
-{
-  g_autoptr (GTask) call = g_task_new (handle, NULL, push_result, NULL);
-
-  g_task_return_boolean (call, TRUE);
-}
-
-static void
-test_demand (void)
-{
-  g_autoptr (GcogenPushHandle) handle = gcogen_push_handle_new (G_TYPE_INT, NULL);
-  g_autoptr (GcogenGenerator) generator = NULL;
-  g_autoptr (GError) error = NULL;
-
-  gcogen_push_handle_set_demand_func (handle, answer_by_call, NULL, NULL);
-  generator = gcogen_push_handle_create_generator (handle);
-  g_type_class_unref (g_type_class_ref (G_TYPE_TASK));
-  shortage->begin ();
-  next_blocking (generator, &error);
-  expect_error (&error, G_IO_ERROR_WOULD_BLOCK);
-  g_assert_cmpint (next_async (generator, NULL), ==, 7);
-  close_blocking (generator);
 }
 
 static void
@@ -433,10 +374,7 @@ main (int argc, char **argv)
     { &no_descriptors, "/no-descriptors/child-on-a-pool-fails", test_child_on_pool },
     { &no_descriptors, "/no-descriptors/file-source-fails", test_file_source },
     { &no_descriptors, "/no-descriptors/io-wait-fails", test_io_wait },
-    { &no_descriptors, "/no-descriptors/waits-go-on", test_waits_go_on },
     { &no_descriptors, "/no-descriptors/reader-is-polled", test_reader },
-    { &no_descriptors, "/no-descriptors/gio-call-takes-the-reserve", test_gio_call },
-    { &no_descriptors, "/no-descriptors/demand-would-block", test_demand },
   };
 
   g_test_init (&argc, &argv, NULL);

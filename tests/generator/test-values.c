@@ -281,9 +281,10 @@ test_hand_overs (void)
   g_object_set (scheduler, "time-slice", GCOGEN_DEFAULT_TIME_SLICE, NULL);
 }
 
-static void
-test_no_allocations (const PlayKind *kind)
+static gboolean
+count_allocations (GcogenCoroutine *co, gpointer data, GError **error)
 {
+  const PlayKind *kind = data;
   g_autoptr (GcogenBuffer) buffer = play_buffer_new (kind);
   gsize least = G_MAXSIZE;
 
@@ -297,6 +298,18 @@ test_no_allocations (const PlayKind *kind)
       least = test_allocations_end ();
     }
   g_assert_cmpuint (least, ==, 0);
+  return TRUE;
+}
+
+/* In a task: under a blocking pull, GLib allocates for each push of the thread-default context. */
+static void
+test_no_allocations (const PlayKind *kind)
+{
+  g_autoptr (GcogenTask) task =
+    gcogen_task_spawn (NULL, GCOGEN_FIBER (count_allocations, (gpointer) kind, NULL));
+
+  while (!gcogen_task_is_done (task))
+    g_main_context_iteration (NULL, TRUE);
 }
 
 static gboolean

@@ -247,8 +247,11 @@ static void
 test_pulls_from_threads (void)
 {
   g_auto (Pair) pair = pair_new (PAIR_UNIX);
-  g_autoptr (GcogenGenerator) bytes = new_bytes (pair.reader);
+  g_autoptr (GcogenGenerator) bytes = NULL;
 
+  /* A fiber would stay with the first thread. */
+  uses_frames = TRUE;
+  bytes = new_bytes (pair.reader);
   for (guint i = 0; i < 4; i++)
     {
       GThread *puller = g_thread_new ("puller", pull_x, bytes);

@@ -150,7 +150,7 @@ log_element (Watcher *self, gconstpointer element)
   const Token *tokens;
   gsize count;
 
-  if (self->iter.element_type->gtype == TYPE_TOKEN)
+  if (self->element_type == TYPE_TOKEN)
     {
       g_string_append_printf (self->log, "%d", *((const Token *) element)->number);
       return;
@@ -197,6 +197,7 @@ void
 watcher_start_on (Watcher *self, GcogenGenerator *generator, GcogenScheduler *manual)
 {
   *self = (Watcher){ g_object_ref (manual), .log = g_string_new (NULL) };
+  self->element_type = gcogen_generator_get_element_type (generator);
   self->waiter = gcogen_waiter_new (self->manual, watch, self);
   gcogen_iter_init (&self->iter, generator);
   gcogen_waiter_wake (self->waiter);

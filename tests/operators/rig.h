@@ -50,6 +50,7 @@ typedef struct
   GcogenScheduler *manual;
   GcogenWaiter *waiter;
   GcogenIter iter;
+  GType element_type;
   GString *log; /* such as "1@0 [2,3]@10 end@10", with the times */
   GError *error;
   gboolean is_over;

@@ -157,11 +157,18 @@ count_up (GcogenCoroutine *co, gpointer user_data, GError **error)
 static GcogenGenerator *
 make_numbers (int kind)
 {
+  g_autoptr (GcogenScheduler) pool = NULL;
+  g_autoptr (GcogenGenerator) fiber = NULL;
+
   if (kind == 0)
     return gcogen_range (0, 3000, 1);
-  return gcogen_generator_new (G_TYPE_INT64, NULL,
-                               kind == 1 ? GCOGEN_THREAD (count_up, NULL, NULL)
-                                         : GCOGEN_FIBER (count_up, NULL, NULL));
+  if (kind == 1)
+    return gcogen_generator_new (G_TYPE_INT64, NULL, GCOGEN_THREAD (count_up, NULL, NULL));
+
+  /* A fiber stays on one thread, so it needs one of its own. */
+  pool = gcogen_scheduler_new ("thread-pool", NULL);
+  fiber = gcogen_generator_new (G_TYPE_INT64, NULL, GCOGEN_FIBER (count_up, NULL, NULL));
+  return gcogen_generator_run_on (fiber, pool, NULL);
 }
 
 static void

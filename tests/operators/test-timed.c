@@ -241,7 +241,7 @@ test_switch (void)
     { "+7", "end@7" },
     { "1 +15 3", "10@0 11@10 30@20 31@30 end@30" },
     { "1 2 3", "30@5 31@15 end@15" },
-    { "2 +5 3", "20@0 30@10 31@20 end@20" },
+    { "2 +5 3", "20@0 30@10 31@20 end@505" },
     { "1 +5 0 +50", "10@0 end@55" },
     { "3 +100 3 +100", "30@5 31@15 30@105 31@115 end@200" },
     { "1 +15 !", "10@0 11@10 error@15" },
@@ -253,7 +253,7 @@ test_switch (void)
 }
 
 static void
-test_close_waits_for_old_searches (void)
+test_end_waits_for_old_searches (void)
 {
   g_autoptr (GcogenGenerator) queries = rig_script ("2 +5 0");
   g_autoptr (GcogenGenerator) results = switch_to_search (queries, 0);
@@ -261,8 +261,9 @@ test_close_waits_for_old_searches (void)
 
   watcher_start (&watcher, results, 0);
   watcher_advance (&watcher, 504);
-  g_assert_cmpstr (watcher.log->str, ==, "20@0 end@5");
-  g_assert_false (gcogen_iter_close (&watcher.iter, watcher.waiter));
+  g_assert_cmpstr (watcher.log->str, ==, "20@0 ");
+  watcher_advance (&watcher, 1);
+  g_assert_cmpstr (watcher.log->str, ==, "20@0 end@505");
   watcher_clear (&watcher);
 }
 
@@ -317,7 +318,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timed/chunk", test_chunk);
   g_test_add_func ("/timed/deadline-outlives-a-pull", test_deadline_outlives_a_pull);
   g_test_add_func ("/timed/switch-to-latest", test_switch);
-  g_test_add_func ("/timed/close-waits-for-old-searches", test_close_waits_for_old_searches);
+  g_test_add_func ("/timed/end-waits-for-old-searches", test_end_waits_for_old_searches);
   g_test_add_func ("/timed/merge-goes-by-arrival", test_merge);
   g_test_add_func ("/timed/zip-waits-for-both-at-once", test_zip);
   g_test_add_func ("/timed/buffer-hands-over-before-a-wait", test_buffer_hands_over_before_a_wait);

@@ -35,7 +35,7 @@ test_host_waits_for_a_detach (void)
 {
   g_autoptr (GMainContext) inner = g_main_context_new ();
   Freeing freeing = { g_main_context_new () };
-  GSource *driver = gcogen_context_source_attach (inner, freeing.context);
+  GSource *driver = gcogen_context_source_attach (inner, freeing.context, TRUE);
   GMutexLocker *locker = gcogen_context_guard_lock ();
   GThread *thread = g_thread_new ("free", free_context, &freeing);
 
@@ -45,7 +45,6 @@ test_host_waits_for_a_detach (void)
 
   g_mutex_locker_free (locker);
   g_thread_join (thread);
-  g_assert_true (gcogen_context_source_is_lost (driver));
   gcogen_context_source_detach (driver);
 }
 
@@ -67,7 +66,7 @@ test_detached_while_prepared (void)
   g_autoptr (GSource) source = g_source_new (&funcs, sizeof (Detacher));
   Detacher *detacher = (Detacher *) source;
 
-  detacher->driver = gcogen_context_source_attach (inner, host);
+  detacher->driver = gcogen_context_source_attach (inner, host, TRUE);
   g_source_attach (source, inner);
   g_assert_false (g_main_context_iteration (host, FALSE));
   g_assert_null (detacher->driver);

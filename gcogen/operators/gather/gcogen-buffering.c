@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
-#include <gcogen/buffer/gcogen-port-private.h>
+#include <gcogen/buffer/gcogen-buffer-lease-private.h>
 #include <gcogen/operators/gcogen-input-private.h>
 #include <gcogen/operators/gcogen-operators.h>
 
@@ -14,7 +14,7 @@ typedef struct
   GcogenIter source;
   const GcogenElementType *type;
   GcogenBuffer *buffer;
-  GcogenPort *port;
+  GcogenBufferLease *lease;
   gpointer lent;
   gsize n_lent;
   GError *error; /* comes after what the buffer holds */
@@ -59,9 +59,9 @@ buffering_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run
   gsize n_written = 0;
   gsize room;
 
-  if (self->port == NULL)
-    self->port = gcogen_port_open (self->buffer, self->type, error);
-  if (self->port == NULL)
+  if (self->lease == NULL)
+    self->lease = gcogen_buffer_lease_open (self->buffer, self->type, error);
+  if (self->lease == NULL)
     return GCOGEN_STATUS_ERROR;
 
   gcogen_element_type_clear (self->type, self->lent, self->n_lent);
@@ -69,18 +69,18 @@ buffering_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run
     {
       gpointer slots;
 
-      room = self->port->lend_write (self->buffer, n_written, self->n_lent, &slots);
+      room = self->lease->lend_write (self->buffer, n_written, self->n_lent, &slots);
       self->n_lent = 0;
       n_written = room > 0 ? fill_window (self, waiter, slots, room, &input, &status) : 0;
     }
   while (room > 0 && input.n_elements > 0);
 
-  self->n_lent = self->port->lend_read (self->buffer, n_written, 0, &self->lent);
+  self->n_lent = self->lease->lend_read (self->buffer, n_written, 0, &self->lent);
   *run = (GcogenRun){ self->lent, self->n_lent, input.flags | GCOGEN_RUN_OWNED };
   if (self->n_lent > 0)
     return GCOGEN_STATUS_READY;
   if (room == 0 && self->error == NULL)
-    gcogen_port_set_no_room (self->port, &self->error);
+    gcogen_buffer_lease_set_no_room (self->lease, &self->error);
   return self->error != NULL ? gcogen_end_with (&self->error, error) : status;
 }
 
@@ -89,8 +89,8 @@ buffering_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 {
   GcogenBuffering *self = (GcogenBuffering *) generator;
 
-  if (self->port != NULL)
-    gcogen_port_close (g_steal_pointer (&self->port), 0, 0);
+  if (self->lease != NULL)
+    gcogen_buffer_lease_close (g_steal_pointer (&self->lease), 0, 0, NULL);
   g_clear_object (&self->buffer);
   g_clear_error (&self->error);
   return gcogen_iter_close (&self->source, waiter);

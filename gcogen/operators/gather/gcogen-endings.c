@@ -4,7 +4,7 @@
 
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-hop.h>
-#include <gcogen/consumer/gcogen-consumer-private.h>
+#include <gcogen/consumer/gcogen-consume-private.h>
 #include <gcogen/operators/gather/gcogen-chunk-private.h>
 #include <gcogen/operators/gather/gcogen-endings-private.h>
 #include <gcogen/operators/gcogen-input-private.h>
@@ -49,7 +49,7 @@ keep (Ending *self, gsize count)
 {
   GcogenIter *iter = &self->iter;
 
-  gcogen_chunk_append (self->kept, iter->cursor, count, (iter->run_flags & GCOGEN_RUN_OWNED) != 0);
+  gcogen_chunk_append (self->kept, iter->cursor, count, gcogen_iter_can_move (iter));
   gcogen_iter_advance (iter, count);
 }
 
@@ -64,7 +64,7 @@ collect_step (Ending *self)
         return FALSE;
       keep (self, count);
     }
-  while (gcogen_consumer_goes_on (&self->iter));
+  while (gcogen_iter_step (&self->iter));
   return TRUE;
 }
 
@@ -83,7 +83,7 @@ count_step (Ending *self)
       self->count += (gint64) gcogen_iter_count (&self->iter);
       self->iter.cursor = self->iter.limit;
     }
-  while (gcogen_consumer_goes_on (&self->iter));
+  while (gcogen_iter_step (&self->iter));
   return TRUE;
 }
 
@@ -99,13 +99,13 @@ fold_step (Ending *self)
     {
       const guint8 *element = iter->cursor;
 
-      iter->cursor += iter->element_type->size;
+      iter->cursor += gcogen_iter_get_element_type (iter)->size;
       if (!gcogen_callback_join (&self->callback, self->totals, element, next, &self->error))
         return FALSE;
       gcogen_element_type_clear (type, self->totals, 1);
       gcogen_element_move (type, self->totals, next);
     }
-  while (gcogen_consumer_goes_on (iter));
+  while (gcogen_iter_step (iter));
   return TRUE;
 }
 
@@ -141,15 +141,16 @@ prepare (Ending *self, GcogenGenerator *generator, Step step)
   self->generator = generator;
   self->step = step;
   if (step == collect_step || step == first_step)
-    self->kept = gcogen_chunk_new (self->iter.element_type);
+    self->kept = gcogen_chunk_new (gcogen_iter_get_element_type (&self->iter));
 }
 
 static void
 prepare_fold (Ending *self, const GcogenElementType *type, const GValue *initial,
               GcogenPairFunc func, gpointer data, GDestroyNotify destroy)
 {
-  self->callback =
-    (GcogenCallback){ G_CALLBACK (func), data, destroy, type, type, self->iter.element_type };
+  self->callback = (GcogenCallback){
+    G_CALLBACK (func), data, destroy, type, type, gcogen_iter_get_element_type (&self->iter)
+  };
   self->kept = gcogen_chunk_new (type);
   self->totals = g_malloc0_n (2, type->size);
   if (!gcogen_element_from_value (type, initial, self->totals, &self->error))
@@ -210,10 +211,10 @@ poll_ending (GcogenOperation *operation)
 {
   GcogenStatus status;
 
-  while ((status = gcogen_consumer_poll (operation)) == GCOGEN_STATUS_READY)
+  while ((status = gcogen_pull_operation_poll (operation)) == GCOGEN_STATUS_READY)
     {
       take_step (operation->data);
-      if (gcogen_consumer_must_give_way (operation))
+      if (gcogen_pull_operation_must_give_way (operation))
         return FALSE;
     }
   return status != GCOGEN_STATUS_PENDING;
@@ -237,7 +238,7 @@ new_operation (GcogenGenerator *generator, Step step, GCancellable *cancellable,
 {
   static const GcogenOperationFuncs funcs = { sizeof (Ending), poll_ending, stop_operation, clear };
   GcogenOperation *operation =
-    gcogen_consumer_new (&funcs, generator, step, cancellable, callback, user_data);
+    gcogen_pull_operation_new (&funcs, generator, step, cancellable, callback, user_data);
 
   prepare (operation->data, generator, step);
   return operation;

@@ -123,11 +123,17 @@ see_elements (Consumer *self, gconstpointer elements, gsize n_elements)
 static void
 see_no_element (Consumer *self, GError *error)
 {
-  reference_trace ("  %s", error != NULL ? error->message : "end");
+  seeded_trace ("  %s", error != NULL ? error->message : "end");
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     g_assert_true (g_cancellable_is_cancelled (self->cancellable) || is_task_cancelled (self));
   else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CLOSED))
     g_assert_true (g_atomic_int_get (&self->reference->may_be_closed));
+  else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK)
+           && strstr (error->message, "fiber") != NULL)
+    {
+      g_assert_true (g_atomic_int_get (&self->scene->has_blocked));
+      g_atomic_int_set (&self->scene->was_refused, TRUE);
+    }
   else if (self->must_fail)
     g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CLOSED);
   else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
@@ -445,13 +451,14 @@ consumer_start (Scene *scene, Dice *dice, GcogenGenerator *generator, StageVenue
   self->steals = dice_roll (dice, 3) == 1;
   self->prank = dice_roll (dice, 2) ? dice_roll (dice, N_PRANKS) : PRANK_CANCEL;
   self->prank_time = dice_roll (dice, 4) == 1 ? dice_roll (dice, MIN (self->n_wanted, 20)) : -1;
-  reference_trace ("%s %s on venue %d, for %d; prank %d at %d", forms[self->form],
-                   places[self->place], venue, self->n_wanted, self->prank, self->prank_time);
+  seeded_trace ("%s %s on venue %d, for %d; prank %d at %d", forms[self->form], places[self->place],
+                venue, self->n_wanted, self->prank, self->prank_time);
 
   begin_pull (self);
   g_atomic_int_inc (&scene->n_pulls);
   if (self->place == PLACE_BLOCKING)
     {
+      g_atomic_int_set (&scene->has_blocked, TRUE);
       consume_in_line (NULL, self, NULL);
       finish (self);
       return;

@@ -39,8 +39,7 @@ static void
 start_consumer (Driver *self, GcogenGenerator *generator)
 {
   Reference *reference = &self->scene.reference;
-  gboolean is_blocking = dice_roll (self->dice, 4) < self->blocking_share && !is_silent (self)
-                         && !self->scene.pull_may_deadlock;
+  gboolean is_blocking = dice_roll (self->dice, 4) < self->blocking_share && !is_silent (self);
 
   if (self->mixes_venues)
     self->venue = dice_roll (self->dice, self->n_venues);
@@ -69,7 +68,7 @@ pull (Driver *self)
 static void
 wait_for_pull (Driver *self)
 {
-  reference_trace ("wait");
+  seeded_trace ("wait");
   STAGE_WAIT_UNTIL (self->scene.stage, !is_pulling (self) || is_silent (self));
 }
 
@@ -92,7 +91,7 @@ act (Driver *self)
     pull (self);
   else if (choice < 50)
     {
-      reference_trace ("step");
+      seeded_trace ("step");
       stage_step (self->scene.stage, FALSE);
     }
   else if (choice < 57)
@@ -101,7 +100,7 @@ act (Driver *self)
     scene_cancel_task (&self->scene);
   else if (choice < 62)
     {
-      reference_trace ("cancel");
+      seeded_trace ("cancel");
       g_cancellable_cancel (self->cancellable);
     }
   else if (choice == 62)
@@ -126,6 +125,11 @@ pull_to_the_end (Driver *self)
       wait_for_pull (self);
       if (n_pulls >= 8 && g_atomic_int_get (&self->scene.needs_a_loop))
         self->blocking_share = 0;
+      if (g_atomic_int_get (&self->scene.was_refused))
+        {
+          self->mixes_venues = FALSE;
+          self->venue = 0;
+        }
       if (is_silent (self) || g_atomic_int_get (&reference->is_over)
           || g_atomic_int_get (&reference->is_closed) || !pull (self))
         return;
@@ -204,7 +208,7 @@ use_again (const PlayKind *kind, GType type)
   GcogenIter iter;
   int n_seen = 0;
 
-  reference_trace ("use the buffer again, for %s", g_type_name (type));
+  seeded_trace ("use the buffer again, for %s", g_type_name (type));
   play_start (&iter, kind, type, "t6", &log);
   while ((element = specimen_pull (&iter, element_type, NULL, &error)) != NULL)
     g_assert_cmpint (specimen_to_int (type, element), ==, n_seen++);
@@ -226,7 +230,7 @@ model_run (Dice *dice)
   PlayKind *kind = &driver.scene.reference.kinds[0];
   g_autoptr (GcogenBuffer) buffer = NULL;
 
-  reference_trace ("%s, preemption %g", is_manual ? "manual" : "main context", preemption);
+  seeded_trace ("%s, preemption %g", is_manual ? "manual" : "main context", preemption);
   driver.scene.stage = stage_enter (is_manual, preemption, dice_roll (dice, 256));
   driver.venue = dice_roll (dice, driver.n_venues);
   driver.mixes_venues = dice_roll (dice, 3) == 1;

@@ -7,24 +7,6 @@
 
 #define UNLIMITED 1000000
 
-void
-reference_trace (const char *format, ...)
-{
-  static gsize setting;
-  g_autofree char *line = NULL;
-  va_list arguments;
-
-  if (g_once_init_enter (&setting))
-    g_once_init_leave (&setting, 1 + (g_getenv ("GCOGEN_TEST_TRACE") != NULL));
-  if (setting == 1)
-    return;
-
-  va_start (arguments, format);
-  line = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-  g_printerr ("%s\n", line);
-}
-
 /* Returns how many levels of producers it needs below @depth. */
 static int
 write_script (Reference *self, Dice *dice, const char *commands, int depth, int nesting)
@@ -82,9 +64,9 @@ reference_add_buffer (Reference *self, Dice *dice, PlayKind *kind, gboolean has_
       most = kind->limit > 0 ? MIN (most, kind->limit) : most;
     }
   self->most_ahead += kind->is_push ? UNLIMITED : (int) most;
-  reference_trace ("%s, buffer %s of %u, limit %u, %u bytes", kind->name,
-                   kind->buffer != NULL ? kind->buffer : "none", kind->capacity, kind->limit,
-                   kind->max_bytes);
+  seeded_trace ("%s, buffer %s of %u, limit %u, %u bytes", kind->name,
+                kind->buffer != NULL ? kind->buffer : "none", kind->capacity, kind->limit,
+                kind->max_bytes);
 }
 
 static void
@@ -119,7 +101,7 @@ reference_init (Reference *self, Dice *dice, gboolean may_use_threads)
   *self = (Reference){ specimen_get_type (dice_roll (dice, SPECIMEN_N_TYPES)), .is_local = TRUE };
   self->script = g_string_new (NULL);
   deepest = write_script (self, dice, commands, 0, 0);
-  reference_trace ("%s: %s", g_type_name (self->type), self->script->str);
+  seeded_trace ("%s: %s", g_type_name (self->type), self->script->str);
   for (int depth = 0; depth <= deepest; depth++)
     roll_kind (self, dice, depth, may_use_threads);
 }
@@ -135,7 +117,7 @@ reference_see_element (Reference *self, int number)
 {
   int n_seen = g_atomic_int_get (&self->n_seen);
 
-  reference_trace ("  element %d", number);
+  seeded_trace ("  element %d", number);
   g_assert_false (g_atomic_int_get (&self->is_over));
   g_assert_cmpint (number, <, self->n_elements);
   if (self->drops)

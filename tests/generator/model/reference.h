@@ -46,6 +46,3 @@ gboolean reference_is_silent (Reference *self);
 
 /* While no pull is pending. */
 void reference_check_back_pressure (Reference *self);
-
-/* Prints a line, if GCOGEN_TEST_TRACE is set. */
-void reference_trace (const char *format, ...) G_GNUC_PRINTF (1, 2);

@@ -20,7 +20,7 @@ scene_cancel_task (gpointer scene)
 {
   g_autoptr (GcogenTask) task = g_atomic_pointer_exchange (&((Scene *) scene)->task, NULL);
 
-  reference_trace ("cancel the task");
+  seeded_trace ("cancel the task");
   if (task != NULL)
     gcogen_task_cancel (task);
 }
@@ -58,14 +58,14 @@ scene_end (Scene *self, SceneEnding how)
                                             ? g_atomic_pointer_exchange (&self->generator, NULL)
                                             : g_weak_ref_get (&self->weak);
 
-  reference_trace ("%s", names[how]);
+  seeded_trace ("%s", names[how]);
   if (generator == NULL || how == SCENE_UNREF)
     return;
 
   g_atomic_int_set (&self->reference.may_be_closed, TRUE);
   if (how == SCENE_START_CLOSE)
     gcogen_generator_start_close (generator);
-  else if (how == SCENE_CLOSE && !self->close_may_deadlock)
+  else if (how == SCENE_CLOSE)
     close_and_wait (self, generator);
   else
     {

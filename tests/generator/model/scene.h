@@ -14,9 +14,8 @@ typedef struct
   GWeakRef weak;
   GcogenTask *task;      /* of the last consumer that is one, which anybody may take */
   gboolean needs_a_loop; /* a blocking call may find that it has to wait for its own thread */
-  /* A blocking one could wait for its own thread through another, and not know. */
-  gboolean close_may_deadlock;
-  gboolean pull_may_deadlock;
+  gboolean has_blocked;  /* so a fiber may be tied to the driver's thread */
+  gboolean was_refused;  /* a pull from another thread has found that out */
   gboolean is_ending;
   int n_pulls; /* pending */
   int n_closes;

@@ -9,7 +9,6 @@ typedef struct
   Scene *scene;
   Dice *dice;
   int n_venues;
-  gboolean uses_pool;
 } Wrapper;
 
 static void
@@ -59,9 +58,8 @@ roll_scheduler (Wrapper *self)
 {
   StageVenue venue = dice_roll (self->dice, self->n_venues);
 
-  reference_trace ("run on venue %d", venue);
+  seeded_trace ("run on venue %d", venue);
   self->scene->needs_a_loop |= venue < STAGE_POOL;
-  self->uses_pool |= venue >= STAGE_POOL;
   return self->scene->stage->schedulers[venue];
 }
 
@@ -83,7 +81,7 @@ add_operator (Wrapper *self)
   g_autoptr (GcogenBuffer) buffer = NULL;
   int choice = dice_roll (self->dice, 10);
 
-  reference_trace ("operator %d", choice);
+  seeded_trace ("operator %d", choice);
   if (choice == 0)
     wrap (scene, gcogen_generator_map (source, reference->type, copy, NULL, NULL));
   else if (choice == 1)
@@ -120,15 +118,9 @@ wrapper_add_some (Scene *scene, Dice *dice, int n_venues)
 {
   Wrapper self = { scene, dice, n_venues };
   gboolean has_threads = n_venues == STAGE_N_VENUES;
-  int n_operators = 0;
 
   if (dice_roll (dice, has_threads ? 3 : 8) == 1)
     add_run_on (&self);
-  for (; n_operators < 3 && dice_roll (dice, 4) == 1; n_operators++)
+  for (int n_operators = 0; n_operators < 3 && dice_roll (dice, 4) == 1; n_operators++)
     add_operator (&self);
-
-  /* An operator stays on the thread that first pulls it, and other threads' calls go through that. */
-  scene->pull_may_deadlock = has_threads && scene->needs_a_loop && n_operators > 0;
-  scene->close_may_deadlock =
-    has_threads && (scene->needs_a_loop || (self.uses_pool && n_operators > 0));
 }

@@ -1,0 +1,451 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <gcogen/scheduler/gcogen-context-source-private.h>
+#include <gcogen/scheduler/gcogen-dependencies-private.h>
+#include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
+#include <unistd.h>
+
+typedef enum
+{
+  ON_WAITER,
+  ON_WAITER_ALWAYS,
+  ON_SCHEDULER,
+  ON_THREAD,
+  MAYBE_ON_NOTHING,
+  MAYBE_ON_CONTEXT,
+  MAYBE_ON_CONTEXT_TO_RUN,
+  RUNS_CONTEXT,
+  RAN_CONTEXT, /* before the last wake */
+} Kind;
+
+struct _GcogenDependency
+{
+  GcogenDependency *next;
+  GcogenDependency **link; /* what points to it */
+  Kind kind;
+  gpointer target;
+  GcogenWaiter *waiter;
+
+  /* References. */
+  GcogenWaiter *other;
+  GcogenScheduler *scheduler;
+  GMainContext *context;
+  GSource *source;
+
+  GcogenThread *thread;
+  GcogenShutdownGuard *guard; /* of the scheduler, or of the other waiter's */
+  GList in_remote;
+  guint64 last_search;
+};
+
+typedef struct
+{
+  GcogenThread *thread;
+  GcogenWaiter *root;
+  guint64 number;
+  GcogenDependency *pool;
+  GcogenDependency *doubt;
+} Search;
+
+static GMutex lock;
+static GQueue remote; /* the dependencies on a scheduler that some thread runs */
+static guint n_blocked;
+static guint64 n_searches;
+
+static gboolean leads_back (Search *search, GcogenWaiter *waiter);
+
+static gboolean
+is_main_thread (void)
+{
+  return gettid () == getpid ();
+}
+
+static GcogenDependency *
+find (GcogenWaiter *waiter, Kind kind, gconstpointer target)
+{
+  GcogenDependency *dependency = waiter->dependencies;
+
+  while (dependency != NULL
+         && (MIN (dependency->kind, RUNS_CONTEXT) != kind || dependency->target != target))
+    dependency = dependency->next;
+  return dependency;
+}
+
+/* Where a thread producer and its consumer wait for each other, the consumer is the one to fail: it
+ * loses nothing by that. */
+static gboolean
+thread_leads_back (Search *search, GcogenThread *thread)
+{
+  if (thread == NULL || thread == search->thread)
+    return thread != NULL;
+  return thread->blocked_on != NULL && (thread->blocked_on->is_patient || !search->root->is_patient)
+         && leads_back (search, thread->blocked_on);
+}
+
+static gboolean
+scheduler_leads_back (Search *search, GcogenDependency *dependency)
+{
+  gboolean occupies_thread = dependency->other != NULL && dependency->other->occupies_thread;
+
+  if (dependency->guard == NULL
+      || (!occupies_thread && find (search->root, RUNS_CONTEXT, dependency->context) != NULL))
+    return FALSE;
+  if (gcogen_shutdown_guard_has_ended (dependency->guard))
+    return FALSE;
+  if (gcogen_shutdown_guard_get_owner (dependency->guard) != NULL)
+    return thread_leads_back (search, gcogen_shutdown_guard_get_owner (dependency->guard));
+  return thread_leads_back (search, dependency->thread);
+}
+
+static gboolean
+leads_back (Search *search, GcogenWaiter *waiter)
+{
+  for (GcogenDependency *each = waiter->dependencies; each != NULL; each = each->next)
+    {
+      if (each->last_search == search->number)
+        continue;
+      each->last_search = search->number;
+
+      if (each->kind == ON_THREAD && thread_leads_back (search, each->thread))
+        return TRUE;
+      if (each->kind == ON_SCHEDULER && each->guard == NULL)
+        search->pool = each;
+      else if (each->kind == MAYBE_ON_NOTHING)
+        search->doubt = each;
+      else if (each->kind == MAYBE_ON_CONTEXT || each->kind == MAYBE_ON_CONTEXT_TO_RUN)
+        search->doubt = each->thread == search->thread ? each : search->doubt;
+      else if (each->other != NULL && gcogen_waiter_is_retired (each->other))
+        continue;
+      else if (scheduler_leads_back (search, each)
+               || (each->other != NULL && leads_back (search, each->other)))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Under the lock, after the graph has grown: lists the blocked calls that must look again. */
+static void
+find_affected (const GcogenDependency *added, GcogenWaiters *affected)
+{
+  for (GcogenThread *thread = gcogen_thread_list (); thread != NULL && n_blocked > 0;
+       thread = thread->next)
+    {
+      Search search = { thread, thread->blocked_on, ++n_searches };
+
+      if (search.root != NULL && thread != gcogen_thread_get ()
+          && (leads_back (&search, search.root)
+              || (added != NULL && (search.pool == added || search.doubt == added))))
+        gcogen_waiters_add (affected, search.root);
+    }
+}
+
+/* Those who waited for this thread's schedulers may now run them themselves. */
+static void
+on_thread_exit (GcogenThread *thread)
+{
+  GcogenWaiters affected = { NULL };
+
+  g_mutex_lock (&lock);
+  for (GList *link = remote.head; link != NULL; link = link->next)
+    if (((GcogenDependency *) link->data)->thread == thread)
+      gcogen_waiters_add (&affected, ((GcogenDependency *) link->data)->waiter);
+  g_mutex_unlock (&lock);
+  gcogen_waiters_wake (&affected, FALSE);
+}
+
+static void
+free_all (GcogenDependency *dependency)
+{
+  while (dependency != NULL)
+    {
+      GcogenDependency *next = dependency->next;
+
+      g_clear_pointer (&dependency->source, gcogen_context_source_detach);
+      g_clear_pointer (&dependency->other, gcogen_waiter_release);
+      g_clear_object (&dependency->scheduler);
+      if (dependency->kind >= MAYBE_ON_CONTEXT)
+        g_main_context_unref (dependency->context);
+      gcogen_pool_free (dependency, sizeof *dependency);
+      dependency = next;
+    }
+}
+
+/* Under the lock. */
+static void
+unlink_onto (GcogenDependency *dependency, GcogenDependency **removed)
+{
+  __atomic_store_n (dependency->link, dependency->next, __ATOMIC_RELAXED);
+  if (dependency->next != NULL)
+    dependency->next->link = dependency->link;
+  if (dependency->in_remote.data != NULL)
+    g_queue_unlink (&remote, &dependency->in_remote);
+  dependency->next = *removed;
+  *removed = dependency;
+}
+
+void
+gcogen_waiter_expire_dependencies (GcogenWaiter *self)
+{
+  gboolean is_retired = gcogen_waiter_is_retired (self);
+  GcogenDependency *removed = NULL;
+  GcogenDependency *next;
+
+  g_mutex_lock (&lock);
+  for (GcogenDependency *each = self->dependencies; each != NULL; each = next)
+    {
+      next = each->next;
+      if (!is_retired && each->kind == RUNS_CONTEXT)
+        each->kind = RAN_CONTEXT;
+      else if (is_retired || each->kind != ON_WAITER_ALWAYS)
+        unlink_onto (each, &removed);
+    }
+  g_mutex_unlock (&lock);
+  free_all (removed);
+}
+
+void
+gcogen_dependency_remove (GcogenDependency *dependency)
+{
+  GcogenDependency *removed = NULL;
+
+  g_mutex_lock (&lock);
+  unlink_onto (dependency, &removed);
+  g_mutex_unlock (&lock);
+  free_all (removed);
+}
+
+static gboolean
+renew (GcogenWaiter *self, Kind kind, gconstpointer target)
+{
+  GcogenDependency *dependency;
+
+  if (!gcogen_waiter_has_dependencies (self))
+    return FALSE;
+
+  g_mutex_lock (&lock);
+  dependency = find (self, kind, target);
+  if (dependency != NULL)
+    dependency->kind = kind;
+  g_mutex_unlock (&lock);
+  return dependency != NULL;
+}
+
+/* Takes the references in @fields. */
+static GcogenDependency *
+add (GcogenWaiter *self, const GcogenDependency *fields)
+{
+  GcogenDependency *dependency =
+    memcpy (gcogen_pool_alloc (sizeof *fields), fields, sizeof *fields);
+  GcogenWaiters affected = { NULL };
+  gboolean is_retired;
+
+  dependency->waiter = self;
+  dependency->link = &self->dependencies;
+
+  g_mutex_lock (&lock);
+  is_retired = gcogen_waiter_is_retired (self);
+  if (!is_retired)
+    {
+      dependency->next = self->dependencies;
+      if (dependency->next != NULL)
+        dependency->next->link = &dependency->next;
+      __atomic_store_n (&self->dependencies, dependency, __ATOMIC_RELAXED);
+      if (dependency->kind <= ON_SCHEDULER && dependency->thread != NULL && self->scheduler != NULL)
+        {
+          dependency->in_remote.data = dependency;
+          g_queue_push_tail_link (&remote, &dependency->in_remote);
+        }
+      if (dependency->kind != RUNS_CONTEXT)
+        find_affected (dependency, &affected);
+    }
+  g_mutex_unlock (&lock);
+
+  gcogen_waiters_wake (&affected, FALSE);
+  if (is_retired)
+    free_all (g_steal_pointer (&dependency));
+  return dependency;
+}
+
+/* One that has not run yet is taken to be this thread's if its context is. */
+static void
+locate (GcogenDependency *dependency, GcogenScheduler *scheduler)
+{
+  GMainContext *context = dependency->context = gcogen_scheduler_get_context (scheduler);
+
+  if (context == NULL && GCOGEN_SCHEDULER_GET_IFACE (scheduler)->pin != NULL)
+    return;
+
+  gcogen_thread_add_exit_func (on_thread_exit);
+  dependency->guard = gcogen_shutdown_guard_get (scheduler);
+  dependency->thread = gcogen_shutdown_guard_get_owner (dependency->guard);
+  if (dependency->thread == NULL && context != NULL
+      && (g_main_context_is_owner (context)
+          || (context == g_main_context_default () && is_main_thread ())))
+    dependency->thread = gcogen_thread_get ();
+}
+
+static void
+add_waiter (GcogenWaiter *self, GcogenWaiter *other)
+{
+  GcogenDependency dependency = { .kind = ON_WAITER, .target = other, .other = other };
+
+  gcogen_waiter_hold (other);
+  if (other->scheduler != NULL
+      && (other->occupies_thread || !gcogen_waiter_run_too (self, other->scheduler)))
+    locate (&dependency, other->scheduler);
+  add (self, &dependency);
+}
+
+void
+gcogen_waiter_wait_for (GcogenWaiter *self, GcogenWaiter *other)
+{
+  if (other == self || renew (self, ON_WAITER, other))
+    return;
+
+  gcogen_waiter_bind (self);
+  add_waiter (self, other);
+}
+
+GcogenDependency *
+gcogen_waiter_always_wait_for (GcogenWaiter *self, GcogenWaiter *other)
+{
+  gcogen_waiter_hold (other);
+  return add (self, &(GcogenDependency){ .kind = ON_WAITER_ALWAYS, .other = other });
+}
+
+void
+gcogen_waiter_wait_for_thread (GcogenWaiter *self, GcogenThread *thread)
+{
+  if (!renew (self, ON_THREAD, thread))
+    add (self, &(GcogenDependency){ .kind = ON_THREAD, .target = thread, .thread = thread });
+}
+
+void
+gcogen_waiter_may_wait_for_context (GcogenWaiter *self, GMainContext *context, GcogenThread *thread,
+                                    gboolean may_run)
+{
+  Kind kind = may_run ? MAYBE_ON_CONTEXT_TO_RUN : MAYBE_ON_CONTEXT;
+
+  if (!renew (self, kind, context))
+    add (self, &(GcogenDependency){ .kind = kind,
+                                    .target = context,
+                                    .context = g_main_context_ref (context),
+                                    .thread = thread });
+}
+
+void
+gcogen_waiter_may_wait_for_ever (GcogenWaiter *self)
+{
+  if (!renew (self, MAYBE_ON_NOTHING, NULL))
+    add (self, &(GcogenDependency){ .kind = MAYBE_ON_NOTHING });
+}
+
+static void
+run_context (GcogenWaiter *self, GMainContext *context, GcogenScheduler *scheduler)
+{
+  GMainContext *own = gcogen_waiter_get_context (self);
+
+  if (own != NULL && own != context && !renew (self, RUNS_CONTEXT, context))
+    add (self, &(GcogenDependency){
+                 .kind = RUNS_CONTEXT,
+                 .target = context,
+                 .scheduler = scheduler != NULL ? g_object_ref (scheduler) : NULL,
+                 .context = g_main_context_ref (context),
+                 .source = gcogen_context_source_attach (context, own,
+                                                         gcogen_scheduler_is_private (scheduler)),
+               });
+}
+
+void
+gcogen_waiter_run_context (GcogenWaiter *self, GMainContext *context)
+{
+  run_context (self, context, NULL);
+}
+
+gboolean
+gcogen_waiter_run_too (GcogenWaiter *self, GcogenScheduler *scheduler)
+{
+  if (self->scheduler == NULL && gcogen_scheduler_is_private (scheduler))
+    self->scheduler = g_object_ref (scheduler);
+  else if (scheduler != self->scheduler && gcogen_scheduler_is_unattended (scheduler))
+    run_context (self, gcogen_scheduler_open (scheduler), scheduler);
+  else
+    return scheduler == self->scheduler;
+  return TRUE;
+}
+
+/**
+ * gcogen_waiter_follow:
+ * @self: the waiter of this pull
+ * @scheduler: the scheduler of an earlier pull, where something is still under way
+ *
+ * Says that the wake depends on @scheduler running. Call it in each pull, before you keep the waiter.
+ *
+ * If @scheduler is the private one of a blocking pull, or its thread has ended, the waiter's consumer
+ * now runs it. If the consumer is blocking the very thread that runs it, the pull fails with
+ * %G_IO_ERROR_WOULD_BLOCK.
+ *
+ * Since: 1.0
+ */
+void
+gcogen_waiter_follow (GcogenWaiter *self, GcogenScheduler *scheduler)
+{
+  GcogenDependency dependency = { .kind = ON_SCHEDULER, .target = scheduler };
+
+  if (gcogen_waiter_run_too (self, scheduler) || renew (self, ON_SCHEDULER, scheduler))
+    return;
+
+  gcogen_waiter_bind (self);
+  dependency.scheduler = g_object_ref (scheduler);
+  locate (&dependency, scheduler);
+  add (self, &dependency);
+
+  /* Its thread may have ended just too early to find this. */
+  if (gcogen_scheduler_is_unattended (scheduler))
+    gcogen_waiter_post (self);
+}
+
+GcogenWaiter *
+gcogen_dependencies_block (GcogenWaiter *waiter, GcogenOutlook *outlook)
+{
+  Search search = { gcogen_thread_get (), waiter };
+  GcogenWaiters affected = { NULL };
+  GcogenWaiter *outer;
+
+  g_mutex_lock (&lock);
+  search.number = ++n_searches;
+  *outlook = (GcogenOutlook){ leads_back (&search, waiter) };
+  if (search.pool != NULL)
+    outlook->pool = g_object_ref (search.pool->scheduler);
+  outlook->may_never_wake = search.doubt != NULL;
+  if (search.doubt != NULL && search.doubt->context != NULL)
+    {
+      outlook->context = g_main_context_ref (search.doubt->context);
+      outlook->may_run_context = search.doubt->kind == MAYBE_ON_CONTEXT_TO_RUN;
+    }
+
+  outer = search.thread->blocked_on;
+  n_blocked++;
+  if (!outlook->would_deadlock)
+    search.thread->blocked_on = waiter;
+  if (waiter->is_patient)
+    find_affected (NULL, &affected);
+  g_mutex_unlock (&lock);
+
+  gcogen_waiters_wake (&affected, FALSE);
+  return outer;
+}
+
+void
+gcogen_dependencies_unblock (GcogenWaiter *outer, GcogenOutlook *outlook)
+{
+  g_mutex_lock (&lock);
+  gcogen_thread_get ()->blocked_on = outer;
+  n_blocked--;
+  g_mutex_unlock (&lock);
+
+  g_clear_object (&outlook->pool);
+  g_clear_pointer (&outlook->context, g_main_context_unref);
+}
