@@ -120,7 +120,7 @@ gcogen_list_model_dispose (GObject *object)
 {
   GcogenListModel *self = GCOGEN_LIST_MODEL (object);
 
-  gcogen_search_end (self);
+  gcogen_search_dispose (self);
   gcogen_load_dispose (self);
   g_clear_object (&self->generator);
   gcogen_rules_clear (&self->rules);

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/consumer/gcogen-consume-private.h>
 #include <gcogen/consumer/gcogen-consume.h>
 #include <gcogen/model/gcogen-load-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
@@ -471,10 +472,19 @@ gcogen_load_stop (GcogenListModel *self)
 void
 gcogen_load_dispose (GcogenListModel *self)
 {
+  g_autoptr (GcogenGenerator) source = NULL;
+
   if (self->is_busy)
-    self->requests = GCOGEN_REQUEST_STOP;
-  else
-    end_load (self, GCOGEN_LOAD_NONE);
+    {
+      self->requests = GCOGEN_REQUEST_STOP;
+      return;
+    }
+
+  /* A garbage collector may be running, and then a script's cleanup has to wait. */
+  source = g_steal_pointer (&self->source);
+  end_load (self, GCOGEN_LOAD_NONE);
+  if (source != NULL)
+    gcogen_generator_start_close_in_unref (source);
 }
 
 void

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/consumer/gcogen-consume-private.h>
 #include <gcogen/consumer/gcogen-consume.h>
 #include <gcogen/model/gcogen-search-private.h>
 
@@ -125,4 +126,15 @@ gcogen_search_end (GcogenListModel *model)
   self->model = NULL;
   if (!self->is_running)
     search_free (self);
+}
+
+void
+gcogen_search_dispose (GcogenListModel *model)
+{
+  g_autoptr (GcogenGenerator) queries =
+    model->search != NULL ? g_steal_pointer (&model->search->queries) : NULL;
+
+  gcogen_search_end (model);
+  if (queries != NULL)
+    gcogen_generator_start_close_in_unref (queries);
 }

@@ -2,9 +2,10 @@
 
 import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
+import GObject from 'gi://GObject';
 
 import {
-    Gcogen, assert, assertEqual, count, failureOf, run, test, turn, upTo,
+    Gcogen, assert, assertEqual, collectUntil, count, failureOf, run, test, turn, upTo,
 } from './harness.js';
 
 async function rowsOf(model) {
@@ -111,6 +112,30 @@ test('a search goes on after a bad pattern', async () => {
     assertEqual(await type('o'), ['one', 'two']);
     assertEqual(model.get_exception(), null);
     assertEqual(await type(''), []);
+});
+
+test('a model that is collected closes what it was reading', async () => {
+    const states = [];
+    function* endless(i) {
+        try {
+            states[i] = 'open';
+            for (;;)
+                yield new GObject.Object();
+        } finally {
+            states[i] = 'closed';
+        }
+    }
+
+    await (async () => {
+        const loading = new Gcogen.ListModel({generator: endless(0), page_size: 5, key: x => x});
+        const searching = new Gcogen.ListModel();
+
+        searching.search(Gcogen.from_iterable(endless(1)).zip(Gcogen.interval(1e9)), () => null);
+        await turn();
+        assertEqual(states, ['open', 'open']);
+        assert(loading.n_items <= 5 && searching.n_items === 0);
+    })();
+    await collectUntil(() => !states.includes('open'));
 });
 
 test('stopping is no failure', async () => {
