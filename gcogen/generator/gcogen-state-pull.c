@@ -335,7 +335,8 @@ pull_on_owner_thread (GcogenConsumer *consumer, GcogenWaiter *waiter, GcogenRun 
       choose_owner (self, waiter, guard);
       status = pull_here (self, waiter, run);
       consumer->direct = status == GCOGEN_STATUS_READY && run->n_elements > 0 ? self->direct : NULL;
-      if (self->fiber_thread != NULL && self->owner == NULL)
+      /* The pulls of a consumer with no owner thread can still be carried to this one's. */
+      if (self->fiber_thread != NULL && (self->owner == NULL || !waiter->is_blocking))
         gcogen_state_pin_to_thread (waiter);
     }
 

@@ -178,10 +178,19 @@ gcogen_scheduler_try_open (GcogenScheduler *scheduler)
            : context;
 }
 
+/* What has been waited for on a context leaves sources and descriptors there, so that one ends with its
+ * last user. The caller has a reference. */
 void
 gcogen_private_scheduler_reserve (GcogenScheduler *scheduler)
 {
-  __atomic_store_n (&((GcogenPrivateScheduler *) scheduler)->is_reserved, TRUE, __ATOMIC_RELAXED);
+  GcogenPrivateScheduler *self = (GcogenPrivateScheduler *) scheduler;
+  GcogenThread *thread = gcogen_thread_get ();
+
+  __atomic_store_n (&self->is_reserved, TRUE, __ATOMIC_RELAXED);
+  if (g_atomic_pointer_get (&self->owner.source->context) != NULL)
+    for (gsize i = 0; i < G_N_ELEMENTS (thread->private_schedulers); i++)
+      if (thread->private_schedulers[i] == scheduler)
+        g_clear_object (&thread->private_schedulers[i]);
 }
 
 gboolean

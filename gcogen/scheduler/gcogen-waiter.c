@@ -250,9 +250,9 @@ gcogen_waiter_dispatch (GcogenWaiter *self)
 GcogenScheduler *
 gcogen_waiter_get_scheduler (GcogenWaiter *self)
 {
-  if (gcogen_scheduler_is_private (gcogen_waiter_reserve (self)))
+  if (gcogen_scheduler_is_private (gcogen_waiter_bind (self)))
     gcogen_scheduler_try_open (self->scheduler);
-  return self->scheduler;
+  return gcogen_waiter_reserve (self);
 }
 
 /**

@@ -237,6 +237,7 @@ static gboolean
 wake_self (GcogenCoroutine *co, gpointer scheduler, GError **error)
 {
   *(gpointer *) scheduler = gcogen_coroutine_get_scheduler (co);
+  g_object_add_weak_pointer (*(gpointer *) scheduler, scheduler);
   gcogen_waiter_wake (gcogen_coroutine_get_waiter (co));
   return TRUE;
 }
@@ -251,8 +252,7 @@ test_unused_wake (void)
 
   expect_all (generator, 0, 0);
   g_object_unref (generator);
-  /* Only the thread keeps it, for its next blocking call. */
-  g_assert_cmpuint (G_OBJECT (scheduler)->ref_count, ==, 1);
+  g_assert_null (scheduler);
 }
 
 int
