@@ -74,6 +74,34 @@ count_hundreds (const GValue *value, GcogenReply *reply, gpointer count)
   gcogen_reply_set_int64 (reply, (*(gint64 *) count)++ / 100);
 }
 
+static void
+count_up (const GValue *value, GcogenReply *reply, gpointer count)
+{
+  gcogen_reply_set_int64 (reply, (*(gint64 *) count)++);
+}
+
+static void
+is_in_first_period (const GValue *value, GcogenReply *reply, gpointer count)
+{
+  gcogen_reply_set_boolean (reply, (*(gint64 *) count)++ < SURVEY_PERIOD);
+}
+
+static void
+second_of (const GValue *first, const GValue *second, GcogenReply *reply, gpointer user_data)
+{
+  gcogen_reply_set_value (reply, second);
+}
+
+static GcogenGenerator *
+scan_to_latest (GcogenGenerator *source)
+{
+  g_autofree gpointer zeros = g_malloc0 (type->size);
+  GValue initial;
+
+  gcogen_element_type_peek_value (type, zeros, &initial);
+  return gcogen_generator_scan (source, survey_type, &initial, second_of, NULL, NULL);
+}
+
 static GcogenGenerator *
 merge_branches (GcogenGenerator *source)
 {
@@ -116,6 +144,11 @@ merge_branches (GcogenGenerator *source)
          : gcogen_generator_concurrent_map (a, survey_type, 0, 0, same_async, NULL, NULL))         \
   X (group_adjacent, n, 0,                                                                         \
      gcogen_generator_group_adjacent (a, count_hundreds, g_new0 (gint64, 1), g_free))              \
+  X (tap, n, 0, gcogen_generator_tap (a, passes, NULL, NULL))                                      \
+  X (skip_while, n + SURVEY_PERIOD, 0,                                                             \
+     gcogen_generator_skip_while (a, is_in_first_period, g_new0 (gint64, 1), g_free))              \
+  X (distinct, n, 0, gcogen_generator_distinct (a, count_up, g_new0 (gint64, 1), g_free))          \
+  X (scan, n, 0, scan_to_latest (a))                                                               \
   X (flat_map, n / 10, 0,                                                                          \
      gcogen_generator_flat_map (a, survey_type, make_inner, GUINT_TO_POINTER (10), NULL))          \
   X (switch_to_latest, 1, 0,                                                                       \

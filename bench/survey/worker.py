@@ -46,8 +46,14 @@ elements = list(Survey.make(Survey.POOL_SIZE)) if SOURCE in SOURCES else []
 pool = Gcogen.Scheduler.new("thread-pool")
 strand = Gcogen.Strand.new(pool) if OPERATOR == "run_on_strand" else None
 sink = Gio.File.new_for_path("/dev/null").append_to(Gio.FileCreateFlags.NONE)
-number_of = (len if OPERATOR.startswith("chunk") else
+number_of = (len if OPERATOR.startswith(("chunk", "group", "zip_rows")) else
              GLib.Bytes.get_size if SOURCE == "blocks" else NUMBER_OF[TYPE])
+
+
+def by_position(function: Callable[[int], Any]) -> Callable[[Any], Any]:
+    positions = itertools.count()
+    return lambda element: function(next(positions))
+
 
 OPERATORS: dict[str, Callable[[int], Any]] = {
     "-": make,
@@ -60,6 +66,18 @@ OPERATORS: dict[str, Callable[[int], Any]] = {
     "concat": lambda n: make(n // 2).concat(make(n // 2)),
     "merge": lambda n: make(n // 2).merge(make(n // 2)),
     "zip": lambda n: make(n).zip(make(n), lambda first, second: first),
+    "zip_rows": lambda n: Gcogen.zip([make(n // 2), make(n // 2)]),
+    "merge_delaying": lambda n: Gcogen.merge([make(n // 2), make(n // 2)], delay_error=True),
+    "combine_latest": lambda n: make(n).combine_latest(make(1), lambda first, second: first),
+    "tee": lambda n: Gcogen.merge(make(n // 2).tee()),
+    "catch": lambda n: make(n).catch(lambda error: None),
+    "retry": lambda n: Gcogen.retry(lambda: make(n)),
+    "group_adjacent": lambda n: make(n).group_adjacent(by_position(lambda i: i // 100)),
+    "tap": lambda n: make(n).tap(lambda element: None),
+    "skip_while": lambda n: make(n + Survey.PERIOD).skip_while(
+        by_position(lambda i: i < Survey.PERIOD)),
+    "distinct": lambda n: make(n).distinct(by_position(int)),
+    "scan": lambda n: make(n).scan(lambda total, element: element, None),
     "flat_map": lambda n: make(n // 10).flat_map(lambda element: make(10)),
     "switch_to_latest": lambda n: make(1).switch_to_latest(lambda element: make(n)),
     "chunk": lambda n: make(n).chunk(100),

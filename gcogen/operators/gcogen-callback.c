@@ -21,6 +21,18 @@ reply_new (GcogenCallback *callback)
   return self;
 }
 
+static void
+note_silence (GcogenReply *self, guint8 *result)
+{
+  if (self->callback->needs_no_answer && self->error == NULL)
+    {
+      memset (result, 0, self->type->size);
+      self->n_results = 1;
+    }
+  else
+    gcogen_callback_ensure_error (&self->error);
+}
+
 /* Returns how many results there are. With none, the reply has an error. */
 G_ALWAYS_INLINE static inline gsize
 call (GcogenReply *self, const GcogenElementType *layout, const guint8 *first, const guint8 *second,
@@ -46,7 +58,7 @@ call (GcogenReply *self, const GcogenElementType *layout, const guint8 *first, c
 
   self->results = NULL;
   if (G_UNLIKELY (self->n_results == 0))
-    gcogen_callback_ensure_error (&self->error);
+    note_silence (self, results);
   return self->n_results;
 }
 

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include <gcogen/base/gcogen-element-type-private.h>
+#include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-view-private.h>
 #include <gcogen/operators/gcogen-key-private.h>
 #include <glib/gi18n-lib.h>
@@ -114,6 +114,21 @@ gcogen_key_check (const GValue *key, GError **error)
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                _("Values of type %s cannot be compared; use a number or a string as the key"),
                   G_VALUE_TYPE_NAME (key));
+  return FALSE;
+}
+
+gboolean
+gcogen_key_get (GcogenCallback *key_func, gconstpointer element, GValue *key, GError **error)
+{
+  if (key_func->func == NULL)
+    gcogen_element_peek_value (key_func->argument_type, element, key);
+  else if (!gcogen_callback_map (element, key, key_func, error))
+    return FALSE;
+
+  if (gcogen_key_check (key, error))
+    return TRUE;
+  if (key_func->func != NULL)
+    gcogen_element_type_clear (key_func->result_type, key, 1);
   return FALSE;
 }
 

@@ -40,5 +40,9 @@ void gcogen_map_jobs_take_back (GcogenMapJobs *self);
 GcogenStatus gcogen_map_jobs_pull (GcogenMapJobs *self, GcogenWaiter *waiter, gsize n_wanted,
                                    GcogenRun *run, GError **error);
 
+/* Has @waiter follow the workers of the calls that hold up the next result or the close; or the pool, if
+ * none has begun. */
+void gcogen_map_jobs_follow (GcogenMapJobs *self, GcogenWaiter *waiter);
+
 /* Starts no more calls. Once none is under way it frees @self and returns TRUE. */
 gboolean gcogen_map_jobs_close (GcogenMapJobs *self, GcogenWaiter *waiter);

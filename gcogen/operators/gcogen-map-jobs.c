@@ -125,6 +125,8 @@ map_one (GcogenMapJobs *self)
   ok = self->plan.func (get_element (self, slot), get_result (self, slot), self->plan.data, &error);
   if (!ok)
     gcogen_callback_ensure_error (&error);
+  else if (!self->plan.result_type->is_plain)
+    gcogen_element_type_sink (self->plan.result_type, get_result (self, slot), 1);
   g_mutex_lock (&self->lock);
   g_queue_unlink (&self->calls, &call);
 
@@ -260,6 +262,24 @@ gcogen_map_jobs_pull (GcogenMapJobs *self, GcogenWaiter *waiter, gsize n_wanted,
   self->wanted = MIN (self->fed, self->freed + n_wanted);
   gcogen_waiter_set (&self->waiter, waiter);
   return GCOGEN_STATUS_PENDING;
+}
+
+/* Calls begin in order, so the oldest has the next result. */
+void
+gcogen_map_jobs_follow (GcogenMapJobs *self, GcogenWaiter *waiter)
+{
+  g_autoptr (GPtrArray) schedulers = g_ptr_array_new_with_free_func (g_object_unref);
+
+  g_mutex_lock (&self->lock);
+  if (self->calls.length == 0 && has_work (self))
+    g_ptr_array_add (schedulers, g_object_ref (self->plan.scheduler));
+  for (GList *call = self->calls.head; call != NULL; call = self->is_stopped ? call->next : NULL)
+    if (call->data != NULL)
+      g_ptr_array_add (schedulers, g_object_ref (call->data));
+  g_mutex_unlock (&self->lock);
+
+  for (guint i = 0; i < schedulers->len; i++)
+    gcogen_waiter_follow (waiter, schedulers->pdata[i]);
 }
 
 gboolean

@@ -84,6 +84,23 @@ GCOGEN_API
 GcogenGenerator *gcogen_generator_skip (GcogenGenerator *self, guint64 count);
 
 GCOGEN_API
+GcogenGenerator *gcogen_generator_skip_while (GcogenGenerator *self, GcogenElementFunc func,
+                                              gpointer user_data, GDestroyNotify destroy);
+
+GCOGEN_API
+GcogenGenerator *gcogen_generator_distinct (GcogenGenerator *self, GcogenElementFunc key_func,
+                                            gpointer user_data, GDestroyNotify destroy);
+
+GCOGEN_API
+GcogenGenerator *gcogen_generator_tap (GcogenGenerator *self, GcogenElementFunc func,
+                                       gpointer user_data, GDestroyNotify destroy);
+
+GCOGEN_API
+GcogenGenerator *gcogen_generator_scan (GcogenGenerator *self, GType result_type,
+                                        const GValue *initial, GcogenPairFunc func,
+                                        gpointer user_data, GDestroyNotify destroy);
+
+GCOGEN_API
 GcogenGenerator *gcogen_generator_concat (GcogenGenerator *self, GcogenGenerator **others,
                                           gsize n_others);
 

@@ -16,6 +16,7 @@
 /* How long after one batch of results the consumer waits for a whole next one. A wake for each result
  * would cost as much as a short function. */
 #define PATIENCE (2 * G_TIME_SPAN_MILLISECOND)
+#define STALL (100 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct
 {
@@ -27,6 +28,7 @@ typedef struct
   GcogenMapJobs *jobs; /* NULL before the first pull */
   GError *error;       /* comes after the results of those */
   GcogenDeadline patience;
+  GcogenDeadline stall;
 
   gboolean has_own_pool;
   GThread *last_thread; /* of a blocking pull */
@@ -87,18 +89,27 @@ blocks_a_worker (GcogenParallelMap *self, GcogenWaiter *waiter)
   return self->is_worker;
 }
 
-/* Whether only this thread can run the jobs, so that a blocking pull must not wait for them. */
-static gboolean
-runs_here (GcogenScheduler *scheduler)
+/* Says what a wait for the calls depends on. For a pool that changes with each call, so it is worked
+ * out only when nothing has happened for a while. */
+static void
+follow_calls (GcogenParallelMap *self, GcogenWaiter *waiter)
 {
-  GMainContext *context = gcogen_scheduler_get_context (scheduler);
+  GcogenScheduler *scheduler = self->plan.scheduler;
 
-  if (context == NULL || g_main_context_is_owner (context))
-    return context != NULL;
-  if (context != gcogen_context_get_thread_default () || !g_main_context_acquire (context))
-    return FALSE;
-  g_main_context_release (context);
-  return TRUE;
+  if (GCOGEN_SCHEDULER_GET_IFACE (scheduler)->pin == NULL)
+    {
+      gcogen_waiter_follow (waiter, scheduler);
+      return;
+    }
+
+  if (self->stall.is_set && !gcogen_deadline_is_ahead (&self->stall, waiter))
+    gcogen_map_jobs_follow (self->jobs, waiter);
+  else
+    {
+      if (!self->stall.is_set)
+        gcogen_deadline_set (&self->stall, waiter, STALL);
+      gcogen_deadline_watch (&self->stall, waiter);
+    }
 }
 
 static GcogenStatus
@@ -123,14 +134,16 @@ parallel_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run,
   status = gcogen_map_jobs_pull (self->jobs, is_at_work ? NULL : waiter,
                                  1 + (is_patient ? self->plan.capacity / 2 : 0), run, error);
   if (status == GCOGEN_STATUS_READY)
-    gcogen_deadline_set (&self->patience, waiter, PATIENCE);
+    {
+      gcogen_deadline_set (&self->patience, waiter, PATIENCE);
+      gcogen_deadline_clear (&self->stall);
+    }
   if (status != GCOGEN_STATUS_PENDING)
     return status;
   if (is_at_work)
     return gcogen_run_lend_nothing (run);
 
-  if (waiter->is_blocking && runs_here (self->plan.scheduler))
-    gcogen_waiter_follow (waiter, self->plan.scheduler);
+  follow_calls (self, waiter);
   if (is_patient)
     gcogen_deadline_watch (&self->patience, waiter);
   return GCOGEN_STATUS_PENDING;
@@ -144,6 +157,10 @@ parallel_close (GcogenGenerator *generator, GcogenWaiter *waiter)
   gcogen_deadline_clear (&self->patience);
   if (self->jobs != NULL && gcogen_map_jobs_close (self->jobs, waiter))
     self->jobs = NULL;
+  if (self->jobs != NULL)
+    follow_calls (self, waiter);
+  else
+    gcogen_deadline_clear (&self->stall);
   if (!gcogen_iter_close (&self->source, waiter) || self->jobs != NULL)
     return FALSE;
 

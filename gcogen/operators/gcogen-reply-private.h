@@ -15,6 +15,7 @@ typedef struct
   const GcogenElementType *result_type;
   const GcogenElementType *second_type; /* only for a GcogenPairFunc */
   gboolean stops_at_false;              /* no call follows that answer */
+  gboolean needs_no_answer;             /* it then counts as having given a zeroed result */
   gsize reach;                          /* the most that it may read ahead; 0 at first */
 } GcogenCallback;
 

@@ -245,3 +245,88 @@ gcogen_generator_skip (GcogenGenerator *self, guint64 count)
 
   return (GcogenGenerator *) new_with_count (&kind, self, count);
 }
+
+static GcogenStep
+skip_while (GcogenStage *self)
+{
+  gboolean *has_stopped_skipping = self->state;
+  gboolean answers[GCOGEN_INPUT_STEP];
+  gsize count = gcogen_iter_count (&self->source);
+
+  if (*has_stopped_skipping)
+    return gcogen_stage_pass_on (self, count);
+
+  count = gcogen_stage_call (self, MIN (count, self->n_slots), answers);
+  *has_stopped_skipping = count > 0 && !answers[count - 1];
+  self->source.cursor += (count - *has_stopped_skipping) * self->source_size;
+  return NULL;
+}
+
+GCOGEN_DEFINE_STAGE_STEP (step_skip_while, skip_while)
+
+/**
+ * gcogen_generator_skip_while:
+ * @self: a generator
+ * @func: (scope notified) (closure user_data) (destroy destroy): replies whether to leave an element out
+ * @user_data: its data
+ * @destroy: (nullable): frees @user_data
+ *
+ * Gives the first element that fails a test, and all after it. @func is not called for those.
+ *
+ * Returns: (transfer full): a generator of the same type, which holds a reference on @self
+ *
+ * Since: 1.1
+ */
+GcogenGenerator *
+gcogen_generator_skip_while (GcogenGenerator *self, GcogenElementFunc func, gpointer user_data,
+                             GDestroyNotify destroy)
+{
+  static const GcogenStageKind kind = { sizeof (gboolean), .process = skip_while,
+                                        .step = step_skip_while };
+  GcogenStage *stage;
+
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && func != NULL, NULL);
+
+  stage = new_with_test (&kind, self, func, user_data, destroy);
+  stage->callback.stops_at_false = TRUE;
+  return (GcogenGenerator *) stage;
+}
+
+/* One at a time, so that the function sees no element that the consumer does not. */
+static GcogenStep
+tap (GcogenStage *self)
+{
+  gboolean answer;
+
+  return gcogen_stage_pass_on (self, gcogen_stage_call (self, 1, &answer));
+}
+
+GCOGEN_DEFINE_STAGE_STEP (step_tap, tap)
+
+/**
+ * gcogen_generator_tap:
+ * @self: a generator
+ * @func: (scope notified) (closure user_data) (destroy destroy): looks at an element; it need not
+ *   reply, but may fail the generator
+ * @user_data: its data
+ * @destroy: (nullable): frees @user_data
+ *
+ * Gives the same elements, and calls @func for each just before it is passed on.
+ *
+ * Returns: (transfer full): a generator of the same type, which holds a reference on @self
+ *
+ * Since: 1.1
+ */
+GcogenGenerator *
+gcogen_generator_tap (GcogenGenerator *self, GcogenElementFunc func, gpointer user_data,
+                      GDestroyNotify destroy)
+{
+  static const GcogenStageKind kind = { .process = tap, .step = step_tap };
+  GcogenStage *stage;
+
+  g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && func != NULL, NULL);
+
+  stage = new_with_test (&kind, self, func, user_data, destroy);
+  stage->callback.needs_no_answer = TRUE;
+  return (GcogenGenerator *) stage;
+}

@@ -1,5 +1,6 @@
 gcogen_sources += files(
   'gcogen-callback.c',
+  'gcogen-distinct.c',
   'gcogen-input.c',
   'gcogen-key.c',
   'gcogen-map-jobs.c',

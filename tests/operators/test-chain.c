@@ -56,11 +56,30 @@ test_last_owns_all (void)
   assert_all_freed ();
 }
 
+static void
+count_call (const GValue *value, GcogenReply *reply, gpointer n_calls)
+{
+  ++*(int *) n_calls;
+}
+
+static void
+test_tap_does_not_run_ahead (void)
+{
+  int n_calls = 0;
+  g_autoptr (GcogenGenerator) chain = GCOGEN_CHAIN (
+    gcogen_range (0, 100, 1), GCOGEN_THEN (gcogen_generator_tap, count_call, &n_calls, NULL),
+    GCOGEN_THEN (gcogen_generator_take, 5));
+
+  g_assert_cmpint (gcogen_generator_count (chain, NULL, NULL), ==, 5);
+  g_assert_cmpint (n_calls, ==, 5);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/chain/stages-run-in-order", test_stages_run_in_order);
   g_test_add_func ("/chain/last-stage-owns-all", test_last_owns_all);
+  g_test_add_func ("/chain/tap-does-not-run-ahead", test_tap_does_not_run_ahead);
   return g_test_run ();
 }

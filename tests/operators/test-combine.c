@@ -170,6 +170,30 @@ test_merge_checks_the_slice (void)
 }
 
 static void
+take_one_of_slow (const GValue *value, GcogenReply *reply, gpointer user_data)
+{
+  g_autoptr (GcogenGenerator) inner =
+    GCOGEN_CHAIN (rig_script ("~50 7 8"), GCOGEN_THEN (gcogen_generator_take, 1));
+
+  gcogen_reply_set_object (reply, inner);
+}
+
+static void
+test_flat_map_overlaps_cleanups (void)
+{
+  assert_timeline (
+    GCOGEN_CHAIN (rig_script ("1 2 +10 3"), GCOGEN_THEN (gcogen_generator_flat_map, TYPE_TOKEN,
+                                                         take_one_of_slow, NULL, NULL)),
+    "7@0 7@0 7@10 end@60");
+}
+
+static void
+test_zip_ends_after_cleanup (void)
+{
+  assert_timeline (zip ("1|~50 2 3"), "[1,2]@0 end@50");
+}
+
+static void
 test_zip_rows (void)
 {
   assert_timeline (zip ("1 2 3|+10 4 +10 5|6 +30 7 8"), "[1,4,6]@10 [2,5,7]@40 end@40");
@@ -246,14 +270,20 @@ test_group_adjacent (void)
   assert_timeline (group ("1 1", NULL), "error@0");
 }
 
+/* Equal keys are neighbours here, so there are as many distinct elements. */
 static gint64
 count_groups (GType type, gconstpointer elements, gsize length)
 {
   g_autoptr (GcogenGenerator) groups =
     GCOGEN_CHAIN (gcogen_from_array (type, elements, length),
                   GCOGEN_THEN (gcogen_generator_group_adjacent, NULL, NULL, NULL));
+  g_autoptr (GcogenGenerator) distinct =
+    GCOGEN_CHAIN (gcogen_from_array (type, elements, length),
+                  GCOGEN_THEN (gcogen_generator_distinct, NULL, NULL, NULL));
+  gint64 count = gcogen_generator_count (groups, NULL, NULL);
 
-  return gcogen_generator_count (groups, NULL, NULL);
+  g_assert_cmpint (gcogen_generator_count (distinct, NULL, NULL), ==, count);
+  return count;
 }
 
 static void
@@ -298,6 +328,8 @@ main (int argc, char **argv)
   g_test_add_data_func ("/merge/wake-names-its-source", NULL, test_wake_names_its_source);
   g_test_add_func ("/merge/checks-the-slice", test_merge_checks_the_slice);
   g_test_add_data_func ("/zip/wake-names-its-source", "", test_wake_names_its_source);
+  g_test_add_func ("/flat-map/overlaps-cleanups", test_flat_map_overlaps_cleanups);
+  g_test_add_func ("/zip/ends-after-the-cleanup", test_zip_ends_after_cleanup);
   g_test_add_func ("/zip/gives-rows", test_zip_rows);
   g_test_add_func ("/zip/mixed-types-become-values", test_zip_mixed_types);
   g_test_add_func ("/combine-latest/timelines", test_combine_latest);

@@ -160,6 +160,21 @@ test_first (gconstpointer is_async)
   assert_all_freed ();
 }
 
+static void
+test_result_follows_cleanup (gconstpointer is_async)
+{
+  g_autoptr (GcogenGenerator) generator = NULL;
+  g_autoptr (GAsyncResult) result = NULL;
+  gint64 count;
+
+  check_first (is_async, "~2000 7 *", GCOGEN_STATUS_READY);
+  check_fold (is_async, "~2000 *", NULL, G_IO_ERROR);
+  generator = GCOGEN_CHAIN (rig_script ("~2000 *"), GCOGEN_THEN (gcogen_generator_take, 2));
+  count = CALL (is_async, count, generator, NULL, NULL);
+  g_assert_cmpint (count, ==, 2);
+  g_assert_cmpint (rig_count_alive (), ==, 0);
+}
+
 static gint64
 splice_to (gconstpointer is_async, GcogenGenerator *generator, GOutputStream *stream,
            const char *terminator, GError **error)
@@ -355,6 +370,7 @@ main (int argc, char **argv)
   add_both ("cancel-closes", test_cancel);
   add_both ("fold", test_fold);
   add_both ("first", test_first);
+  add_both ("result-follows-cleanup", test_result_follows_cleanup);
   add_both ("splice", test_splice);
   add_both ("splice-bytes", test_splice_bytes);
   add_both ("splice-errors", test_splice_errors);

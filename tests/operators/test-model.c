@@ -287,6 +287,79 @@ add_take_while (Trial *trial, Stream *self)
 }
 
 static void
+add_skip_while (Trial *trial, Stream *self)
+{
+  guint count = 0;
+
+  CHAIN (self->generator, skip_while, filter_value, rig_hold (GINT_TO_POINTER (G_MAXINT)),
+         rig_release);
+  while (count < self->numbers->len && at (self->numbers, count) % 3 != 0)
+    count++;
+  g_array_remove_range (self->numbers, 0, count);
+}
+
+static void
+look (const GValue *value, GcogenReply *reply, gpointer poison)
+{
+  reply_if_poisoned (value, reply, poison);
+}
+
+static void
+add_tap (Trial *trial, Stream *self)
+{
+  CHAIN (self->generator, tap, look, pick_poison (trial, self), rig_release);
+}
+
+static void
+accumulate (const GValue *total, const GValue *value, GcogenReply *reply, gpointer poison)
+{
+  if (!reply_if_poisoned (value, reply, poison))
+    token_reply (reply, (3 * token_from_value (total) + token_from_value (value)) % MODULUS);
+}
+
+static void
+add_scan (Trial *trial, Stream *self)
+{
+  int total = 5;
+  Token token = { &total };
+  GValue initial;
+
+  gcogen_element_type_peek_value (gcogen_element_type_get (TYPE_TOKEN), &token, &initial);
+  CHAIN (self->generator, scan, TYPE_TOKEN, &initial, accumulate, pick_poison (trial, self),
+         rig_release);
+  for (guint i = 0; i < self->numbers->len; i++)
+    g_array_index (self->numbers, int, i) = total = (3 * total + at (self->numbers, i)) % MODULUS;
+}
+
+/* Half of the keys are strings. */
+static void
+get_quarter (const GValue *value, GcogenReply *reply, gpointer poison)
+{
+  int key = token_from_value (value) / 4;
+  g_autofree char *text = g_strdup_printf ("%d", key);
+
+  if (reply_if_poisoned (value, reply, poison))
+    return;
+  if (key % 2 == 0)
+    gcogen_reply_set_string (reply, text);
+  else
+    gcogen_reply_set_int64 (reply, key);
+}
+
+static void
+add_distinct (Trial *trial, Stream *self)
+{
+  gboolean is_seen[MODULUS] = { FALSE };
+
+  CHAIN (self->generator, distinct, get_quarter, pick_poison (trial, self), rig_release);
+  for (guint i = 0; i < self->numbers->len;)
+    if (is_seen[at (self->numbers, i) / 4])
+      g_array_remove_index (self->numbers, i);
+    else
+      is_seen[at (self->numbers, i++) / 4] = TRUE;
+}
+
+static void
 append_stream (Stream *self, const Stream *other)
 {
   g_array_append_vals (self->numbers, other->numbers->data, other->numbers->len);
@@ -748,6 +821,10 @@ run_trial (Trial *trial)
     add_tee,
     add_group,
     add_combine_latest,
+    add_skip_while,
+    add_tap,
+    add_scan,
+    add_distinct,
   };
   g_autoptr (GArray) got = g_array_new (FALSE, FALSE, sizeof (int));
   g_autoptr (GError) error = NULL;

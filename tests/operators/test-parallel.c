@@ -201,6 +201,31 @@ test_nested (Gate *gate, gconstpointer data)
     expect_next (gate, i);
 }
 
+static gboolean
+count_other (gconstpointer element, gpointer result, gpointer other, GError **error)
+{
+  if (gcogen_generator_count (other, NULL, error) < 0)
+    return FALSE;
+  *(Token *) result = token_make (0);
+  return TRUE;
+}
+
+/* The call needs the main thread, which blocks on the call. */
+static void
+test_cycle_through_a_call (Gate *gate, gconstpointer data)
+{
+  g_autoptr (GcogenGenerator) other = gcogen_range (0, 3, 1);
+  g_autoptr (GAsyncResult) closed = NULL;
+
+  gcogen_generator_keep_on_thread (other, NULL);
+  CHAIN (gate->generator, take, 1);
+  CHAIN (gate->generator, parallel_map_raw, G_TYPE_INT64, TYPE_TOKEN, gate->pool, 1, 0, count_other,
+         other, NULL);
+  expect_error (gate, G_IO_ERROR_WOULD_BLOCK);
+  gcogen_generator_close_async (gate->generator, NULL, keep_result, &closed);
+  wait_for_result (&closed);
+}
+
 static void
 test_limits (Gate *gate, gconstpointer data)
 {
@@ -220,6 +245,7 @@ main (int argc, char **argv)
   ADD ("blocking-on-own-context-is-refused", test_own_context);
   ADD ("own-pool-has-a-thread-for-each-job", test_thread_for_each_job);
   ADD ("nests-on-one-pool", test_nested);
+  ADD ("cycle-through-a-call-is-refused", test_cycle_through_a_call);
   ADD ("limits", test_limits);
   return g_test_run ();
 }

@@ -165,9 +165,10 @@ make_numbers (int kind)
   if (kind == 1)
     return gcogen_generator_new (G_TYPE_INT64, NULL, GCOGEN_THREAD (count_up, NULL, NULL));
 
-  /* A fiber stays on one thread, so it needs one of its own. */
-  pool = gcogen_scheduler_new ("thread-pool", NULL);
   fiber = gcogen_generator_new (G_TYPE_INT64, NULL, GCOGEN_FIBER (count_up, NULL, NULL));
+  if (kind == 2)
+    return g_steal_pointer (&fiber);
+  pool = gcogen_scheduler_new ("thread-pool", NULL);
   return gcogen_generator_run_on (fiber, pool, NULL);
 }
 
@@ -184,6 +185,32 @@ test_threads (gconstpointer kind)
   for (guint i = 0; i < 3; i++)
     g_assert_cmpint (GPOINTER_TO_INT (g_thread_join (threads[i])), ==, 3000);
   assert_all_freed ();
+}
+
+static gpointer
+read_until_refused (gpointer branch)
+{
+  g_autoptr (GError) error = NULL;
+  const GValue *value;
+  int n_read = 0;
+
+  while (gcogen_generator_next (branch, &value, NULL, &error) == GCOGEN_STATUS_READY)
+    n_read++;
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
+  return GINT_TO_POINTER (n_read);
+}
+
+static void
+test_fiber_thread_leaves (void)
+{
+  g_autoptr (GPtrArray) branches = tee_script ("*", 2, 0);
+  const GValue *value;
+  GThread *thread;
+
+  gcogen_generator_next (branches->pdata[0], &value, NULL, NULL);
+  thread = g_thread_new ("branch", read_until_refused, branches->pdata[1]);
+  gcogen_generator_start_close (branches->pdata[0]);
+  g_assert_cmpint (GPOINTER_TO_INT (g_thread_join (thread)), ==, 1);
 }
 
 int
@@ -203,5 +230,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/tee/threads-share-a-range", GINT_TO_POINTER (0), test_threads);
   g_test_add_data_func ("/tee/threads-share-a-thread-producer", GINT_TO_POINTER (1), test_threads);
   g_test_add_data_func ("/tee/threads-share-a-fiber", GINT_TO_POINTER (2), test_threads);
+  g_test_add_data_func ("/tee/threads-share-a-fiber-on-a-pool", GINT_TO_POINTER (3), test_threads);
+  g_test_add_func ("/tee/fiber-whose-thread-has-left", test_fiber_thread_leaves);
   return g_test_run ();
 }

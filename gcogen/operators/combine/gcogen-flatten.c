@@ -4,6 +4,7 @@
 
 #include "config.h"
 
+#include <gcogen/iter/gcogen-iter-private.h>
 #include <gcogen/operators/combine/gcogen-inner-private.h>
 #include <gcogen/operators/gcogen-operators.h>
 
@@ -27,6 +28,8 @@ open_inner (Flatten *self, GcogenWaiter *waiter, GcogenRun *run, gsize count, GE
   gcogen_iter_advance (&self->outer->iter, count);
   if (!gcogen_inner_open (&self->inner, element, waiter, error))
     return GCOGEN_STATUS_ERROR;
+  if (self->inner.current != NULL)
+    gcogen_iter_skip_cleanup (&self->inner.current->iter);
   return gcogen_run_lend_nothing (run);
 }
 
@@ -108,8 +111,8 @@ flatten_new (GType subclass, GcogenGenerator *outer, GType result_type, GcogenEl
  * @user_data: its data
  * @destroy: (nullable): frees @user_data
  *
- * Makes a generator for each element, and gives all of its elements before it makes the next. It
- * fails as soon as @self, @func or one of those generators does, and ends after their cleanup.
+ * Makes a generator for each element, and gives all of its elements before it makes the next, which
+ * does not wait for a slow close. It fails if @self, @func or one of those generators does.
  *
  * Returns: (transfer full): a generator of @result_type, which holds a reference on @self
  *

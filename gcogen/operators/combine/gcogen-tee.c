@@ -6,16 +6,15 @@
 #include "config.h"
 
 #include <gcogen/coroutine/gcogen-deadline-private.h>
+#include <gcogen/iter/gcogen-iter-private.h>
 #include <gcogen/operators/gcogen-combine.h>
 #include <gcogen/operators/gcogen-input-private.h>
-#include <gcogen/scheduler/gcogen-main-scheduler.h>
+#include <gcogen/scheduler/gcogen-dependencies-private.h>
 
 #define DEFAULT_MAX_AHEAD 1024
 #define BLOCK_BYTES 16384
 /* Elements that own something are freed with their block, so theirs are short. */
 #define OWNING_BLOCK_LENGTH 32
-/* How long a blocking pull hopes that another thread will take up the branch that holds it back. */
-#define PATIENCE G_TIME_SPAN_SECOND
 /* The source wakes only the branch that has asked it last, and nobody hears of it if that was a
  * blocking pull which has since given up. So other blocking pulls ask again this often. */
 #define RECHECK (100 * G_TIME_SPAN_MILLISECOND)
@@ -62,7 +61,6 @@ typedef struct
   Tee *tee;
   gsize n_lent;
   GcogenWaiter *proxy; /* for the source to wake; it outlasts a pull that is cancelled */
-  GcogenDeadline patience;
   GcogenDeadline recheck;
 
   GList link;
@@ -74,6 +72,7 @@ typedef struct
   gboolean is_blocking;
   GThread *thread; /* of its last pull */
   GcogenScheduler *scheduler;
+  GError *refusal; /* the source runs a fiber on another thread, so other branches must read it */
 } GcogenTeeBranch;
 
 static Block *
@@ -185,17 +184,6 @@ may_wait_for_itself (GcogenTeeBranch *self)
 }
 
 static void
-limit_wait (GcogenTeeBranch *self, GcogenWaiter *waiter)
-{
-  if (!self->patience.is_set)
-    gcogen_deadline_set (&self->patience, waiter, PATIENCE);
-  if (gcogen_deadline_is_ahead (&self->patience, waiter))
-    gcogen_deadline_watch (&self->patience, waiter);
-  else
-    gcogen_waiter_follow (waiter, gcogen_scheduler_get_for_context (NULL));
-}
-
-static void
 on_source_woken (gpointer data)
 {
   Tee *tee = data;
@@ -212,6 +200,7 @@ get_source_waiter (GcogenTeeBranch *self, GcogenWaiter *waiter)
     return waiter;
   if (self->proxy == NULL)
     self->proxy = gcogen_waiter_new (self->scheduler, on_source_woken, self->tee);
+  self->proxy->passage = waiter->passage;
   return self->proxy;
 }
 
@@ -247,8 +236,16 @@ read_source (GcogenTeeBranch *self, GcogenWaiter *waiter, GcogenRunFlags *flags)
                               run.n_elements, gcogen_run_can_move (&run));
   else
     gcogen_run_lend_nothing (&run);
+  if (status == GCOGEN_STATUS_PENDING && !self->is_blocking)
+    gcogen_waiter_wait_for (waiter, self->proxy);
   g_mutex_lock (&tee->lock);
 
+  if (gcogen_iter_get_consumer (&tee->source)->problem == GCOGEN_PROBLEM_WRONG_THREAD)
+    {
+      self->refusal = g_steal_pointer (&error);
+      status = gcogen_run_lend_nothing (&run);
+      wake_all (&tee->awaiting_change);
+    }
   tee->state =
     status == GCOGEN_STATUS_END || status == GCOGEN_STATUS_ERROR ? SOURCE_OVER : SOURCE_IDLE;
   tee->error = error;
@@ -267,12 +264,25 @@ read_source (GcogenTeeBranch *self, GcogenWaiter *waiter, GcogenRunFlags *flags)
 
 /* Under the lock. */
 static GcogenStatus
+leave_reading_to_others (GcogenTeeBranch *self, GError **error)
+{
+  for (GList *link = self->tee->branches.head; link != NULL; link = link->next)
+    if (((GcogenTeeBranch *) link->data)->refusal == NULL)
+      return wait_in (self, &self->tee->awaiting_change);
+  g_propagate_error (error, g_error_copy (self->refusal));
+  return GCOGEN_STATUS_ERROR;
+}
+
+/* Under the lock. */
+static GcogenStatus
 lend_next (GcogenTeeBranch *self, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
   Tee *tee = self->tee;
   GcogenRunFlags flags = GCOGEN_RUN_NONE;
   gsize offset = self->position - self->block->start;
 
+  if (self->position == tee->n_read && tee->state != SOURCE_OVER && self->refusal != NULL)
+    return leave_reading_to_others (self, error);
   if (self->position == tee->n_read && tee->state == SOURCE_BEING_READ)
     return wait_in (self, &tee->awaiting_turn);
   if (self->position == tee->n_read && tee->state == SOURCE_IDLE
@@ -303,6 +313,12 @@ note_consumer (GcogenTeeBranch *self, GcogenWaiter *waiter)
   g_mutex_lock (&self->tee->lock);
   self->waiter = gcogen_waiter_ref (waiter);
   self->is_blocking = waiter->is_blocking;
+  /* A pull that this branch holds back has to know that it is being read. */
+  if (self->thread != g_thread_self ())
+    {
+      wake_all (&self->tee->awaiting_change);
+      g_clear_error (&self->refusal);
+    }
   self->thread = g_thread_self ();
   old_scheduler = self->scheduler;
   self->scheduler = g_object_ref (scheduler);
@@ -336,16 +352,14 @@ branch_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, G
   status = lend_next (self, waiter, run, error);
   if (status == GCOGEN_STATUS_PENDING && self->is_blocking && tee->branches.length > 1)
     {
-      must_recheck = TRUE;
-      may_deadlock = tee->n_read - tee->slowest == tee->max_ahead && may_wait_for_itself (self);
+      must_recheck = tee->n_read - tee->slowest < tee->max_ahead;
+      may_deadlock = !must_recheck && may_wait_for_itself (self);
     }
   g_mutex_unlock (&tee->lock);
   free_blocks (tee, passed, kept);
 
   if (may_deadlock)
-    limit_wait (self, waiter);
-  else if (self->patience.is_set)
-    gcogen_deadline_clear (&self->patience);
+    gcogen_waiter_may_wait_for_ever (waiter);
   if (must_recheck)
     {
       gcogen_deadline_set (&self->recheck, waiter, RECHECK);
@@ -365,7 +379,6 @@ leave (GcogenTeeBranch *self)
   gboolean is_last;
 
   g_clear_pointer (&self->proxy, gcogen_waiter_retire);
-  gcogen_deadline_clear (&self->patience);
   gcogen_deadline_clear (&self->recheck);
 
   g_mutex_lock (&tee->lock);
@@ -382,6 +395,7 @@ leave (GcogenTeeBranch *self)
   free_blocks (tee, passed, kept);
   g_clear_pointer (&self->waiter, gcogen_waiter_unref);
   g_clear_object (&self->scheduler);
+  g_clear_error (&self->refusal);
   return is_last;
 }
 
@@ -421,6 +435,10 @@ GCOGEN_DEFINE_GENERATOR_TYPE (GcogenTeeBranch, gcogen_tee_branch, branch_pull, b
  * The slowest open branch holds the others back, even if it has never been pulled. One that is closed
  * or dropped holds nothing back, and the last close closes @self. A blocking pull that is held back for
  * a second by a branch that no other thread reads fails with %G_IO_ERROR_WOULD_BLOCK, and loses nothing.
+ *
+ * A fiber stays on the thread of the blocking pull that has started it. Branches on other threads then
+ * get its elements only as that thread reads them, and fail with %G_IO_ERROR_WOULD_BLOCK once it has
+ * closed its branches. gcogen_generator_run_on() before the tee avoids that.
  *
  * Returns: (transfer container) (element-type GcogenGenerator): the branches, which the array holds
  *

@@ -4,7 +4,6 @@
 
 #include "config.h"
 
-#include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/coroutine/gcogen-deadline-private.h>
 #include <gcogen/operators/gather/gcogen-chunk-private.h>
 #include <gcogen/operators/gcogen-input-private.h>
@@ -211,17 +210,13 @@ starts_group (GcogenGrouper *self, gconstpointer element)
 {
   const GcogenElementType *value_type = self->key_func.result_type;
   gboolean is_owned = self->key_func.func != NULL;
-  GError **error = &self->gather.error;
   gboolean is_new;
   GValue key;
 
-  if (!is_owned)
-    gcogen_element_peek_value (self->gather.type, element, &key);
-  else if (!gcogen_callback_map (element, &key, &self->key_func, error))
+  if (!gcogen_key_get (&self->key_func, element, &key, &self->gather.error))
     return FALSE;
 
-  is_new = gcogen_key_check (&key, error)
-           && (self->gather.chunk == NULL || !gcogen_key_equal (&key, &self->key));
+  is_new = self->gather.chunk == NULL || !gcogen_key_equal (&key, &self->key);
   if (is_new)
     {
       gcogen_element_type_clear (value_type, &self->key, 1);
