@@ -11,6 +11,9 @@ endif
 if gtk_dep.found() and xvfb_run.found()
   neighbours += {'gtk': {'deps': gtk_dep, 'before': on_virtual_screen}}
 endif
+if find_program('dbus-daemon', required: false).found() and not meson.is_cross_build()
+  neighbours += {'dbus': {}}
+endif
 dex_dep = dependency('libdex-1', required: false)
 if dex_dep.found()
   neighbours += {'dex': {'deps': dex_dep}}

@@ -63,6 +63,65 @@ test_await (void)
   run_task (use_clipboard, NULL);
 }
 
+/* The clicks all come before the first pull. */
+static gboolean
+count_clicks (GcogenCoroutine *co, gpointer data, GError **error)
+{
+  GtkWidget *button = g_object_ref_sink (gtk_button_new ());
+  g_autoptr (GcogenGenerator) clicks = gcogen_from_signal (button, "clicked", 0);
+  const GValue *click;
+  guint n_clicks = 0;
+
+  for (guint i = 0; i < 3; i++)
+    g_signal_emit_by_name (button, "clicked");
+  g_object_unref (button);
+  while (gcogen_generator_next (clicks, &click, NULL, error) == GCOGEN_STATUS_READY)
+    n_clicks++;
+  g_assert_cmpuint (n_clicks, ==, 3);
+  return TRUE;
+}
+
+static void
+test_clicks (void)
+{
+  run_task (count_clicks, NULL);
+}
+
+static gboolean
+make_labels (GcogenCoroutine *co, gpointer data, GError **error)
+{
+  for (guint i = 0; i < 10; i++)
+    if (!gcogen_yield_take_object (co, gtk_label_new ("A row")))
+      break;
+  return TRUE;
+}
+
+/* A box sinks a floating reference, and so would take the generator's. */
+static gboolean
+pack_labels (GcogenCoroutine *co, gpointer data, GError **error)
+{
+  g_autoptr (GtkWidget) box = g_object_ref_sink (gtk_box_new (GTK_ORIENTATION_VERTICAL, 0));
+  g_autoptr (GcogenGenerator) labels =
+    gcogen_generator_new (GTK_TYPE_LABEL, NULL, GCOGEN_FIBER (make_labels, NULL, NULL));
+  const GValue *label;
+  guint n_labels = 0;
+
+  while (gcogen_generator_next (labels, &label, NULL, error) == GCOGEN_STATUS_READY)
+    gtk_box_append (GTK_BOX (box), g_value_get_object (label));
+
+  for (GtkWidget *child = gtk_widget_get_first_child (box); child != NULL;
+       child = gtk_widget_get_next_sibling (child), n_labels++)
+    g_assert_cmpstr (gtk_label_get_text (GTK_LABEL (child)), ==, "A row");
+  g_assert_cmpuint (n_labels, ==, 10);
+  return TRUE;
+}
+
+static void
+test_widgets_as_elements (void)
+{
+  run_task (pack_labels, NULL);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -70,5 +129,7 @@ main (int argc, char **argv)
   gtk_init ();
   g_test_add_func ("/gtk/a-task-shows-the-first-window", test_window);
   g_test_add_func ("/gtk/a-task-awaits-the-clipboard", test_await);
+  g_test_add_func ("/gtk/no-click-is-lost", test_clicks);
+  g_test_add_func ("/gtk/new-widgets-are-elements", test_widgets_as_elements);
   return g_test_run ();
 }

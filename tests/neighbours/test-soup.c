@@ -231,6 +231,34 @@ test_timeouts (void)
   seeded_run (run_timeouts, 5);
 }
 
+static void
+block_and_close_at_random (Dice *dice)
+{
+  begin_session ();
+  for (guint i = 0; i < 4; i++)
+    {
+      g_autoptr (GcogenGenerator) lines = new_fetch ();
+      g_autoptr (GError) error = NULL;
+      guint count = dice_roll (dice, N_LINES + 5);
+      const GValue *line;
+
+      if (dice_roll (dice, 3) == 0)
+        gcogen_generator_next_timeout (lines, dice_roll (dice, 256), &line, NULL, &error);
+      else
+        g_assert_cmpuint (take_numbers (lines, 0, count, &error), ==, MIN (count, N_LINES));
+      g_assert_no_error (error);
+      g_assert_true (gcogen_generator_close (lines, NULL, NULL));
+      g_assert_cmpuint (n_fetches, ==, 0);
+    }
+  end_session ();
+}
+
+static void
+test_blocking (void)
+{
+  seeded_run (block_and_close_at_random, 20);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -239,5 +267,6 @@ main (int argc, char **argv)
   g_test_add_func ("/soup/requests-are-swapped-in-a-model", test_swaps);
   g_test_add_func ("/soup/pulls-are-cancelled-and-closed", test_closes);
   g_test_add_func ("/soup/requests-time-out", test_timeouts);
+  g_test_add_func ("/soup/runs-under-a-blocking-pull", test_blocking);
   return g_test_run ();
 }
