@@ -16,3 +16,15 @@ endif
 if build_vapi
   subdir('vala')
 endif
+
+if build_vapi and build_python and gjs.found()
+  test('overview', python,
+    args: [
+      files('test-overview.py', meson.project_source_root() / 'doc/overview.md'),
+      meson.project_source_root(), gcogen_vapi, gjs.full_path(), gjs_module,
+    ],
+    suite: 'bindings',
+    env: binding_env,
+    depends: [binding_depends, python_extension],
+  )
+endif

@@ -143,10 +143,10 @@ export const sourceFunctions = {
         return publishAs(open(source), type, toBuffer(buffer));
     },
 
-    range(first, stop, step = 1) {
+    range(start, stop, step = 1) {
         if (step === 0)
             throw new RangeError('The step of a range cannot be 0');
-        return inC.range(...(stop === undefined ? [0, first, step] : [first, stop, step])
+        return inC.range(...(stop === undefined ? [0, start, step] : [start, stop, step])
             .map(toInteger));
     },
 
@@ -193,7 +193,8 @@ export const sourceFunctions = {
     },
 
     watch(folder, options) {
-        return inC.watch(toFile(folder), readOptions(options, {attributes: null}).attributes);
+        const {attributes} = readOptions(options, {attributes: null});
+        return inC.watch(toFile(folder), attributes);
     },
 
     spawn,

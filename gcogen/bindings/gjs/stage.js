@@ -127,14 +127,19 @@ export class Stage {
 
         if (state === State.OPEN)
             this._startCleanup(isBlocking);
-        else if (this._cleanup === null)
+        else if (state === State.ENDED && this._cleanup === null)
             this._failure = null; // it came after the last element that was asked for
         if (this._waiter !== null)
             this._waiter.wake();
 
-        if (this._cleanup === null || isBlocking)
+        if (this._cleanup === null)
             return this._throwFailure();
-        return this._cleanup.then(() => this._throwFailure());
+
+        const closing = this._cleanup.then(() => this._throwFailure());
+        if (!isBlocking)
+            return closing;
+        closing.catch(reportLate);
+        return null;
     }
 
     _changeWaiter(waiter) {

@@ -16,6 +16,9 @@ namespace Gcogen {
   [CCode (cname = "GcogenValaMapFunc")]
   public delegate U MapFunc<T, U> (T element) throws GLib.Error;
 
+  [CCode (cname = "GcogenValaTapFunc")]
+  public delegate void TapFunc<T> (T element) throws GLib.Error;
+
   [CCode (cname = "GcogenValaJoinFunc")]
   public delegate V JoinFunc<T, U, V> (T first, U second) throws GLib.Error;
 
@@ -109,6 +112,16 @@ namespace Gcogen {
     public Generator<T> filter (owned FilterFunc<T> func);
     [CCode (cname = "gcogen_vala_take_while")]
     public Generator<T> take_while (owned FilterFunc<T> func);
+    [CCode (cname = "gcogen_vala_skip_while")]
+    public Generator<T> skip_while (owned FilterFunc<T> func);
+    [CCode (cname = "gcogen_vala_distinct")]
+    public Generator<T> distinct ();
+    [CCode (cname = "gcogen_vala_distinct_by")]
+    public Generator<T> distinct_by<K> (owned MapFunc<T, K> key);
+    [CCode (cname = "gcogen_vala_tap")]
+    public Generator<T> tap (owned TapFunc<T> func);
+    [CCode (cname = "gcogen_vala_scan")]
+    public Generator<U> scan<U> (U initial, owned JoinFunc<U, T, U> func);
     [CCode (cname = "gcogen_vala_map")]
     public Generator<U> map<U> (owned MapFunc<T, U> func);
     [CCode (cname = "gcogen_vala_parallel_map")]

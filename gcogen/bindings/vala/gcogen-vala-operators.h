@@ -143,6 +143,37 @@ gcogen_vala_apply_keyed (GcogenValaKeyedOperator apply, GcogenGenerator *self,
   gcogen_vala_apply_keyed (gcogen_generator_group_adjacent, __VA_ARGS__)
 #define gcogen_vala_group_adjacent(self) gcogen_generator_group_adjacent (self, NULL, NULL, NULL)
 
+#define gcogen_vala_distinct_by(...)                                                               \
+  gcogen_vala_apply_keyed (gcogen_generator_distinct, __VA_ARGS__)
+#define gcogen_vala_distinct(self) gcogen_generator_distinct (self, NULL, NULL, NULL)
+
+static inline GcogenGenerator *
+gcogen_vala_skip_while (GcogenGenerator *self, GCOGEN_VALA_LAMBDA (GcogenValaFilterFunc))
+{
+  return gcogen_generator_skip_while (
+    self, GCOGEN_VALA_CALL (gcogen_vala_call_filter, G_TYPE_BOOLEAN, NULL));
+}
+
+typedef void (*GcogenValaTapFunc) (gconstpointer element, gpointer target, GError **error);
+
+static inline void
+gcogen_vala_call_tap (const GValue *value, GcogenReply *reply, gpointer data)
+{
+  const GcogenValaLambda *lambda = data;
+  g_autoptr (GError) error = NULL;
+
+  ((GcogenValaTapFunc) lambda->func) (gcogen_vala_from_value (lambda->type, value), lambda->target,
+                                      &error);
+  if (error != NULL)
+    gcogen_reply_fail (reply, error);
+}
+
+static inline GcogenGenerator *
+gcogen_vala_tap (GcogenGenerator *self, GCOGEN_VALA_LAMBDA (GcogenValaTapFunc))
+{
+  return gcogen_generator_tap (self, GCOGEN_VALA_CALL (gcogen_vala_call_tap, G_TYPE_NONE, NULL));
+}
+
 static inline GcogenValaLambda
 gcogen_vala_folding (GcogenGenerator *self, GType type, GDestroyNotify free_total,
                      GCOGEN_VALA_LAMBDA (GcogenValaJoinFunc))
@@ -151,6 +182,20 @@ gcogen_vala_folding (GcogenGenerator *self, GType type, GDestroyNotify free_tota
     type, (GCallback) func, target, free_target, gcogen_generator_get_element_type (self),
     type, free_total,
   };
+}
+
+static inline GcogenGenerator *
+gcogen_vala_scan (GcogenGenerator *self, GCOGEN_VALA_TYPE (type), gconstpointer initial,
+                  GCOGEN_VALA_LAMBDA (GcogenValaJoinFunc))
+{
+  GcogenValaLambda lambda;
+  GValue value;
+
+  GCOGEN_VALA_RESOLVE (type);
+  lambda = gcogen_vala_folding (self, type, free_type, func, target, free_target);
+  value = gcogen_vala_to_value (type, initial);
+  return gcogen_generator_scan (self, type, &value, gcogen_vala_call_join,
+                                g_memdup2 (&lambda, sizeof lambda), gcogen_vala_lambda_free);
 }
 
 static inline gpointer

@@ -191,6 +191,20 @@ void add_combine_tests () {
             == "3");
   });
 
+  add_test ("/combine/stages", () => {
+    var seen = new Token (0);
+
+    assert (join (each_of ({ 1, 2, 9, 1 }).skip_while ((n) => n < 3)) == "9 1");
+    assert (join (each_of ({ 1, 2, 1, 3 }).distinct ()) == "1 2 3");
+    assert (join (count (9).distinct_by<string> ((n) => @"$(n % 2)")) == "0 1");
+    assert (join (count (3).scan<string> ("#", (total, n) => @"$total$n")
+                  .map<int> ((text) => text.length)) == "2 3 4");
+    assert (join_until_error (count (9).tap ((n) => {
+      if ((seen.number += n) > 3)
+        throw new FileError.NOSPC ("Full");
+    }), FileError.quark ()) == "0 1 2");
+  });
+
   add_test ("/combine/groups", () => {
     assert (join (each_of ({ 1, 1, 2 }).group_adjacent ().map<int> ((all) => all.size)) == "2 1");
     assert (join (count (5).group_adjacent_by<string> ((n) => @"$(n / 3)")
