@@ -46,13 +46,18 @@ const sink = Gio.File.new_for_path('/dev/null').append_to(Gio.FileCreateFlags.NO
 function chooseNumberOf() {
     if (source === 'blocks')
         return bytes => bytes.get_size();
-    if (type === 'string' || operator.startsWith('chunk'))
+    if (type === 'string' || /^(chunk|group|zip_rows)/.test(operator))
         return element => element.length;
     return type === 'int' ? number => number : element => element.get_number();
 }
 
 const numberOf = chooseNumberOf();
 const add = (total, element) => total + numberOf(element);
+
+function byPosition(func) {
+    let position = 0;
+    return () => func(position++);
+}
 
 const operators = {
     '-': make,
@@ -64,6 +69,18 @@ const operators = {
     'concat': n => make(n / 2).concat(make(n / 2)),
     'merge': n => make(n / 2).merge(make(n / 2)),
     'zip': n => make(n).zip(make(n), first => first),
+    'zip_rows': n => Gcogen.zip([make(n / 2), make(n / 2)]),
+    'merge_delaying': n => Gcogen.merge([make(n / 2), make(n / 2)], {delayError: true}),
+    'combine_latest': n => make(n).combine_latest(make(1), first => first),
+    'tee': n => Gcogen.merge(make(n / 2).tee()),
+    'catch': n => make(n).catch(() => null),
+    'retry': n => Gcogen.retry(() => make(n)),
+    'concurrent_map': n => make(n).concurrent_map(async element => element),
+    'group_adjacent': n => make(n).group_adjacent(byPosition(i => Math.floor(i / 100))),
+    'tap': n => make(n).tap(() => {}),
+    'skip_while': n => make(n + Survey.PERIOD).skip_while(byPosition(i => i < Survey.PERIOD)),
+    'distinct': n => make(n).distinct(byPosition(i => i)),
+    'scan': n => make(n).scan((_total, element) => element, null),
     'flat_map': n => make(n / 10).flat_map(() => make(10)),
     'switch_to_latest': n => make(1).switch_to_latest(() => make(n)),
     'chunk': n => make(n).chunk(100),

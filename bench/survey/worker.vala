@@ -44,7 +44,13 @@ class Job<T, R> : Server {
     });
   }
 
+  async T same (owned T element) {
+    return element;
+  }
+
   Object chain (uint n) throws Error {
+    uint position = 0;
+
     switch (operator) {
     case "-": return make (n);
     case "map": return make (n).map<T> ((element) => element);
@@ -56,6 +62,20 @@ class Job<T, R> : Server {
     case "concat": return make (n / 2).concat ({ make (n / 2) });
     case "merge": return make (n / 2).merge ({ make (n / 2) });
     case "zip": return make (n).zip<T, T> (make (n), (first, second) => first);
+    case "zip_rows": return zip<T> ({ make (n / 2), make (n / 2) });
+    case "merge_delaying": return merge<T> ({ make (n / 2), make (n / 2) }, DELAY_ERROR);
+    case "combine_latest": return make (n).combine_latest<T, T> (make (1), (first, second) => first);
+    case "tee": return merge<T> (make (n / 2).tee ());
+    case "catch": return make (n).catch (() => null);
+    case "retry": return retry<T> (() => make (n));
+    case "concurrent_map":
+      return make (n).concurrent_map<T> ((element, cancellable, done) => same.begin (element, done),
+                                         (result) => same.end (result));
+    case "group_adjacent": return make (n).group_adjacent_by<uint> (() => position++ / 100);
+    case "tap": return make (n).tap (() => {});
+    case "skip_while": return make (n + Survey.PERIOD).skip_while (() => position++ < Survey.PERIOD);
+    case "distinct": return make (n).distinct_by<uint> (() => position++);
+    case "scan": return make (n).scan<T> (null, (total, element) => element);
     case "flat_map": return make (n / 10).flat_map<T> (() => make (10));
     case "switch_to_latest": return make (1).switch_to_latest<T> (() => make (n));
     case "chunk": return make (n).chunk (100);
@@ -152,7 +172,7 @@ class Policy : PolicyBuffer {
 }
 
 Server choose (string[] args) throws Error {
-  if (args[3].has_prefix ("chunk"))
+  if (args[3].has_prefix ("chunk") || args[3] == "group_adjacent" || args[3] == "zip_rows")
     return new Job<void*, Chunk> (args, (chunk) => chunk.size);
   if (args[3] == "show_as_views" || args[1] == "byte-lines")
     return new Job<string, View?> (args, (view) => view.length);
