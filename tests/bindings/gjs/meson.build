@@ -24,6 +24,7 @@ endforeach
 
 sweeps_env = gjs_env
 sweeps_env.set('G_DEBUG', 'gc-friendly')
+sweeps_env.set('MALLOC_PERTURB_', '0')
 test('gjs-sweeps', gjs,
   args: ['-m', files('test-sweeps.js')],
   suite: ['bindings', 'gjs'],

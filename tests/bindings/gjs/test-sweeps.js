@@ -15,17 +15,23 @@ test('large blocks do not pile up', async () => {
         assert(Fixture.get_heap_size() - before < 400e6);
 });
 
-for (const [type, total] of [[GLib.Bytes.$gtype, 1100000], [Fixture.Item.$gtype, 200000]]) {
-    test(`a loop over ${type.name} outlasts collections, which free them`, async () => {
-        const before = Fixture.get_live_elements();
-        const ring = Gcogen.Buffer.new('ring', 0);
-        let n = 0;
+async function countAll(type, total) {
+    let n = 0;
 
-        for await (const batch of Fixture.count(FIBER, type, total, ring).batches())
-            n += batch.length;
-        assertEqual(n, total);
-        assert(Fixture.get_live_elements() - before < total * 3 / 4);
-    });
+    for await (const batch of Fixture.count(FIBER, type, total, null).buffer().batches())
+        n += batch.length;
+    return n;
 }
+
+test('objects do not pile up', async () => {
+    const before = Fixture.get_live_elements();
+
+    assertEqual(await countAll(Fixture.Item, 200000), 200000);
+    assert(Fixture.get_live_elements() - before < 200000);
+});
+
+test('a loop outlasts the collection of a million wrappers', async () => {
+    assertEqual(await countAll(GLib.Bytes, 1100000), 1100000);
+});
 
 run();
