@@ -48,6 +48,11 @@ endif
 liburing_dep = dependency('liburing', version: '>= 2.3', required: get_option('io_uring'))
 have_io_uring = liburing_dep.found()
 
+sysprof_dep = dependency('sysprof-capture-4', version: '>= 3.38', required: get_option('sysprof'),
+  include_type: 'system',
+)
+gcogen_private_deps += sysprof_dep
+
 # With no name this is the Python that runs meson: the system's, which has PyGObject.
 python = import('python').find_installation()
 
@@ -66,6 +71,7 @@ config.set_quoted('GCOGEN_LOCALE_DIR_FROM_LIBRARY', locale_dir_from_library)
 config.set_quoted('GCOGEN_PLUGIN_SUBDIR', plugin_subdir)
 config.set('GCOGEN_SWITCH_UCONTEXT', switch == 'ucontext' ? 1 : false)
 config.set('HAVE_IO_URING', have_io_uring ? 1 : false)
+config.set('HAVE_SYSPROF', sysprof_dep.found() ? 1 : false)
 config.set('HAVE_VALGRIND', cc.has_header('valgrind/valgrind.h') ? 1 : false)
 configure_file(output: 'config.h', configuration: config)
 
@@ -220,6 +226,7 @@ endif
 summary({
   'Stack switch': switch,
   'io_uring': have_io_uring,
+  'Sysprof marks': sysprof_dep.found(),
   'Introspection': build_gir,
   'Tests': build_tests,
   'Examples': build_examples,

@@ -21,4 +21,6 @@ read_flags (void)
 
   if (words != NULL)
     gcogen_debug_flags = g_parse_debug_string (words, keys, G_N_ELEMENTS (keys));
+  if (g_getenv ("SYSPROF_CONTROL_FD") != NULL)
+    gcogen_debug_flags |= GCOGEN_DEBUG_MARKS;
 }

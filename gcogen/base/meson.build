@@ -19,6 +19,7 @@ gcogen_sources += files(
   'gcogen-plugin-module.c',
   'gcogen-plugin.c',
   'gcogen-pool.c',
+  'gcogen-profile.c',
   'gcogen-stack.c',
   'gcogen-thread.c',
   'gcogen-version.c',

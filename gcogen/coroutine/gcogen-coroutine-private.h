@@ -18,7 +18,7 @@ typedef enum
   GCOGEN_CORO_FINISHED,  /* so have its children, and its cleanup has run */
 } GcogenCoroStatus;
 
-/* Why a coroutine is parked. Only the list of live generators reads this. */
+/* Why a coroutine is parked. Only the list of live generators and the profiler read this. */
 typedef enum
 {
   GCOGEN_AWAITED_WAKE,
@@ -30,6 +30,8 @@ typedef enum
   GCOGEN_AWAITED_THREAD,
   GCOGEN_AWAITED_TIME,
 } GcogenAwaited;
+
+const char *gcogen_awaited_describe (GcogenAwaited awaited);
 
 typedef struct _GcogenCoro GcogenCoro;
 typedef struct _GcogenChild GcogenChild;
@@ -67,6 +69,7 @@ typedef struct
   gpointer operation;       /* the state of the await that is under way */
   gpointer outer_operation; /* that of an await which is built on it */
   gsize progress;
+  gint64 parked_at; /* only while profiling */
 
   /* For another thread, this also guards the cancellable and the shields. */
   gpointer delegation; /* the innermost one below a producer */

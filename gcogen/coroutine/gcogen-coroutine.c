@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/base/gcogen-profile-private.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
 #include <gcogen/scheduler/gcogen-wait-private.h>
 #include <glib/gi18n-lib.h>
@@ -91,7 +92,7 @@ finish_fiber (gpointer data, gboolean ok)
   self->handle.suspend (self, NULL);
 }
 
-static GcogenStep
+G_ALWAYS_INLINE static inline GcogenStep
 resume_fiber (GcogenCoro *self, gboolean go_on)
 {
   GcogenCoroutine *co = &self->handle;
@@ -121,8 +122,8 @@ resume_fiber (GcogenCoro *self, gboolean go_on)
   return gcogen_fiber_realign (fiber, step, is_first, self->status == GCOGEN_CORO_RETURNED);
 }
 
-GcogenStep
-gcogen_coro_resume (GcogenCoro *self, gboolean go_on)
+G_ALWAYS_INLINE static inline GcogenStep
+resume (GcogenCoro *self, gboolean go_on)
 {
   GcogenCoroutine *co = &self->handle;
 
@@ -135,6 +136,48 @@ gcogen_coro_resume (GcogenCoro *self, gboolean go_on)
   if (co->awaiting == GCOGEN_AWAITING_SUSPENDED_)
     co->awaiting = GCOGEN_AWAITING_RESUMED_;
   return gcogen_coro_step_frame (self);
+}
+
+const char *
+gcogen_awaited_describe (GcogenAwaited awaited)
+{
+  static const char *const descriptions[] = {
+    [GCOGEN_AWAITED_WAKE] = "waits for its waiter to be woken",
+    [GCOGEN_AWAITED_CALL] = "waits for an asynchronous call",
+    [GCOGEN_AWAITED_GENERATOR] = "waits for a generator",
+    [GCOGEN_AWAITED_DELEGATE] = "waits for its delegate to end",
+    [GCOGEN_AWAITED_IO] = "waits for I/O",
+    [GCOGEN_AWAITED_TASK] = "waits for a task",
+    [GCOGEN_AWAITED_THREAD] = "waits for a call on another thread",
+    [GCOGEN_AWAITED_TIME] = "waits for a timer",
+  };
+
+  return descriptions[awaited];
+}
+
+G_GNUC_NO_INLINE static GcogenStep
+resume_with_marks (GcogenCoro *self, gboolean go_on)
+{
+  const char *outer = gcogen_profile_switch_to (self->name);
+  GcogenStep step;
+
+  if (self->extra != NULL && self->extra->parked_at != 0)
+    {
+      gcogen_profile_mark_wait (self->extra->parked_at, self->name,
+                                gcogen_awaited_describe (self->awaited));
+      self->extra->parked_at = 0;
+    }
+  step = resume (self, go_on);
+  if (self->status == GCOGEN_CORO_PARKED)
+    gcogen_coro_get_extra (self)->parked_at = g_get_monotonic_time ();
+  gcogen_profile_switch_to (outer);
+  return step;
+}
+
+GcogenStep
+gcogen_coro_resume (GcogenCoro *self, gboolean go_on)
+{
+  return gcogen_is_profiling () ? resume_with_marks (self, go_on) : resume (self, go_on);
 }
 
 void

@@ -61,23 +61,12 @@ get_waiter (GcogenState *state)
 static const char *
 describe_coro (GcogenCoro *coro)
 {
-  static const char *const awaited[] = {
-    [GCOGEN_AWAITED_WAKE] = "waits for its waiter to be woken",
-    [GCOGEN_AWAITED_CALL] = "waits for an asynchronous call",
-    [GCOGEN_AWAITED_GENERATOR] = "waits for a generator",
-    [GCOGEN_AWAITED_DELEGATE] = "waits for its delegate to end",
-    [GCOGEN_AWAITED_IO] = "waits for I/O",
-    [GCOGEN_AWAITED_TASK] = "waits for a task",
-    [GCOGEN_AWAITED_THREAD] = "waits for a call on another thread",
-    [GCOGEN_AWAITED_TIME] = "waits for a timer",
-  };
-
   if (coro->status >= GCOGEN_CORO_RETURNED)
     return "has ended";
   if (gcogen_coro_is_running (coro))
     return "is running";
   if (gcogen_coro_must_wait (coro) || coro->awaited == GCOGEN_AWAITED_DELEGATE)
-    return awaited[coro->awaited];
+    return gcogen_awaited_describe (coro->awaited);
   return gcogen_coro_has_started (coro) ? "waits for a pull" : "has not started";
 }
 

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/base/gcogen-profile-private.h>
 #include <gcogen/generator/gcogen-debug-registry-private.h>
 #include <gcogen/generator/gcogen-state-fields-private.h>
 
@@ -111,7 +112,7 @@ gcogen_consumer_try_own_step (GcogenConsumer *consumer)
 {
   GcogenState *self = consumer->state;
 
-  return self->funcs->step != NULL && self->phase == GCOGEN_PHASE_NEW
+  return self->funcs->step != NULL && self->phase == GCOGEN_PHASE_NEW && !gcogen_is_profiling ()
          && self->funcs->step (self->data, consumer);
 }
 
@@ -222,6 +223,17 @@ call_virtual (gpointer data)
     call->result = virtuals.close == NULL || virtuals.close (self->generator, call->waiter);
 }
 
+static void
+call_virtual_with_marks (gpointer data)
+{
+  GcogenGenerator *generator = ((Call *) data)->state->generator;
+  const char *outer =
+    gcogen_profile_switch_to (generator != NULL ? G_OBJECT_TYPE_NAME (generator) : "A generator");
+
+  call_virtual (data);
+  gcogen_profile_switch_to (outer);
+}
+
 G_ALWAYS_INLINE static inline int
 call_in_passage (Call *call)
 {
@@ -230,10 +242,10 @@ call_in_passage (Call *call)
 
   passage->state = call->state;
   passage->depth++;
-  if (call->state->funcs->runs_on_any_stack)
-    call_virtual (call);
+  if (!call->state->funcs->runs_on_any_stack)
+    gcogen_hop (gcogen_is_profiling () ? call_virtual_with_marks : call_virtual, call);
   else
-    gcogen_hop (call_virtual, call);
+    call_virtual (call);
   passage->depth--;
   passage->state = outer;
   return call->result;
@@ -254,7 +266,8 @@ gcogen_state_call_close (GcogenState *self, GcogenWaiter *waiter)
 void
 gcogen_state_offer_steps (GcogenWaiter *waiter, GcogenCoroutine *handle)
 {
-  ((GcogenState *) waiter->passage.state)->direct = handle;
+  if (!gcogen_is_profiling ())
+    ((GcogenState *) waiter->passage.state)->direct = handle;
 }
 
 void

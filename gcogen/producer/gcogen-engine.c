@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/base/gcogen-profile-private.h>
 #include <gcogen/producer/gcogen-engine-private.h>
 #include <gcogen/scheduler/gcogen-dependencies-private.h>
 #include <gcogen/scheduler/gcogen-discard-private.h>
@@ -483,7 +484,7 @@ resume_frame (GcogenEngine *self, gboolean *took_one_step)
 
   while (step == NULL && coro->status == GCOGEN_CORO_READY && co->inline_key != 0
          && ((guintptr) co->cursor | GCOGEN_READ_FLAG_ (co->preempt)) < (guintptr) co->limit
-         && self->lease != NULL)
+         && self->lease != NULL && !gcogen_is_profiling ())
     {
       step = gcogen_coro_step_frame (coro);
       *took_one_step = FALSE;
@@ -600,7 +601,7 @@ gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run,
   if (self->is_direct && G_UNLIKELY (entry.context != NULL) && coro->has_parked
       && entry.context != gcogen_context_get_own ())
     self->is_direct = FALSE;
-  if (self->is_direct)
+  if (self->is_direct && !gcogen_is_profiling ())
     *stepper = get_stepper (self);
 
   leave (self, waiter, &entry, status == GCOGEN_STATUS_PENDING);

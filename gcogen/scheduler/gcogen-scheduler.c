@@ -4,6 +4,7 @@
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-plugin-private.h>
+#include <gcogen/base/gcogen-profile-private.h>
 #include <gcogen/base/gcogen-quark-private.h>
 #include <gcogen/scheduler/gcogen-scheduler-private.h>
 #include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
@@ -422,7 +423,15 @@ run_slice (gpointer data)
   if (call->length != GCOGEN_INHERIT_TIME_SLICE)
     gcogen_slice_renew (&thread->scheduled, call->length);
 
-  call->func (call->user_data);
+  if (gcogen_is_profiling ())
+    {
+      const char *outer_name = gcogen_profile_switch_to ("A callback");
+
+      call->func (call->user_data);
+      gcogen_profile_switch_to (outer_name);
+    }
+  else
+    call->func (call->user_data);
 
   /* A buffer's finalizer may run a generator, and so leave another. */
   while (thread->spare_buffer != NULL)

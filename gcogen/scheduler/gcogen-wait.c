@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/base/gcogen-profile-private.h>
 #include <gcogen/scheduler/gcogen-context-source-private.h>
 #include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
 #include <gcogen/scheduler/gcogen-wait-private.h>
@@ -140,6 +141,17 @@ sleep_unless_deadlocked (gpointer data)
     gcogen_set_would_block (&sleep->error);
 }
 
+static void
+sleep_with_mark (gpointer sleep)
+{
+  const char *name = gcogen_profile_switch_to (NULL);
+  gint64 since = g_get_monotonic_time ();
+
+  sleep_unless_deadlocked (sleep);
+  gcogen_profile_mark_wait (since, name != NULL ? name : "The thread", "waits in a blocking call");
+  gcogen_profile_switch_to (name);
+}
+
 /* Returns whether the waiter has been woken. */
 static gboolean
 sleep_until_woken (BlockingWaiter *self, gint64 deadline, GCancellable *cancellable, GError **error)
@@ -148,7 +160,7 @@ sleep_until_woken (BlockingWaiter *self, gint64 deadline, GCancellable *cancella
   Sleep sleep = { self, deadline };
   gboolean is_woken;
 
-  gcogen_hop (sleep_unless_deadlocked, &sleep);
+  gcogen_hop (gcogen_is_profiling () ? sleep_with_mark : sleep_unless_deadlocked, &sleep);
   g_clear_signal_handler (&watch_id, cancellable);
 
   is_woken = __atomic_exchange_n (&self->is_woken, FALSE, __ATOMIC_ACQ_REL);

@@ -85,3 +85,16 @@ if gdb.found() and switch == 'assembly' and not meson.is_cross_build()
     timeout: test_timeout,
   )
 endif
+
+if sysprof_dep.found() and not meson.is_cross_build()
+  test('marks', python,
+    args: [
+      files('test-marks.py'),
+      executable('profiled', 'profiled.c', dependencies: [gcogen_dep, sanitizer_dep]),
+    ],
+    suite: ['project', 'c'],
+    env: test_env,
+    depends: plugin_modules,
+    timeout: test_timeout,
+  )
+endif
