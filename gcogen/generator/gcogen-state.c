@@ -226,9 +226,9 @@ call_virtual (gpointer data)
 static void
 call_virtual_with_marks (gpointer data)
 {
-  GcogenGenerator *generator = ((Call *) data)->state->generator;
-  const char *outer =
-    gcogen_profile_switch_to (generator != NULL ? G_OBJECT_TYPE_NAME (generator) : "A generator");
+  GcogenState *self = ((Call *) data)->state;
+  const char *outer = gcogen_profile_switch_to (
+    self->funcs->pull == NULL ? G_OBJECT_TYPE_NAME (self->generator) : "A generator");
 
   call_virtual (data);
   gcogen_profile_switch_to (outer);
