@@ -226,6 +226,19 @@ class Producing(Case):
             await asyncio.sleep(0)
 
 
+class InGLibsLoop(Case):
+    @in_loop
+    async def test_c_consumes_an_asynchronous_iterable(self):
+        log = []
+        model = Gcogen.ListModel(generator=Gcogen.from_iterable(rows(log)).take(500))
+        while not model.get_done():
+            await asyncio.sleep(0.005)
+        self.assertEqual((len(model), model.get_error(), log), (500, None, ["cleaned"]))
+
+        stream = Gio.MemoryOutputStream.new_resizable()
+        self.assertEqual(await Gcogen.from_iterable(rows(log)).take(2).splice_async(stream, "|"), 8)
+
+
 class Cleanups(Case):
     @in_loop
     async def test_they_come_before_the_result(self):
@@ -335,5 +348,5 @@ class WithoutTheRightLoop(Case):
         self.assertEqual(asyncio.run(take(100)) + asyncio.run(take(400)), list(range(500)))
 
 
-unittest.main(argv=[sys.argv[0], "Consuming", "Producing", "Cleanups", "OwnTask"]
-              if USE_EVENTS else None)
+del globals()["WithoutTheRightLoop" if USE_EVENTS else "InGLibsLoop"]
+unittest.main(argv=sys.argv[:1])

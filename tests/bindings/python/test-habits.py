@@ -237,6 +237,9 @@ class Times(Case):
             self.assertEqual(Gcogen.interval(5).next_timeout(seconds).status, Gcogen.Status.PENDING)
             self.assertGreaterEqual(time.monotonic() - start, 0.09)
         self.assertEqual(Gcogen.interval(0.002).timeout(30).first(), 1)
+        moved = count(3).run_on()
+        moved.set_latency(0.001)
+        self.assertEqual(moved.collect(), [0, 1, 2])
         self.assertEqual(Gcogen.range(3).debounce(float("inf")).collect(), [2])
 
     def test_bad_ones_are_refused(self):

@@ -12,7 +12,7 @@ from gi.repository import Gio
 
 from . import _cleanup, _endings, _operators, _waiting
 from ._elements import keep, to_gtype
-from ._functions import Function, check, check_result, is_true
+from ._functions import Duration, Function, check, check_result, is_true, to_microseconds
 from ._model import ListModel
 from ._sources import (
     blocks, byte_lines, concat, follow, from_iterable, from_list_model, from_property, from_signal,
@@ -63,6 +63,10 @@ class Generator(_operators.Operators, _endings.Endings, _C.Generator):  # type: 
 
     async def __aexit__(self, *exception: Any) -> None:
         await _waiting.close_async(self)
+
+    def set_latency(self, seconds: Duration) -> None:
+        """Sets how long the consumer of run_on() or a C thread waits for a batch to fill."""
+        _C.Generator.set_latency(self, to_microseconds(seconds))
 
     def start_close(self) -> None:
         """Closes the generator, and does not wait for its cleanup."""
