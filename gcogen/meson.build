@@ -32,6 +32,7 @@ gcogen_sources = []
 public_headers = []
 gir_headers = []
 public_includes = []
+binding_includes = ['#include <gcogen/gcogen.h>']
 enum_headers = []
 enum_sources = []
 
@@ -45,7 +46,12 @@ foreach folder : library_folders
   public_headers += gcogen_headers
   install_headers(gcogen_headers, subdir: include_subdir / folder)
   foreach header : gcogen_headers
-    public_includes += 'gcogen' / folder / fs.name(header)
+    # What only language bindings need has an umbrella of its own, and is not in the C reference.
+    if fs.name(header).endswith('-bindings.h')
+      binding_includes += '#include <gcogen/@0@/@1@>'.format(folder, fs.name(header))
+    else
+      public_includes += 'gcogen' / folder / fs.name(header)
+    endif
     if folder not in c_only and fs.name(header) not in c_only
       gir_headers += header
     endif
@@ -83,6 +89,12 @@ umbrella_header = configure_file(
   input: 'gcogen.h.in',
   output: 'gcogen.h',
   configuration: {'INCLUDES': '\n'.join(include_lines)},
+  install_dir: include_dir,
+)
+configure_file(
+  input: 'gcogen.h.in',
+  output: 'gcogen-bindings.h',
+  configuration: {'INCLUDES': '\n'.join(binding_includes)},
   install_dir: include_dir,
 )
 

@@ -4,6 +4,7 @@
 
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-hop.h>
+#include <gcogen/channel/gcogen-push-handle-bindings.h>
 #include <gcogen/channel/gcogen-push-handle-private.h>
 #include <glib/gi18n-lib.h>
 

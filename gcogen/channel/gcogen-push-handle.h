@@ -53,14 +53,7 @@ void gcogen_push_handle_set_close_func (GcogenPushHandle *self, GcogenCloseFunc 
                                         gpointer user_data, GDestroyNotify destroy);
 
 GCOGEN_API
-void gcogen_push_handle_set_close_in_unref (GcogenPushHandle *self, gboolean close_in_unref);
-
-GCOGEN_API
 GcogenGenerator *gcogen_push_handle_create_generator (GcogenPushHandle *self);
-
-GCOGEN_API
-gboolean gcogen_push_handle_push_packed (GcogenPushHandle *self, GType number_type,
-                                         const guint8 *bytes, gsize length, GError **error);
 
 GCOGEN_API
 gboolean gcogen_push_handle_push_strv (GcogenPushHandle *self, const char *const *strings,

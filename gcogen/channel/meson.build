@@ -8,6 +8,7 @@ gcogen_sources += files(
 
 gcogen_headers += files(
   'gcogen-push-handle.h',
+  'gcogen-push-handle-bindings.h',
   'gcogen-run-on.h',
   'gcogen-latency.h',
 )

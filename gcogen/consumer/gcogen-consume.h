@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/consumer/gcogen-reader.h>
+#include <gcogen/generator/gcogen-generator.h>
 
 G_BEGIN_DECLS
 
@@ -59,10 +59,6 @@ void gcogen_generator_next_batch_async (GcogenGenerator *self, guint max_values,
 GCOGEN_API
 const GValue *gcogen_generator_next_batch_finish (GcogenGenerator *self, GAsyncResult *result,
                                                   gsize *n_values, GError **error);
-
-GCOGEN_API
-GcogenReader *gcogen_generator_next_batch_finish_reader (GcogenGenerator *self,
-                                                         GAsyncResult *result, GError **error);
 
 GCOGEN_API
 gboolean gcogen_generator_foreach (GcogenGenerator *self, GcogenForeachFunc func,

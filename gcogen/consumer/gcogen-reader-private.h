@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/consumer/gcogen-reader.h>
+#include <gcogen/consumer/gcogen-reader-bindings.h>
 
 /* A reader with no generator, whose one batch is a copy of @elements. */
 GcogenReader *gcogen_reader_new_for_elements (const GcogenElementType *type, gconstpointer elements,

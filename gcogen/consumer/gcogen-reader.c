@@ -22,7 +22,7 @@
  * From a fill until the release it is the generator's one consumer. One thread at a time may use it.
  *
  * A chunk, an emission, a reply and a finished batch also give a reader, for its ways of showing
- * elements. That one has a single batch and no generator, so it is neither filled nor closed, and
+ * elements. That one has a single batch and no generator, so it is not filled, and
  * a release frees the batch.
  */
 
@@ -39,13 +39,11 @@ struct _GcogenReader
   gboolean release_when_idle; /* that script has asked for it */
 
   GcogenValueBatch batch;
-  GArray *fds;
 };
 
 typedef struct
 {
   GcogenReader *reader;
-  GcogenStatus (*poll) (GcogenReader *self, GcogenWaiter *waiter, GError **error);
   GTimeSpan timeout;
   GError **error;
   GcogenStatus status;
@@ -69,7 +67,6 @@ gcogen_reader_finalize (GObject *object)
   if (self->batch.array.type != NULL)
     gcogen_value_batch_clear (&self->batch);
   g_clear_object (&self->generator);
-  g_clear_pointer (&self->fds, g_array_unref);
 
   G_OBJECT_CLASS (gcogen_reader_parent_class)->finalize (object);
 }
@@ -164,17 +161,6 @@ poll_fill (GcogenReader *self, GcogenWaiter *waiter, GError **error)
   return status;
 }
 
-static GcogenStatus
-poll_close (GcogenReader *self, GcogenWaiter *waiter, GError **error)
-{
-  gcogen_value_batch_empty (&self->batch);
-  return gcogen_consumer_poll_close (gcogen_iter_get_consumer (&self->iter), waiter,
-                                     GCOGEN_CLOSE_REFUSE)
-             == GCOGEN_CLOSE_DONE
-           ? GCOGEN_STATUS_END
-           : GCOGEN_STATUS_PENDING;
-}
-
 static gboolean
 has_given_way (GcogenReader *self, GcogenStatus status)
 {
@@ -207,7 +193,7 @@ poll_wait (gpointer data, GcogenWaiter *waiter)
 {
   Wait *wait = data;
 
-  wait->status = wait->poll (wait->reader, waiter, wait->error);
+  wait->status = poll_fill (wait->reader, waiter, wait->error);
   return wait->status == GCOGEN_STATUS_PENDING        ? GCOGEN_POLL_PENDING
          : has_given_way (wait->reader, wait->status) ? GCOGEN_POLL_AGAIN
                                                       : GCOGEN_POLL_DONE;
@@ -230,18 +216,6 @@ run_wait (gpointer data)
     g_propagate_error (wait->error, failure);
 }
 
-static GcogenStatus
-wait_for (Wait *wait)
-{
-  if (!begin (wait->reader, wait->error))
-    return GCOGEN_STATUS_ERROR;
-
-  wait->reader->is_busy = TRUE;
-  gcogen_hop (run_wait, wait);
-  become_idle (wait->reader);
-  return wait->status;
-}
-
 /**
  * gcogen_reader_fill:
  * @self: a reader
@@ -249,8 +223,7 @@ wait_for (Wait *wait)
  * @error: a #GError
  *
  * Takes the next batch, unless some of the last is unused. It blocks as a #GcogenIter does in plain
- * code. A limit lets an interpreter look at its signals; and with 0 and gcogen_reader_query(), an
- * event loop that is not GLib's can do the waiting.
+ * code. A limit lets an interpreter look at its signals.
  *
  * Returns: %GCOGEN_STATUS_READY if there are elements, %GCOGEN_STATUS_PENDING if the time is up,
  *   %GCOGEN_STATUS_END or %GCOGEN_STATUS_ERROR
@@ -258,53 +231,16 @@ wait_for (Wait *wait)
 GcogenStatus
 gcogen_reader_fill (GcogenReader *self, GTimeSpan timeout, GError **error)
 {
+  Wait wait = { self, timeout, error };
+
   g_return_val_if_fail (is_reader (self), GCOGEN_STATUS_ERROR);
 
-  return wait_for (&(Wait){ self, poll_fill, timeout, error });
-}
-
-/**
- * gcogen_reader_close:
- * @self: a reader
- * @timeout: the most microseconds to wait, or -1 for no limit
- * @error: a #GError
- *
- * Closes the generator, and waits for its cleanup as gcogen_reader_fill() waits for elements.
- *
- * Returns: %GCOGEN_STATUS_END once the cleanup has run, %GCOGEN_STATUS_PENDING if the time is up, or
- *   %GCOGEN_STATUS_ERROR
- */
-GcogenStatus
-gcogen_reader_close (GcogenReader *self, GTimeSpan timeout, GError **error)
-{
-  g_return_val_if_fail (is_reader (self), GCOGEN_STATUS_ERROR);
-
-  return wait_for (&(Wait){ self, poll_close, timeout, error });
-}
-
-/**
- * gcogen_reader_query:
- * @self: a reader whose last fill or close has run out of time
- * @n_fds: (out): where to put how many descriptors there are
- * @timeout_ms: (out): where to put the most milliseconds to wait, or -1
- *
- * Tells what another event loop is to wait for, before it makes that call again.
- *
- * Returns: (array length=n_fds) (transfer none): the descriptors, until the next call
- */
-const GPollFD *
-gcogen_reader_query (GcogenReader *self, gsize *n_fds, int *timeout_ms)
-{
-  *n_fds = 0;
-  *timeout_ms = 0;
-  g_return_val_if_fail (is_reader (self), NULL);
-
-  if (self->fds == NULL)
-    self->fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
-  if (gcogen_iter_get_consumer (&self->iter)->waiter != NULL)
-    *timeout_ms = gcogen_wait_query (gcogen_iter_get_consumer (&self->iter)->waiter, self->fds);
-  *n_fds = *timeout_ms != 0 ? self->fds->len : 0;
-  return (gconstpointer) self->fds->data;
+  if (!begin (self, error))
+    return GCOGEN_STATUS_ERROR;
+  self->is_busy = TRUE;
+  gcogen_hop (run_wait, &wait);
+  become_idle (self);
+  return wait.status;
 }
 
 static gboolean

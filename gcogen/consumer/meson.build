@@ -9,5 +9,5 @@ gcogen_sources += files(
 
 gcogen_headers += files(
   'gcogen-consume.h',
-  'gcogen-reader.h',
+  'gcogen-reader-bindings.h',
 )

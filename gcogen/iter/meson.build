@@ -1,4 +1,5 @@
 gcogen_sources += files(
+  'gcogen-iter-bindings.c',
   'gcogen-iter-poll.c',
   'gcogen-iter-wait.c',
   'gcogen-iter.c',
@@ -6,4 +7,5 @@ gcogen_sources += files(
 
 gcogen_headers += files(
   'gcogen-iter.h',
+  'gcogen-iter-bindings.h',
 )

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/consumer/gcogen-reader.h>
+#include <gcogen/generator/gcogen-generator.h>
 
 G_BEGIN_DECLS
 
@@ -28,8 +28,5 @@ gconstpointer gcogen_chunk_get_elements (GcogenChunk *self, GType element_type, 
 
 GCOGEN_API
 const GValue *gcogen_chunk_get_values (GcogenChunk *self, gsize *n_values);
-
-GCOGEN_API
-GcogenReader *gcogen_chunk_create_reader (GcogenChunk *self);
 
 G_END_DECLS

@@ -5,6 +5,7 @@
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-pool-private.h>
 #include <gcogen/consumer/gcogen-reader-private.h>
+#include <gcogen/operators/gcogen-operators-bindings.h>
 #include <gcogen/operators/gcogen-reply-state-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
 #include <glib/gi18n-lib.h>

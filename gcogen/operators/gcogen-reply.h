@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/consumer/gcogen-reader.h>
+#include <gcogen/generator/gcogen-generator.h>
 
 G_BEGIN_DECLS
 
@@ -81,16 +81,6 @@ void gcogen_reply_set_boxed (GcogenReply *self, GType boxed_type, gconstpointer 
 
 GCOGEN_API
 void gcogen_reply_set_context (GcogenReply *self, GMainContext *context);
-
-GCOGEN_API
-GcogenReader *gcogen_reply_read_ahead (GcogenReply *self, guint argument);
-
-GCOGEN_API
-void gcogen_reply_set_packed (GcogenReply *self, GType number_type, const guint8 *bytes,
-                              gsize length);
-
-GCOGEN_API
-void gcogen_reply_set_strv (GcogenReply *self, const char *const *strings);
 
 GCOGEN_API
 void gcogen_reply_fail (GcogenReply *self, const GError *error);

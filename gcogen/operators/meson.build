@@ -15,6 +15,7 @@ gcogen_sources += files(
 
 gcogen_headers += files(
   'gcogen-operators.h',
+  'gcogen-operators-bindings.h',
   'gcogen-show.h',
   'gcogen-chain.h',
   'gcogen-combine.h',

@@ -4,6 +4,7 @@
 
 #include <gcogen/consumer/gcogen-reader-private.h>
 #include <gcogen/sources/gcogen-listener-private.h>
+#include <gcogen/sources/gcogen-signal-bindings.h>
 #include <gcogen/sources/gcogen-signal.h>
 
 /**

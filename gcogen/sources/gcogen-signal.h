@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/consumer/gcogen-reader.h>
+#include <gcogen/generator/gcogen-generator.h>
 
 G_BEGIN_DECLS
 
@@ -40,9 +40,6 @@ GType gcogen_emission_get_type (void);
 
 GCOGEN_API
 const GValue *gcogen_emission_get_arguments (const GcogenEmission *self, guint *n_arguments);
-
-GCOGEN_API
-GcogenReader *gcogen_emission_create_reader (const GcogenEmission *self);
 
 GCOGEN_API
 GcogenGenerator *gcogen_from_signal (gpointer object, const char *detailed_signal,

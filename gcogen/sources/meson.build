@@ -12,6 +12,7 @@ gcogen_headers += files(
   'gcogen-sequences.h',
   'gcogen-events.h',
   'gcogen-signal.h',
+  'gcogen-signal-bindings.h',
   'gcogen-property.h',
   'gcogen-path.h',
 )

@@ -4,6 +4,8 @@
 
 #include "threads.h"
 
+#include <gcogen/gcogen-bindings.h>
+
 static void
 sleep_in_hop (gpointer co)
 {

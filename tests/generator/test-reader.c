@@ -2,7 +2,7 @@
 
 #include "support/waits.h"
 
-#include <gcogen/gcogen.h>
+#include <gcogen/gcogen-bindings.h>
 
 #define LENGTH 200
 
@@ -124,19 +124,48 @@ test_runs_out_of_time (void)
   g_autoptr (GcogenGenerator) generator =
     gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (stall, NULL, NULL));
   g_autoptr (GcogenReader) reader = gcogen_reader_new (generator, 0);
-  gsize n_fds;
-  int timeout;
 
   g_assert_cmpint (gcogen_reader_fill (reader, 1000, NULL), ==, GCOGEN_STATUS_PENDING);
+  g_assert_cmpint (gcogen_reader_fill (reader, 0, NULL), ==, GCOGEN_STATUS_PENDING);
+}
+
+static gboolean
+poll_pull (GcogenWaiter *waiter, gpointer iter)
+{
+  return gcogen_iter_pull (iter, waiter, &(GcogenRun){ NULL }, NULL) != GCOGEN_STATUS_PENDING;
+}
+
+static gboolean
+poll_cleanup (GcogenWaiter *waiter, gpointer iter)
+{
+  return gcogen_iter_poll_cleanup (iter, waiter, TRUE);
+}
+
+static void
+test_another_event_loop_waits (void)
+{
+  g_autoptr (GcogenGenerator) generator =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (stall, NULL, NULL));
+  g_autoptr (GArray) fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
+  GcogenWaiter *waiter = gcogen_waiter_new_blocking ();
+  g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
+  int timeout;
+
+  gcogen_iter_init (&iter, generator);
   do
     {
-      g_assert_cmpint (gcogen_reader_fill (reader, 0, NULL), ==, GCOGEN_STATUS_PENDING);
-      gcogen_reader_query (reader, &n_fds, &timeout);
+      g_assert_false (gcogen_waiter_block (waiter, poll_pull, &iter, 0, NULL, NULL));
+      timeout = gcogen_waiter_query (waiter, fds);
     }
   while (timeout == 0);
   g_assert_cmpint (timeout, >, 1000);
-  g_assert_cmpuint (n_fds, >, 0);
-  g_assert_cmpint (gcogen_reader_close (reader, -1, NULL), ==, GCOGEN_STATUS_END);
+  g_assert_cmpuint (fds->len, >, 0);
+
+  gcogen_iter_rest (&iter);
+  gcogen_generator_start_close (generator);
+  g_assert_true (gcogen_waiter_block (waiter, poll_cleanup, &iter, G_MAXINT64, NULL, NULL));
+  gcogen_iter_clear (&iter);
+  gcogen_waiter_retire (waiter);
 }
 
 static void
@@ -170,5 +199,6 @@ main (int argc, char **argv)
   g_test_add_func ("/reader/close-drops-the-batch", test_close_drops_the_batch);
   g_test_add_func ("/reader/runs-out-of-time", test_runs_out_of_time);
   g_test_add_func ("/reader/release-withdraws-a-fill", test_release_withdraws_a_fill);
+  g_test_add_func ("/reader/another-event-loop-waits", test_another_event_loop_waits);
   return g_test_run ();
 }

@@ -9,6 +9,7 @@
 #include "threads.h"
 
 #include <fcntl.h>
+#include <gcogen/gcogen-bindings.h>
 #include <glib-unix.h>
 #include <sys/resource.h>
 
@@ -307,23 +308,29 @@ test_io_wait (void)
   close (ends[1]);
 }
 
+static gboolean
+poll_pull (GcogenWaiter *waiter, gpointer iter)
+{
+  GcogenStatus status = gcogen_iter_pull (iter, waiter, &(GcogenRun){ NULL }, NULL);
+
+  g_assert_cmpint (status, >=, GCOGEN_STATUS_READY);
+  return status == GCOGEN_STATUS_READY;
+}
+
 static void
 test_reader (void)
 {
   g_autoptr (GcogenGenerator) generator = new_fiber (count_slowly, NULL);
-  g_autoptr (GcogenReader) reader = gcogen_reader_new (generator, 1);
-  GcogenStatus status;
+  g_autoptr (GArray) fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
+  GcogenWaiter *waiter = gcogen_waiter_new_blocking ();
+  GcogenIter iter;
 
+  gcogen_iter_init (&iter, generator);
   shortage->begin ();
-  while ((status = gcogen_reader_fill (reader, 0, NULL)) == GCOGEN_STATUS_PENDING)
-    {
-      gsize n_fds;
-      int timeout;
-
-      gcogen_reader_query (reader, &n_fds, &timeout);
-      g_assert_cmpint (timeout, >=, 0);
-    }
-  g_assert_cmpint (status, ==, GCOGEN_STATUS_READY);
+  while (!gcogen_waiter_block (waiter, poll_pull, &iter, 0, NULL, NULL))
+    g_assert_cmpint (gcogen_waiter_query (waiter, fds), >=, 0);
+  gcogen_iter_clear (&iter);
+  gcogen_waiter_retire (waiter);
 }
 
 typedef struct

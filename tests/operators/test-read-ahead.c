@@ -4,6 +4,8 @@
 
 #include "rig.h"
 
+#include <gcogen/gcogen-bindings.h>
+
 typedef enum
 {
   MAP,

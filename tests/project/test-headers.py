@@ -33,7 +33,9 @@ def compile_header(job):
 
 
 umbrella = "gcogen/gcogen.h"
-jobs = [(C11, header) for header in [umbrella, *INCLUDE.findall(read(BUILD / umbrella))]]
+umbrellas = [umbrella, "gcogen/gcogen-bindings.h"]
+jobs = [(C11, header) for each in umbrellas
+        for header in [each, *INCLUDE.findall(read(BUILD / each))]]
 jobs += [([*CXX, "-xc++", f"-std=c++{year}"], umbrella) for year in (11, 20)]
 
 with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -5,6 +5,7 @@
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/consumer/gcogen-reader-private.h>
 #include <gcogen/operators/gather/gcogen-chunk-private.h>
+#include <gcogen/operators/gcogen-operators-bindings.h>
 #include <gcogen/scheduler/gcogen-discard-private.h>
 #include <glib/gi18n-lib.h>
 

@@ -15,8 +15,8 @@ python_env.set('PYTHONWARNINGS', 'error::RuntimeWarning')
 
 foreach label, program : pythons
   commands = {}
-  foreach name : ['asyncio', 'consume', 'habits', 'memory', 'model', 'operators', 'produce',
-                  'sources', 'threads']
+  foreach name : ['asyncio', 'consume', 'differential', 'habits', 'memory', 'model', 'operators',
+                  'produce', 'sources', 'threads']
     commands += {name: [program, files('test-@0@.py'.format(name))]}
   endforeach
 
@@ -33,7 +33,7 @@ foreach label, program : pythons
       on_virtual_screen, program, files('test-search.py', '../../../doc/examples/search.py'),
     ]}
     if run_command(program, '-c', 'import gi.events', check: false).returncode() == 0
-      foreach name : ['asyncio', 'operators', 'threads']
+      foreach name : ['asyncio', 'differential', 'operators', 'threads']
         commands += {name + '-events': [on_virtual_screen, commands[name], '--events']}
       endforeach
     endif

@@ -104,7 +104,7 @@ class Loops(Case):
         self.assertEqual(seen, list(range(21)))
 
     def test_a_loop_at_rest_on_another_thread_gives_way(self):
-        generator = count(100)
+        generator = count(100, kind=Fixture.Kind.THREAD)
         loop = iter(generator)
         thread = threading.Thread(target=next, args=[loop])
         thread.start()

@@ -158,20 +158,6 @@ class FromThread(Case):
             self.assertEqual(generator.next_timeout(0.01).status, Gcogen.Status.PENDING)
         self.assertEqual(log, ["cleaned"])
 
-    def test_only_a_close_waits_for_the_thread(self):
-        def produce():
-            try:
-                yield from itertools.count()
-            finally:
-                may_go_on.wait(PATIENCE)
-                log.append("cleaned")
-
-        log, may_go_on = [], threading.Event()
-        with Gcogen.from_thread(produce, max_ahead=2).take(1) as one:
-            self.assertEqual((list(one), log), ([0], []))
-            may_go_on.set()
-        self.assertEqual(log, ["cleaned"])
-
     def test_a_close_raises_what_the_cleanup_does(self):
         def produce():
             try:
@@ -231,6 +217,25 @@ class Closing(Case):
         ], [next, read_and_keep]):
             with concurrent.futures.ThreadPoolExecutor(1) as executor, make() as generator:
                 self.assertEqual(executor.submit(read, generator).result(), 0)
+            self.assertEqual(Fixture.get_live_producers(), 0)
+
+    def test_with_waits_for_a_thread_that_a_stage_has_let_go(self):
+        def produce():
+            try:
+                yield from itertools.count()
+            finally:
+                may_go_on.wait(PATIENCE)
+                log.append("cleaned")
+
+        log, may_go_on = [], threading.Event()
+        with Gcogen.from_thread(produce).map(abs).take(1).map(str) as one:
+            self.assertEqual((list(one), log), (["0"], []))
+            threading.Timer(0.02, may_go_on.set).start()
+        self.assertEqual(log, ["cleaned"])
+
+        for _ in range(50):
+            with Fixture.count_then_stall(Fixture.Kind.THREAD, 1).map(abs).take(1) as one:
+                self.assertEqual(list(one), [0])
             self.assertEqual(Fixture.get_live_producers(), 0)
 
     def test_a_close_ends_the_wait_of_another_thread(self):

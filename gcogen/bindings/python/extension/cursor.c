@@ -13,6 +13,7 @@ typedef struct
   PyObject base;
   GcogenIter iter;
   Thread *busy;
+  gboolean with_threads;
   gboolean is_done;
 } Closing;
 
@@ -113,6 +114,8 @@ poll_cursor (GcogenWaiter *waiter, gpointer owner)
   self->flags = run.flags;
   self->is_direct = thread->asking == NULL;
   thread->asking = outer;
+  if (self->is_direct)
+    gcogen_iter_rest (&self->iter);
   return self->status != GCOGEN_STATUS_PENDING;
 }
 
@@ -249,7 +252,8 @@ poll_closing (GcogenWaiter *waiter, gpointer owner)
 {
   Closing *self = owner;
 
-  self->is_done = self->is_done || gcogen_iter_close (&self->iter, waiter);
+  self->is_done =
+    self->is_done || gcogen_iter_poll_cleanup (&self->iter, waiter, self->with_threads);
   return self->is_done;
 }
 
@@ -262,25 +266,29 @@ closing_next (Closing *self)
 static void
 closing_dealloc (Closing *self)
 {
-  if (!self->is_done)
-    clear_iter (&self->iter, &self->busy);
+  clear_iter (&self->iter, &self->busy);
   free_instance (self);
+}
+
+static PyObject *
+closing_new (GcogenGenerator *generator, gboolean with_threads)
+{
+  Closing *self = (Closing *) PyType_GenericAlloc (closing_type, 0);
+
+  if (self == NULL)
+    return NULL;
+  gcogen_iter_init (&self->iter, generator);
+  self->with_threads = with_threads;
+  return &self->base;
 }
 
 static PyObject *
 cursor_stop (Cursor *self, PyObject *unused)
 {
-  Closing *closing = (Closing *) PyType_GenericAlloc (closing_type, 0);
-
-  if (closing == NULL)
-    return NULL;
-  closing->is_done = self->status == GCOGEN_STATUS_END;
-  if (closing->is_done)
-    return &closing->base;
-
+  if (self->status == GCOGEN_STATUS_END)
+    return PyTuple_New (0);
   close_and_evict (self->generator);
-  gcogen_iter_init (&closing->iter, self->generator);
-  return &closing->base;
+  return closing_new (self->generator, FALSE);
 }
 
 static PyObject *
@@ -304,7 +312,9 @@ start_close (PyObject *module, PyObject *object)
     return NULL;
   close_and_evict (generator);
   holder = get_holder (generator);
-  return PyBool_FromLong (holder == NULL || holder->busy != &this_thread);
+  if (holder != NULL && holder->busy == &this_thread)
+    Py_RETURN_NONE;
+  return closing_new (generator, TRUE);
 }
 
 gboolean
@@ -314,7 +324,7 @@ cursor_set_up (PyObject *module)
     { "vacate", vacate_generator, METH_O,
       "Makes a loop at rest let go of a generator. If it goes on, it takes the next elements." },
     { "start_close", start_close, METH_O,
-      "Starts to close a generator. Returns False if the caller runs inside it, and cannot wait." },
+      "Closes a generator. Gives a stream that waits for its cleanup; or None, from inside it." },
     { NULL },
   };
   static PyMethodDef methods[] = {

@@ -10,7 +10,7 @@
 #ifndef DEFINES_PYGOBJECT_API
 #define NO_IMPORT_PYGOBJECT
 #endif
-#include <gcogen/gcogen.h>
+#include <gcogen/gcogen-bindings.h>
 #include <pygobject.h>
 
 /* Unless it says otherwise, a function of this extension needs the interpreter's lock, and fails by

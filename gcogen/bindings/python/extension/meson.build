@@ -1,5 +1,4 @@
 python_extension_sources = files(
-  'blocker.c',
   'calls.c',
   'cursor.c',
   'elements.c',

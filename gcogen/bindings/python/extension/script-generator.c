@@ -22,6 +22,7 @@ typedef struct
   PyObject *closing;   /* a stream of nothing but waits, which cleans up */
   gboolean is_adopted; /* see Cleanup.adopt() */
 
+  GPtrArray *sources;
   GList link; /* in open_generators */
   Thread *last_thread;
   gboolean is_running;
@@ -110,6 +111,18 @@ begin_cleanup (GcogenPythonGenerator *self)
   return wait;
 }
 
+/* A close has come during a step. Nobody may be waiting for it, so what can be done is done here. */
+static G_NO_INLINE void
+answer_closer (GcogenPythonGenerator *self)
+{
+  g_autoptr (GcogenWaiter) closer = NULL;
+
+  if (self->items != NULL && self->items != self->closing)
+    Py_XDECREF (begin_cleanup (self));
+  closer = g_steal_pointer (&self->closer);
+  gcogen_waiter_wake (closer);
+}
+
 static inline PyObject *
 take_item (GcogenPythonGenerator *self, Thread *thread)
 {
@@ -127,14 +140,9 @@ take_item (GcogenPythonGenerator *self, Thread *thread)
   thread->depth--;
   if (G_UNLIKELY (item == NULL))
     item = begin_cleanup (self);
-  self->is_running = FALSE;
-
   if (G_UNLIKELY (self->closer != NULL))
-    {
-      g_autoptr (GcogenWaiter) closer = g_steal_pointer (&self->closer);
-
-      gcogen_waiter_wake (closer);
-    }
+    answer_closer (self);
+  self->is_running = FALSE;
   return item;
 }
 
@@ -239,6 +247,7 @@ static GcogenStatus
 clean_up (Call *call)
 {
   GcogenPythonGenerator *self = call->self;
+  PyThreadState *state;
   PyObject *item;
 
   if (self->is_running)
@@ -264,6 +273,12 @@ clean_up (Call *call)
     }
   if (PyErr_Occurred () != NULL)
     PyErr_WriteUnraisable (self->closing);
+
+  for (guint i = 0; i < self->sources->len; i++)
+    gcogen_waiter_inherit_threads (call->waiter, self->sources->pdata[i]);
+  state = PyEval_SaveThread ();
+  g_clear_pointer (&self->sources, g_ptr_array_unref);
+  PyEval_RestoreThread (state);
 
   g_queue_unlink (&open_generators, &self->link);
   Py_CLEAR (self->closing);
@@ -347,16 +362,25 @@ GCOGEN_DEFINE_GENERATOR_TYPE (GcogenPythonGenerator, python_generator, python_ge
 static PyObject *
 create_generator (PyObject *module, PyObject *args)
 {
-  PyObject *items, *closing, *run;
+  PyObject *items, *closing, *run, *wrappers;
+  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (g_object_unref);
   const GcogenElementType *type;
   GcogenPythonGenerator *self;
   gboolean is_checked;
 
-  if (!PyArg_ParseTuple (args, "OOO&pO", &items, &closing, parse_element_type, &type, &is_checked,
-                         &run))
+  if (!PyArg_ParseTuple (args, "OOO&pOO!", &items, &closing, parse_element_type, &type, &is_checked,
+                         &run, &PyTuple_Type, &wrappers))
     return NULL;
   if (!PyIter_Check (items) || !PyIter_Check (closing))
     return PyErr_Format (PyExc_TypeError, "a stream is an iterator");
+  for (Py_ssize_t i = 0; i < PyTuple_Size (wrappers); i++)
+    {
+      GcogenGenerator *source;
+
+      if (!parse_generator (PyTuple_GetItem (wrappers, i), &source))
+        return NULL;
+      g_ptr_array_add (sources, g_object_ref (source));
+    }
 
   self = gcogen_base_generator_new (python_generator_get_type (), type->gtype);
   self->type = type;
@@ -365,6 +389,7 @@ create_generator (PyObject *module, PyObject *args)
   self->next = PyType_GetSlot (Py_TYPE (items), Py_tp_iternext);
   self->closing = Py_NewRef (closing);
   self->run = run != Py_None ? Py_NewRef (run) : NULL;
+  self->sources = g_steal_pointer (&sources);
   self->link.data = self;
   g_queue_push_head_link (&open_generators, &self->link);
   return wrap_object (self);
@@ -421,7 +446,7 @@ script_generator_set_up (PyObject *module)
 {
   static PyMethodDef functions[] = {
     { "create_generator", create_generator, METH_VARARGS,
-      "create_generator(items, closing, gtype, is_checked, run): makes a generator of a stream." },
+      "create_generator(items, closing, gtype, is_checked, run, sources)" },
     { "list_open_generators", list_open_generators, METH_NOARGS,
       "Gives the generators in Python that are open, and that this thread has pulled last." },
     { "get_cleanup", get_cleanup, METH_O, "Gives the Cleanup of a generator, or None." },

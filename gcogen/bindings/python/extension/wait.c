@@ -12,7 +12,7 @@ THREAD_LOCAL Thread this_thread;
 static PyObject *turn;
 
 PyObject *
-wait_new (gpointer owner, PollFunc poll, Thread **busy)
+wait_new (gpointer owner, GcogenBlockFunc poll, Thread **busy)
 {
   Wait *self = PyObject_New (Wait, wait_type);
 

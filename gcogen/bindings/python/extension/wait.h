@@ -8,10 +8,6 @@
  * place of an element. Stages pass that on, and the consumer at the end of the chain waits in its own
  * way and asks again. So one chain serves `for`, `async for` and C. */
 
-/* Runs without the interpreter's lock. Returns TRUE if the stream is worth asking again, and otherwise
- * has @waiter woken later. */
-typedef gboolean (*PollFunc) (GcogenWaiter *waiter, gpointer owner);
-
 /* The consumer for which a thread is running a stream. */
 typedef struct
 {
@@ -37,8 +33,8 @@ typedef struct
 typedef struct
 {
   PyObject base;
-  PyObject *owner; /* NULL for a turn */
-  PollFunc poll;
+  PyObject *owner;      /* NULL for a turn */
+  GcogenBlockFunc poll; /* takes the owner, and runs without the interpreter's lock */
   Thread **busy; /* the owner's note of who is inside it; NULL if the owner is a Python function */
 } Wait;
 
@@ -54,7 +50,7 @@ extern THREAD_LOCAL Thread this_thread;
 
 gboolean wait_set_up (PyObject *module);
 
-PyObject *wait_new (gpointer owner, PollFunc poll, Thread **busy);
+PyObject *wait_new (gpointer owner, GcogenBlockFunc poll, Thread **busy);
 
 /* The Wait that waits for nothing, but lets the consumer give others a turn. */
 PyObject *wait_get_turn (void);

@@ -21,8 +21,6 @@ typedef struct
 {
   Wait *wait;
   GcogenWaiter *waiter;
-  GCancellable *cancellable;
-  gulong handler_id;
   gboolean is_done;
 } Poll;
 
@@ -41,45 +39,22 @@ wake_on_cancel (GCancellable *cancellable, gpointer waiter)
   gcogen_waiter_wake (waiter);
 }
 
-static gulong
-watch (GCancellable *cancellable, GcogenWaiter *waiter)
-{
-  return g_signal_connect_data (cancellable, "cancelled", G_CALLBACK (wake_on_cancel),
-                                gcogen_waiter_ref (waiter), (GClosureNotify) gcogen_waiter_unref,
-                                0);
-}
-
-static gboolean
-poll_blocked (GcogenWaiter *waiter, gpointer data)
-{
-  Poll *poll = data;
-
-  poll->is_done = poll->wait->poll (waiter, poll->wait->owner);
-  if (poll->is_done || poll->cancellable == NULL)
-    return poll->is_done;
-
-  if (poll->handler_id == 0)
-    poll->handler_id = watch (poll->cancellable, waiter);
-  return g_cancellable_is_cancelled (poll->cancellable);
-}
-
 static GcogenStatus
-block_for (Waiting *self, Wait *wait, GTimeSpan timeout)
+block_until (Waiting *self, Wait *wait, gint64 deadline)
 {
-  Poll poll = { wait, NULL, self->cancellable };
   PyThreadState *state = wait_begin (wait);
   GError *error = NULL;
+  gboolean is_done;
 
   if (state == NULL)
     return GCOGEN_STATUS_ERROR;
-  if (self->blocker == NULL)
-    self->blocker = blocker_new ();
-  blocker_run (self->blocker, poll_blocked, &poll, timeout, &error);
-  if (poll.handler_id != 0)
-    g_signal_handler_disconnect (poll.cancellable, poll.handler_id);
+  if (self->blocked == NULL)
+    self->blocked = gcogen_waiter_new_blocking ();
+  is_done = gcogen_waiter_block (self->blocked, wait->poll, wait->owner, deadline,
+                                 self->cancellable, &error);
 
   if (wait_end (wait, state) && error == NULL)
-    return poll.is_done ? GCOGEN_STATUS_READY : GCOGEN_STATUS_PENDING;
+    return is_done ? GCOGEN_STATUS_READY : GCOGEN_STATUS_PENDING;
   if (error != NULL)
     error_raise (error);
   return GCOGEN_STATUS_ERROR;
@@ -88,20 +63,25 @@ block_for (Waiting *self, Wait *wait, GTimeSpan timeout)
 GcogenStatus
 waiting_block (Waiting *self, Wait *wait, gint64 limit)
 {
-  GcogenStatus status;
-  GTimeSpan timeout;
-
-  do
+  for (;;)
     {
+      GcogenStatus status = GCOGEN_STATUS_READY;
+      gint64 now;
+
       if (PyErr_CheckSignals () < 0 || !waiting_check_cancellable (self))
         return GCOGEN_STATUS_ERROR;
-      timeout = limit == G_MAXINT64 ? limit : MAX (limit - g_get_monotonic_time (), 0);
-      if (wait->owner == NULL)
-        return timeout > 0 ? GCOGEN_STATUS_READY : GCOGEN_STATUS_PENDING;
-      status = block_for (self, wait, MIN (timeout, SIGNAL_INTERVAL));
+
+      /* Most polls succeed at once, so the clock is read only after one that has not. */
+      if (wait->owner != NULL)
+        status = block_until (self, wait, MIN (limit, MAX (self->signal_deadline, 1)));
+      if (status != GCOGEN_STATUS_PENDING && (wait->owner != NULL || limit == G_MAXINT64))
+        return status;
+
+      now = g_get_monotonic_time ();
+      if (now >= limit || wait->owner == NULL)
+        return now >= limit ? GCOGEN_STATUS_PENDING : GCOGEN_STATUS_READY;
+      self->signal_deadline = now + SIGNAL_INTERVAL;
     }
-  while (status == GCOGEN_STATUS_PENDING && timeout > 0);
-  return status;
 }
 
 static void
@@ -121,7 +101,7 @@ waiting_poll (Waiting *self, Wait *wait)
   if (wait->owner == NULL)
     return GCOGEN_STATUS_PENDING;
   if (self->scheduled == NULL)
-    return block_for (self, wait, 0);
+    return block_until (self, wait, 0);
 
   state = wait_begin (wait);
   if (state == NULL)
@@ -171,7 +151,9 @@ waiting_set_scheduled (Waiting *self, gboolean is_scheduled)
       self->scheduled->waiter = gcogen_waiter_new (NULL, on_wake, self->scheduled);
       self->scheduled->thread = &this_thread;
       if (self->cancellable != NULL)
-        self->scheduled->handler_id = watch (self->cancellable, self->scheduled->waiter);
+        self->scheduled->handler_id = g_signal_connect_data (
+          self->cancellable, "cancelled", G_CALLBACK (wake_on_cancel),
+          gcogen_waiter_ref (self->scheduled->waiter), (GClosureNotify) gcogen_waiter_unref, 0);
     }
   if (old == NULL)
     return;
@@ -199,15 +181,14 @@ waiting_set_wake (Waiting *self, PyObject *function, gboolean at_once)
 PyObject *
 waiting_query (Waiting *self)
 {
-  gsize n_fds = 0;
-  int timeout_ms = 0;
-  const GPollFD *fds =
-    self->blocker != NULL ? blocker_query (self->blocker, &n_fds, &timeout_ms) : NULL;
+  g_autoptr (GArray) fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
+  int timeout_ms = self->blocked != NULL ? gcogen_waiter_query (self->blocked, fds) : 0;
   g_autoptr (PyObject) list = PyList_New (0);
 
-  for (gsize i = 0; list != NULL && i < n_fds; i++)
+  for (gsize i = 0; list != NULL && timeout_ms != 0 && i < fds->len; i++)
     {
-      g_autoptr (PyObject) pair = Py_BuildValue ("ii", fds[i].fd, fds[i].events);
+      const GPollFD *fd = &g_array_index (fds, GPollFD, i);
+      g_autoptr (PyObject) pair = Py_BuildValue ("ii", fd->fd, fd->events);
 
       if (pair == NULL || PyList_Append (list, pair) < 0)
         return NULL;
@@ -222,7 +203,7 @@ waiting_clear (Waiting *self)
 
   waiting_set_scheduled (self, FALSE);
   state = PyEval_SaveThread ();
-  g_clear_pointer (&self->blocker, blocker_free);
+  g_clear_pointer (&self->blocked, gcogen_waiter_retire);
   g_clear_object (&self->cancellable);
   PyEval_RestoreThread (state);
 }

@@ -2,16 +2,17 @@
 
 #pragma once
 
-#include "blocker.h"
+#include "wait.h"
 
 typedef struct _Scheduled Scheduled;
 
 /* One consumer's means of waiting for a Wait. Zeroed, it is ready for use. */
 typedef struct
 {
-  Blocker *blocker;     /* made on need */
-  Scheduled *scheduled; /* while the consumer runs in a main context */
+  GcogenWaiter *blocked; /* made on need */
+  Scheduled *scheduled;  /* while the consumer runs in a main context */
   GCancellable *cancellable;
+  gint64 signal_deadline;
 } Waiting;
 
 void waiting_clear (Waiting *self);

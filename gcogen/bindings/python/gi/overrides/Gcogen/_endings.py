@@ -107,7 +107,7 @@ def ignoring_would_block() -> Iterator[None]:
 def _ending(generator: Any, cancellable: Cancellable) -> Iterator[Any]:
     """Gives a Loop, and then closes the generator. Ctrl-C and a cancellation wait for nothing."""
     def close(waits: bool) -> None:
-        closing = loop.cursor.stop()
+        closing = iter(loop.cursor.stop())
         _extension.start_close(generator)
         if waits:
             with ignoring_would_block():
@@ -134,7 +134,7 @@ async def _end_async(generator: Any, consume: Callable[[Any], Awaitable[Any]]) -
         raise
     finally:
         if is_ours:
-            closing = loop.cursor.stop()
+            closing = iter(loop.cursor.stop())
             _extension.start_close(generator)
             if waits:
                 with ignoring_would_block():

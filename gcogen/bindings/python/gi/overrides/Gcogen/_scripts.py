@@ -34,6 +34,7 @@ class Inputs:
 
     def __init__(self, *generators: Any) -> None:
         self.cleanup = _cleanup.share_cleanup(None, *generators) or _cleanup.Cleanup()
+        self.generators = generators
         self.streams: list[Any] = list(map(_extension.Cursor, generators))
 
     def open(self, elements: Elements) -> Stream:
@@ -73,7 +74,9 @@ class Inputs:
                          is_checked: bool = False,
                          run: Optional[Callable[..., Any]] = None) -> Any:
         """`is_checked` says that the items may not fit `gtype`; `run` is that of a context."""
-        generator = _extension.create_generator(items, self.close(), gtype, is_checked, run)
+        generator = _extension.create_generator(items, self.close(), gtype, is_checked, run,
+                                                self.generators)
+        self.generators = ()
         _extension.set_cleanup(generator, self.cleanup)
         return generator
 

@@ -8,14 +8,10 @@ import selectors
 import sys
 from typing import Any, Callable, Iterator, Optional
 
-from gi.module import get_introspection_module
 from gi.overrides import _gi_gcogen as _extension
 from gi.repository import Gio, GLib
 
-from . import _errors
 from ._async_producer import running_loop
-
-_C = get_introspection_module("Gcogen")
 
 # Python runs its signal handlers, such as that of Ctrl-C, only between calls into C.
 _SIGNAL_INTERVAL_MILLISECONDS = 100
@@ -150,7 +146,8 @@ def block_on(start: Callable[..., None], finish: Callable[..., Any],
     return finish(results.popitem()[1])
 
 
-def _join_threads(generator: Any) -> Iterator[Any]:
+def _wait_for_cleanup(generator: Any, closing: Iterator[Any]) -> Iterator[Any]:
+    yield from closing
     cleanup = _extension.get_cleanup(generator)
     for join in list(cleanup.find_last().threads) if cleanup is not None else ():
         yield from join()
@@ -158,30 +155,13 @@ def _join_threads(generator: Any) -> Iterator[Any]:
 
 def close(generator: Any, cancellable: Optional[Gio.Cancellable]) -> None:
     """The cancellable ends only the wait."""
-    if not _errors.call_blocking(_extension.start_close, generator):
-        return
-    reader = _C.Reader.new(generator, 0)
-    try:
-        while _errors.call_blocking(reader.close, 1000 * _SIGNAL_INTERVAL_MILLISECONDS):
-            if cancellable is not None:
-                cancellable.set_error_if_cancelled()
-    finally:
-        reader.release()
-    next(_extension.Loop(generator, cancellable).follow(_join_threads(generator)), None)
+    closing = _extension.call_blocking(_extension.start_close, generator)
+    if closing is not None:
+        loop = _extension.Loop(generator, cancellable)
+        next(loop.follow(_wait_for_cleanup(generator, closing)), None)
 
 
 async def close_async(generator: Any) -> None:
-    if not _extension.start_close(generator):
-        return
-    if loop_is_glib():
-        await complete(functools.partial(_C.Generator.close_async, generator),
-                       functools.partial(_C.Generator.close_finish, generator))
-    else:
-        reader = _C.Reader.new(generator, 0)
-        try:
-            while reader.close(0):
-                fds, timeout_ms = reader.query()
-                await _sleep([(each.fd, each.events) for each in fds], timeout_ms)
-        finally:
-            reader.release()
-    await anext(_extension.Loop(generator).follow(_join_threads(generator)), None)
+    closing = _extension.start_close(generator)
+    if closing is not None:
+        await anext(_extension.Loop(generator).follow(_wait_for_cleanup(generator, closing)), None)

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+/* For language bindings: reading by the batch. */
+
 #pragma once
 
 #include <gcogen/generator/gcogen-generator.h>
@@ -45,9 +47,7 @@ GCOGEN_API
 void gcogen_reader_release (GcogenReader *self);
 
 GCOGEN_API
-GcogenStatus gcogen_reader_close (GcogenReader *self, GTimeSpan timeout, GError **error);
-
-GCOGEN_API
-const GPollFD *gcogen_reader_query (GcogenReader *self, gsize *n_fds, int *timeout_ms);
+GcogenReader *gcogen_generator_next_batch_finish_reader (GcogenGenerator *self,
+                                                         GAsyncResult *result, GError **error);
 
 G_END_DECLS
