@@ -248,7 +248,12 @@ class Closing(Case):
             yield 0
             yield Gcogen.interval(999).next(cancellable)
 
+        async def stall_awaiting():
+            yield 0
+            yield await asyncio.Event().wait()
+
         for make in (lambda: Fixture.count_then_stall(FIBER, 1), lambda: Gcogen.from_thread(stall),
+                     lambda: Gcogen.from_iterable(stall_awaiting()),
                      lambda: Fixture.count_then_stall(FIBER, 1).map(abs).filter(str),
                      lambda: Gcogen.from_iterable(itertools.count()).map(abs)):
             generator, has_begun = make(), threading.Event()

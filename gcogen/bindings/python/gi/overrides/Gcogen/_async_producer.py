@@ -93,6 +93,7 @@ class AsyncProducer:
         self.adopted: Optional[tuple[Any, Any]] = None
         self.is_stopping = False
         self.has_own_loop = False
+        self.own_loop_lock = threading.RLock()  # a close may come from another thread
         self.stream: Any = None
         self.task: Any = None
         self.asked: Any = None
@@ -187,22 +188,24 @@ class AsyncProducer:
 
     def wait_until(self, is_done: Callable[[], bool], wake: Wake) -> bool:
         if self.has_own_loop and not is_done():
-            self.run_own_loop()
+            self.run_own_loop(is_done)
             if not is_done():
                 wake()
         elif not is_done():
             self.wake = wake
         return is_done()
 
-    def run_own_loop(self) -> None:
+    def run_own_loop(self, is_done: Callable[[], bool]) -> None:
         loop = self.task.get_loop()
-        self.wake = loop.stop
-        timer = loop.call_later(_OWN_LOOP_SECONDS, loop.stop)
-        try:
-            with _outside_loop():
+        with self.own_loop_lock, _outside_loop():
+            if is_done() or loop.is_closed():
+                return
+            self.wake = loop.stop
+            timer = loop.call_later(_OWN_LOOP_SECONDS, loop.stop)
+            try:
                 loop.run_forever()
-        finally:
-            timer.cancel()
+            finally:
+                timer.cancel()
 
     def call_in_loop(self, function: Callable[[], Any]) -> None:
         loop = self.task.get_loop()
@@ -229,7 +232,8 @@ class AsyncProducer:
         while must_wait():
             yield _extension.Wait(lambda wake: self.wait_until(lambda: not must_wait(), wake))
         if self.has_own_loop:
-            _close_loop(loop)
+            with self.own_loop_lock:
+                _close_loop(loop)
         if self.task.done() and not self.task.cancelled():
             self.task.result()
 
