@@ -201,9 +201,15 @@ def gather_sources(source: Path, build: Path, headers: list[str], into: Path) ->
         # It passes over an inline function unless it can see that it is one.
         text = re.sub(r"^GCOGEN_INLINE_ ", "static inline ", text, flags=re.MULTILINE)
         (into / Path(header).name).write_text(text, encoding="utf-8")
+
+    # What only language bindings need is documented in the introspection data alone.
+    hidden = ["SECTION:gcogen-reader"]
+    for path in (source / "gcogen").rglob("*-bindings.h"):
+        hidden += re.findall(r"\b(gcogen_\w+) \(", read(path))
+    comment = re.compile(rf"/\*\*(?=\n \* (?:{'|'.join(hidden)})\b)")
     for folder in FOLDER_TITLES:
         for path in (source / "gcogen" / folder).rglob("*.c"):
-            shutil.copy(path, into)
+            (into / path.name).write_text(comment.sub("/*", read(path)), encoding="utf-8")
 
 
 def hide_helpers(sections: Path) -> None:
