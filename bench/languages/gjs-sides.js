@@ -12,10 +12,12 @@ const promiseOf = number => new Promise(resolve => {
     Gio.Task.new(null, null, (_source, task) => resolve(task.propagate_int())).return_int(number);
 });
 
-let records; // a file of JSON lines
+// A file of JSON lines. Every other one is kept, and its total adds its own id to the one before.
+let records;
 
 function writeRecords(n) {
-    const record = id => JSON.stringify({id, name: `file-${id}.txt`, size: id * 7 % 4096});
+    const record = id => JSON.stringify(
+        {id, name: `file-${id}.txt`, total: id % 2 ? 2 * id - 1 : id * (id === n - 1)});
     const [file] = Gio.File.new_tmp('gcogen-XXXXXX.jsonl');
 
     GLib.file_set_contents(file.get_path(),
@@ -23,8 +25,8 @@ function writeRecords(n) {
     return file;
 }
 
-const isLarge = record => record.size >= 2048;
-const addIds = (sum, record) => sum + record.id;
+const isKept = record => record.total > 0;
+const addTotal = (sum, record) => sum + record.total;
 
 async function* objects(n) {
     for (let id = 0; id < n; id++)
@@ -41,8 +43,8 @@ async function sumIds(iterable) {
 const sides = {
     async chain() {
         let sum = 0;
-        for await (const batch of Gcogen.lines(records).map(JSON.parse).filter(isLarge).batches())
-            sum = batch.reduce(addIds, sum);
+        for await (const batch of Gcogen.lines(records).map(JSON.parse).filter(isKept).batches())
+            sum = batch.reduce(addTotal, sum);
         return sum;
     },
 
@@ -51,7 +53,7 @@ const sides = {
         const lines = new TextDecoder().decode(contents).split('\n');
 
         lines.pop();
-        return lines.map(line => JSON.parse(line)).filter(isLarge).reduce(addIds, 0);
+        return lines.map(line => JSON.parse(line)).filter(isKept).reduce(addTotal, 0);
     },
 
     objects: n => sumIds(Gcogen.from_iterable(objects(n))),

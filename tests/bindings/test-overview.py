@@ -37,7 +37,8 @@ function describe(name) {
     try {
         func.apply(owner, names.map(one => one === 'options' ? {unknown: 0} : []));
     } catch (error) {
-        return list.replace('options', `{${error.message.split('only ')[1].split(',').join(', ')}}`);
+        const options = error.message.split('only ')[1].split(',');
+        return list.replace('options', `{${options.join(', ')}}`);
     }
 }
 

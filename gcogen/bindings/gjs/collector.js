@@ -17,6 +17,7 @@ const STEP_SIZE = 2 * MIB;
 
 const ballast = [];
 let unreported = 0;
+let emphasis = 1; // makes up for a large allocation, which puts the next collection off
 
 // Shows the collector memory whose pages are never touched. It acts at the head of the next loop.
 function weigh(nBytes) {
@@ -30,7 +31,7 @@ function weigh(nBytes) {
 export function reportMemory(nBytes) {
     unreported += nBytes;
     if (unreported >= MIB) {
-        weigh(Math.min(unreported, 256 * MIB));
+        weigh(Math.min(emphasis * unreported, 256 * MIB));
         unreported = 0;
     }
 }
@@ -67,16 +68,17 @@ function runsCallbacks() {
     return hasAnswered;
 }
 
-// To be called before going back to C for a callback. It resumes a sweep that has paused, with
-// memory that later reports leave out. The probe comes last, since GJS logs each call that it
-// drops.
+// To be called before going back to C for a callback. It resumes a sweep that has paused. The probe
+// comes last, since GJS logs each call that it drops.
 export function keepCallbacksRunning() {
     if (!MAY_DROP_CALLBACKS || !hasSweepBegun())
         return;
 
     for (let i = 0; i < SWEEP_STEPS; i++)
         weigh(STEP_SIZE);
-    unreported = -SWEEP_STEPS * STEP_SIZE;
-    for (let size = 256 * MIB; size <= 1024 * MIB && !runsCallbacks(); size *= 2)
+    emphasis = 1;
+    for (let size = 256 * MIB; size <= 1024 * MIB && !runsCallbacks(); size *= 2) {
         weigh(size);
+        emphasis = 8;
+    }
 }

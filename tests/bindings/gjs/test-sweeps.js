@@ -5,33 +5,41 @@
 
 import Fixture from 'gi://Fixture';
 import GLib from 'gi://GLib';
+import System from 'system';
 
 import {FIBER, Gcogen, assert, assertEqual, run, test} from './harness.js';
 
-test('large blocks do not pile up', async () => {
-    const before = Fixture.get_heap_size();
+const count = (type, total) => Fixture.count(FIBER, type, total, null).buffer();
 
-    for await (const _batch of Gcogen.blocks('/dev/zero', {maxSize: 65536}).take(9000).batches())
-        assert(Fixture.get_heap_size() - before < 400e6);
-});
+// Says whether what measure() gives has fallen by `amount` before the generator's end.
+async function fallsInTime(generator, measure, amount) {
+    let most = 0;
 
-async function countAll(type, total) {
-    let n = 0;
-
-    for await (const batch of Fixture.count(FIBER, type, total, null).buffer().batches())
-        n += batch.length;
-    return n;
+    for await (const _batch of generator.batches({size: 100})) {
+        most = Math.max(most, measure());
+        if (measure() < most - amount)
+            return true;
+    }
+    return false;
 }
 
 test('objects do not pile up', async () => {
-    const before = Fixture.get_live_elements();
+    assert(await fallsInTime(count(Fixture.Item, 300000), Fixture.get_live_elements, 10000));
+});
 
-    assertEqual(await countAll(Fixture.Item, 200000), 200000);
-    assert(Fixture.get_live_elements() - before < 200000);
+test('large blocks do not pile up', async () => {
+    const blocks = Gcogen.blocks('/dev/zero', {maxSize: 65536}).take(12000);
+
+    System.gc();
+    assert(await fallsInTime(blocks, Fixture.get_heap_size, 20e6));
 });
 
 test('a loop outlasts the collection of a million wrappers', async () => {
-    assertEqual(await countAll(GLib.Bytes, 1100000), 1100000);
+    let n = 0;
+
+    for await (const batch of count(GLib.Bytes, 1100000).batches())
+        n += batch.length;
+    assertEqual(n, 1100000);
 });
 
 run();
