@@ -155,6 +155,54 @@ test_result (PullMode mode)
                 "*private*Oracle*");
 }
 
+static void
+disable (gpointer action)
+{
+  g_simple_action_set_enabled (action, FALSE);
+}
+
+/* A file monitor emits from the context that was the thread's default as it was made. */
+static gpointer
+listen_with_no_main_loop (gpointer context)
+{
+  g_autoptr (GFile) folder = g_file_new_for_path (".");
+  g_autoptr (GcogenGenerator) changes = NULL;
+  g_autoptr (GFileMonitor) monitor = NULL;
+  const GcogenEmission *change;
+  const GValue *value;
+
+  if (context != NULL)
+    g_main_context_push_thread_default (context);
+  monitor = g_file_monitor_directory (folder, G_FILE_MONITOR_NONE, NULL, NULL);
+  changes = gcogen_from_signal (monitor, "changed", 0);
+  shell ("rm -f new; touch new");
+  g_assert_cmpint (gcogen_generator_next (changes, &value, NULL, NULL), ==, GCOGEN_STATUS_READY);
+  change = g_value_get_boxed (value);
+  g_assert_true (g_file_has_parent (g_value_get_object (&change->arguments[0]), folder));
+  if (context != NULL)
+    g_main_context_pop_thread_default (context);
+  return NULL;
+}
+
+static void
+test_no_main_loop (PullMode mode)
+{
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  g_autoptr (GSimpleAction) action = g_simple_action_new ("a", NULL);
+  g_autoptr (GcogenGenerator) states = gcogen_from_property (action, "enabled");
+  const GValue *value;
+
+  listen_with_no_main_loop (NULL);
+  g_thread_join (g_thread_new ("listen", listen_with_no_main_loop, context));
+
+  g_idle_add_once (disable, action);
+  for (int expected = TRUE; expected >= FALSE; expected--)
+    {
+      g_assert_cmpint (gcogen_generator_next (states, &value, NULL, NULL), ==, GCOGEN_STATUS_READY);
+      g_assert_cmpint (g_value_get_boolean (value), ==, expected);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -162,5 +210,6 @@ main (int argc, char **argv)
   add_in_both_modes ("/signal/gives-emissions-up-to-a-limit", test_signal);
   add_in_both_modes ("/signal/is-connected-until-the-close", test_connection);
   add_in_both_modes ("/signal/keeps-its-result", test_result);
+  add_in_both_modes ("/signal/comes-with-no-main-loop", test_no_main_loop);
   return g_test_run ();
 }
