@@ -19,6 +19,8 @@ examples = {
   'lines': {'args': [meson.project_source_root() / 'COPYING']},
   'loader-gcogen': {'sources': ['loader-gcogen.c', 'loader-main.c'], 'run': false},
   'loader-gtask': {'sources': ['loader-gtask.c', 'loader-main.c'], 'run': false},
+  'operator': {},
+  'output': {'deps': [gtk_dep], 'run': false},
   'pages': {'deps': [sqlite_dep], 'run': false},
   'producers': {},
   'search': {'sources': ['search.c', search_sources], 'deps': [gtk_dep], 'run': false},

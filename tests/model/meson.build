@@ -36,6 +36,13 @@ if 'search' in example_programs and xvfb_run.found() and find_program('xdotool',
     depends: plugin_modules,
     timeout: test_timeout,
   )
+  test('output', find_program('env'),
+    args: [on_virtual_screen, python.full_path(), files('test-output.py'), example_programs['output']],
+    suite: 'model',
+    env: test_env,
+    depends: plugin_modules,
+    timeout: test_timeout,
+  )
 endif
 
 if 'pages' in example_programs

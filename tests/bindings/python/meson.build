@@ -32,6 +32,12 @@ foreach label, program : pythons
     commands += {'search': [
       on_virtual_screen, program, files('test-search.py', '../../../doc/examples/search.py'),
     ]}
+    if find_program('xdotool', required: false).found()
+      commands += {'output': [
+        on_virtual_screen, program, files('../../model/test-output.py'),
+        program, files('../../../doc/examples/output.py'),
+      ]}
+    endif
     if run_command(program, '-c', 'import gi.events', check: false).returncode() == 0
       foreach name : ['asyncio', 'differential', 'operators', 'threads']
         commands += {name + '-events': [on_virtual_screen, commands[name], '--events']}
