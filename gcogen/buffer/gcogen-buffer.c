@@ -91,7 +91,7 @@ gcogen_buffer_list_names (void)
  * gcogen_buffer_get_capacity:
  * @self: a buffer
  *
- * Gets #GcogenBuffer:capacity.
+ * Gets #GcogenBuffer:capacity, which is set at construction. Any thread may.
  *
  * Returns: the most elements that it holds
  */

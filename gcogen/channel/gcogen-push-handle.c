@@ -90,7 +90,9 @@ gcogen_push_handle_init (GcogenPushHandle *self)
  * @element_type: the type of the elements
  * @buffer: (nullable): a buffer that is not in use, or %NULL for a ring of 256
  *
- * Makes a handle. If the buffer cannot be used, pushes fail, and the first pull says why.
+ * Makes a handle, which any thread may push to. Give the result of
+ * gcogen_push_handle_create_generator() to the consumer. If the buffer cannot be used, pushes fail,
+ * and the first pull says why.
  *
  * Returns: (transfer full): the handle
  */
@@ -155,9 +157,9 @@ gcogen_push_handle_set_demand_func (GcogenPushHandle *self, GcogenDemandFunc fun
  * @user_data: its data
  * @destroy: (nullable): frees @user_data, after the close
  *
- * Sets the function that is called once, on the consumer's thread, when the generator is closed or has
- * given its end or its error. If an unref closes it, the call comes later: from the main loop, or
- * if none runs, from a thread of the library's.
+ * Sets the function that is called once, on the consumer's thread, when the generator is closed, or
+ * before it reports its end or its error. If an unref closes it, the call comes later: from the
+ * main loop, or if none runs, from a thread of the library's.
  */
 void
 gcogen_push_handle_set_close_func (GcogenPushHandle *self, GcogenCloseFunc func, gpointer user_data,
@@ -222,10 +224,12 @@ convert (gpointer data)
  * @n_values: how many there are
  * @error: a #GError
  *
- * Pushes copies of @values, converted to the type of the elements: all of them, or none.
+ * Pushes copies of @values, converted to the type of the elements: all of them, or none. Any thread
+ * may, and it never blocks.
  *
- * Returns: %FALSE with %G_IO_ERROR_INVALID_ARGUMENT if a value has no conversion, which leaves the
- *   handle open; or with %G_IO_ERROR_CLOSED if it is not open
+ * Returns: %TRUE if all went in; %FALSE with %G_IO_ERROR_INVALID_ARGUMENT if there is no
+ *   conversion, which leaves the handle open; or %FALSE with %G_IO_ERROR_CLOSED if the handle has
+ *   ended or failed, or its generator is closed
  */
 gboolean
 gcogen_push_handle_push_values (GcogenPushHandle *self, const GValue *values, gsize n_values,
@@ -265,9 +269,12 @@ push_converted (GcogenPushHandle *self, const GcogenElementType *type, const gui
  * @length: how many bytes there are
  * @error: a #GError
  *
- * Like gcogen_push_handle_push_values(), but much faster for a script that has a typed array.
+ * Pushes copies of the numbers in @bytes, converted to the type of the elements. It is the fast way
+ * for a script that has a typed array. Any thread may, and it never blocks.
  *
- * Returns: as gcogen_push_handle_push_values()
+ * Returns: %TRUE if all went in; %FALSE with %G_IO_ERROR_INVALID_ARGUMENT if there is no
+ *   conversion, which leaves the handle open; or %FALSE with %G_IO_ERROR_CLOSED if the handle has
+ *   ended or failed, or its generator is closed
  */
 gboolean
 gcogen_push_handle_push_packed (GcogenPushHandle *self, GType number_type, const guint8 *bytes,
@@ -286,9 +293,12 @@ gcogen_push_handle_push_packed (GcogenPushHandle *self, GType number_type, const
  * @strings: (array zero-terminated=1): the elements
  * @error: a #GError
  *
- * Like gcogen_push_handle_push_values(), but faster for a script that has strings.
+ * Pushes copies of @strings, converted to the type of the elements: all of them, or none. Any
+ * thread may, and it never blocks.
  *
- * Returns: as gcogen_push_handle_push_values()
+ * Returns: %TRUE if all went in; %FALSE with %G_IO_ERROR_INVALID_ARGUMENT if there is no
+ *   conversion, which leaves the handle open; or %FALSE with %G_IO_ERROR_CLOSED if the handle has
+ *   ended or failed, or its generator is closed
  */
 gboolean
 gcogen_push_handle_push_strv (GcogenPushHandle *self, const char *const *strings, GError **error)
@@ -305,9 +315,12 @@ gcogen_push_handle_push_strv (GcogenPushHandle *self, const char *const *strings
  * @value: an element
  * @error: a #GError
  *
- * Pushes a copy of @value, converted to the type of the elements.
+ * Pushes a copy of @value, converted to the type of the elements. Any thread may, and it never
+ * blocks.
  *
- * Returns: as gcogen_push_handle_push_values()
+ * Returns: %TRUE if it went in; %FALSE with %G_IO_ERROR_INVALID_ARGUMENT if there is no conversion,
+ *   which leaves the handle open; or %FALSE with %G_IO_ERROR_CLOSED if the handle has ended or
+ *   failed, or its generator is closed
  */
 gboolean
 gcogen_push_handle_push_value (GcogenPushHandle *self, const GValue *value, GError **error)
@@ -332,10 +345,11 @@ check_type (GcogenPushHandle *self, GType type, GError **error)
  * @n_elements: how many there are
  * @error: a #GError
  *
- * Pushes copies of @elements.
+ * Pushes copies of @elements, and sinks floating references. Any thread may, and it never blocks.
+ * What the buffer has no room for is queued behind it.
  *
- * Returns: %FALSE with %G_IO_ERROR_INVALID_ARGUMENT for the wrong type, or with %G_IO_ERROR_CLOSED if
- *   the handle is not open
+ * Returns: %TRUE if all went in; %FALSE with %G_IO_ERROR_INVALID_ARGUMENT for the wrong type; or
+ *   %FALSE with %G_IO_ERROR_CLOSED if the handle has ended or failed, or its generator is closed
  */
 gboolean
 gcogen_push_handle_push (GcogenPushHandle *self, GType type, gconstpointer elements,
@@ -356,9 +370,11 @@ gcogen_push_handle_push (GcogenPushHandle *self, GType type, gconstpointer eleme
  * @n_elements: how many there are
  * @error: a #GError
  *
- * Pushes @elements, and gives away what they own. They are freed if the push fails.
+ * Pushes @elements, and gives away what they own. They are freed if the push fails. Any thread may,
+ * and it never blocks.
  *
- * Returns: as gcogen_push_handle_push()
+ * Returns: %TRUE if all went in; %FALSE with %G_IO_ERROR_INVALID_ARGUMENT for the wrong type; or
+ *   %FALSE with %G_IO_ERROR_CLOSED if the handle has ended or failed, or its generator is closed
  */
 gboolean
 gcogen_push_handle_push_take (GcogenPushHandle *self, GType type, gpointer elements,
@@ -380,7 +396,7 @@ gcogen_push_handle_push_take (GcogenPushHandle *self, GType type, gpointer eleme
  * gcogen_push_handle_can_push_more:
  * @self: a handle
  *
- * Asks whether the buffer has room. If it has none, pause until the next demand.
+ * Asks, from any thread, whether the buffer has room. If it has none, pause until the next demand.
  *
  * Returns: %FALSE if the buffer is full, or the handle is not open
  */
@@ -396,7 +412,7 @@ gcogen_push_handle_can_push_more (GcogenPushHandle *self)
  * gcogen_push_handle_is_open:
  * @self: a handle
  *
- * Asks whether the handle still takes elements.
+ * Asks, from any thread, whether the handle still takes elements.
  *
  * Returns: %FALSE once it has ended or failed, or its generator is closed
  */
@@ -412,8 +428,8 @@ gcogen_push_handle_is_open (GcogenPushHandle *self)
  * gcogen_push_handle_end:
  * @self: a handle
  *
- * Ends the generator, after the elements that have been pushed. If the handle is not open, this does
- * nothing.
+ * Ends the generator, after the elements that have been pushed. Any thread may. If the handle is
+ * not open, this does nothing.
  */
 void
 gcogen_push_handle_end (GcogenPushHandle *self)
@@ -428,8 +444,8 @@ gcogen_push_handle_end (GcogenPushHandle *self)
  * @self: a handle
  * @reason: the error for the consumer, of which a copy is kept
  *
- * Fails the generator, after the elements that have been pushed. If the handle is not open, this does
- * nothing.
+ * Fails the generator, after the elements that have been pushed. Any thread may. If the handle is
+ * not open, this does nothing.
  */
 void
 gcogen_push_handle_fail (GcogenPushHandle *self, const GError *reason)

@@ -200,6 +200,8 @@ gcogen_run_on_init (GcogenRunOn *self)
  * until @buffer is full, and goes on whenever there is room again. Closing the result closes @self, on
  * @scheduler. If that shuts down, the result fails with %G_IO_ERROR_CLOSED.
  *
+ * It keeps references of its own to its arguments. Any thread may pull the result.
+ *
  * Returns: (transfer full): the generator
  */
 GcogenGenerator *

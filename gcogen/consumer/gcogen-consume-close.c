@@ -9,11 +9,13 @@
  * gcogen_generator_start_close:
  * @self: a generator
  *
- * Closes the generator, from any thread, and never blocks. Dropping the last reference does the same.
+ * Closes the generator, from any thread, and never blocks. Dropping the last reference does the
+ * same.
  *
- * What the producer waits on is cancelled, its yield returns %FALSE, and its cleanup runs once, on its
- * own scheduler. On its own thread an idle producer does all that inside this call. Elements that have
- * not been pulled are freed, and a pending pull fails with %G_IO_ERROR_CLOSED.
+ * What the producer waits on is cancelled, its yield returns %FALSE, and its cleanup runs once. On
+ * its own thread an idle producer does all that inside this call. Otherwise the close goes on under
+ * the main loop, or if there is none, on a thread of the library's. Elements that have not been
+ * pulled are freed, and pulls fail with %G_IO_ERROR_CLOSED, also one that is pending.
  */
 void
 gcogen_generator_start_close (GcogenGenerator *self)
@@ -68,7 +70,11 @@ poll_close (GcogenOperation *operation)
  * @callback: what to call once the cleanup has run
  * @user_data: its data
  *
- * Does gcogen_generator_start_close(), and waits for the cleanup. Closing again does no harm.
+ * Closes the generator at once, as gcogen_generator_start_close() does, and calls back when its
+ * cleanup has run. Any thread may, whoever began the close, and closing again does no harm.
+ *
+ * @callback runs on the caller's thread-default context, never inside this call, and calls
+ * gcogen_generator_close_finish(). The generator is kept alive until then.
  */
 void
 gcogen_generator_close_async (GcogenGenerator *self, GCancellable *cancellable,
@@ -93,7 +99,8 @@ gcogen_generator_close_async (GcogenGenerator *self, GCancellable *cancellable,
  * @result: what the callback was given
  * @error: a #GError
  *
- * Completes gcogen_generator_close_async().
+ * Gets the outcome of gcogen_generator_close_async(). It fails with %G_IO_ERROR_CANCELLED if the
+ * wait was cancelled; the close then goes on by itself.
  *
  * Returns: %TRUE if the cleanup has run
  */

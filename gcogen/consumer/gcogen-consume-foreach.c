@@ -57,9 +57,14 @@ visit_run (gpointer data)
  * @cancellable: (nullable): a cancellable
  * @error: a #GError
  *
- * Calls @func for each element, on the calling thread. It waits as a #GcogenIter does: in a fiber it
- * suspends, and elsewhere it blocks. It fails with the generator's error, or as gcogen_generator_next()
- * does.
+ * Calls @func for each element, on the calling thread, until it returns %FALSE; the generator then
+ * stays open. In a fiber it suspends. Elsewhere it blocks, and runs none of the application's
+ * sources.
+ *
+ * It fails with the generator's error, once; with %G_IO_ERROR_CLOSED after a close; or, losing
+ * nothing, with %G_IO_ERROR_CANCELLED, with %G_IO_ERROR_PENDING if there is another consumer, or
+ * with %G_IO_ERROR_WOULD_BLOCK if it would have to wait for its own thread, or if another thread's
+ * blocking pull has started the generator's fiber.
  *
  * Returns: %TRUE at the end, or once @func has stopped it
  */
@@ -139,8 +144,12 @@ foreach_new (GcogenGenerator *generator, gpointer func_data, GDestroyNotify func
  * @callback: (scope async) (closure user_data): what to call when it is over
  * @user_data: its data
  *
- * Calls @func for each element, on the caller's thread-default context. The main loop gets a turn after
- * each time slice, however slow @func or the producer is.
+ * Calls @func for each element, on the caller's thread-default context, until it returns %FALSE;
+ * the generator then stays open. The main loop gets a turn after each time slice, however slow
+ * @func or the producer is.
+ *
+ * @callback runs on the caller's thread-default context, never inside this call, and calls
+ * gcogen_generator_foreach_finish(). The generator is kept alive until then.
  */
 void
 gcogen_generator_foreach_async (GcogenGenerator *self, GcogenForeachFunc func, gpointer func_data,
@@ -167,8 +176,12 @@ gcogen_generator_foreach_async (GcogenGenerator *self, GcogenForeachFunc func, g
  * @callback: what to call when it is over
  * @user_data: its data
  *
- * The form of gcogen_generator_foreach_async() that makes no #GValue. Complete it with
- * gcogen_generator_foreach_finish().
+ * Calls @func with the address of each element, on the caller's thread-default context, until it
+ * returns %FALSE. It makes no #GValue, and so is a little faster than
+ * gcogen_generator_foreach_async().
+ *
+ * @callback runs on the caller's thread-default context, never inside this call, and calls
+ * gcogen_generator_foreach_finish(). The generator is kept alive until then.
  */
 void
 gcogen_generator_foreach_raw_async (GcogenGenerator *self, GType element_type,
@@ -197,7 +210,11 @@ gcogen_generator_foreach_raw_async (GcogenGenerator *self, GType element_type,
  * @result: what the callback was given
  * @error: a #GError
  *
- * Completes gcogen_generator_foreach_async().
+ * Gets the outcome of gcogen_generator_foreach_async(), or of its raw form.
+ *
+ * It fails with the generator's error, once; with %G_IO_ERROR_CLOSED after a close; or, losing
+ * nothing, with %G_IO_ERROR_CANCELLED, with %G_IO_ERROR_PENDING if there is another consumer, or
+ * with %G_IO_ERROR_WOULD_BLOCK if another thread's blocking pull has started the generator's fiber.
  *
  * Returns: %TRUE at the end, or once the function has stopped it
  */

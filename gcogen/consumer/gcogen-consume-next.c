@@ -115,12 +115,13 @@ start_batch (GcogenGenerator *self, guint max_values, gpointer tag, GCancellable
  * @cancellable: (nullable): a cancellable
  * @error: a #GError
  *
- * Pulls one element. Any thread may. It waits as a #GcogenIter does: in a fiber it suspends, and
- * elsewhere it blocks, and runs none of the application's sources.
+ * Pulls one element. In a fiber it suspends. Elsewhere it blocks, and runs none of the
+ * application's sources.
  *
- * It fails with the generator's error, once; with %G_IO_ERROR_CLOSED after a close; or, losing nothing,
- * with %G_IO_ERROR_CANCELLED, with %G_IO_ERROR_PENDING if there is another consumer, or with
- * %G_IO_ERROR_WOULD_BLOCK if it would have to wait for its own thread.
+ * It fails with the generator's error, once; with %G_IO_ERROR_CLOSED after a close; or, losing
+ * nothing, with %G_IO_ERROR_CANCELLED, with %G_IO_ERROR_PENDING if there is another consumer, or
+ * with %G_IO_ERROR_WOULD_BLOCK if it would have to wait for its own thread, or if another thread's
+ * blocking pull has started the generator's fiber.
  *
  * Returns: %GCOGEN_STATUS_READY, %GCOGEN_STATUS_END or %GCOGEN_STATUS_ERROR
  */
@@ -143,6 +144,9 @@ gcogen_generator_next (GcogenGenerator *self, const GValue **value, GCancellable
  * @user_data: its data
  *
  * Pulls one element. For many, a batch or gcogen_generator_foreach_async() is much faster.
+ *
+ * @callback runs on the caller's thread-default context, never inside this call, and calls
+ * gcogen_generator_next_finish(). The generator is kept alive until then.
  */
 void
 gcogen_generator_next_async (GcogenGenerator *self, GCancellable *cancellable,
@@ -158,7 +162,11 @@ gcogen_generator_next_async (GcogenGenerator *self, GCancellable *cancellable,
  * @value: (out) (transfer none) (nullable): where to put the element, which @result owns
  * @error: a #GError
  *
- * Completes gcogen_generator_next_async().
+ * Gets the element, the end or the error that gcogen_generator_next_async() has pulled.
+ *
+ * It fails with the generator's error, once; with %G_IO_ERROR_CLOSED after a close; or, losing
+ * nothing, with %G_IO_ERROR_CANCELLED, with %G_IO_ERROR_PENDING if there is another consumer, or
+ * with %G_IO_ERROR_WOULD_BLOCK if another thread's blocking pull has started the generator's fiber.
  *
  * Returns: %GCOGEN_STATUS_READY, %GCOGEN_STATUS_END or %GCOGEN_STATUS_ERROR
  */
@@ -188,9 +196,14 @@ gcogen_generator_next_finish (GcogenGenerator *self, GAsyncResult *result, const
  * @cancellable: (nullable): a cancellable
  * @error: a #GError
  *
- * Waits for one element, and pulls as many more as come without waiting, within one time slice. If the
- * generator fails after some, the batch has those, and the next pull has the error. It waits and fails
- * as gcogen_generator_next() does.
+ * Waits for one element, and pulls as many more as come without waiting, within one time slice. If
+ * the generator fails after some, the batch has those, and the next pull has the error. In a fiber
+ * it suspends. Elsewhere it blocks, and runs none of the application's sources.
+ *
+ * It fails with the generator's error, once; with %G_IO_ERROR_CLOSED after a close; or, losing
+ * nothing, with %G_IO_ERROR_CANCELLED, with %G_IO_ERROR_PENDING if there is another consumer, or
+ * with %G_IO_ERROR_WOULD_BLOCK if it would have to wait for its own thread, or if another thread's
+ * blocking pull has started the generator's fiber.
  *
  * Returns: (array length=n_values) (transfer none): the elements, which the generator keeps until its
  *   next blocking pull; none at the end, or with an error
@@ -217,6 +230,9 @@ gcogen_generator_next_batch (GcogenGenerator *self, guint max_values, gsize *n_v
  * Waits for one element, and pulls as many more as come without waiting, within one time slice. If
  * the generator fails after some, the batch has those, and the next pull has the error. A batch of
  * structs that are larger than 256 bytes ends at 256 KiB.
+ *
+ * @callback runs on the caller's thread-default context, never inside this call, and calls
+ * gcogen_generator_next_batch_finish(). The generator is kept alive until then.
  */
 void
 gcogen_generator_next_batch_async (GcogenGenerator *self, guint max_values,
@@ -234,7 +250,11 @@ gcogen_generator_next_batch_async (GcogenGenerator *self, guint max_values,
  * @n_values: (out): where to put how many elements there are
  * @error: a #GError
  *
- * Completes gcogen_generator_next_batch_async().
+ * Gets the elements that gcogen_generator_next_batch_async() has pulled.
+ *
+ * It fails with the generator's error, once; with %G_IO_ERROR_CLOSED after a close; or, losing
+ * nothing, with %G_IO_ERROR_CANCELLED, with %G_IO_ERROR_PENDING if there is another consumer, or
+ * with %G_IO_ERROR_WOULD_BLOCK if another thread's blocking pull has started the generator's fiber.
  *
  * Returns: (array length=n_values) (transfer none): the elements, which @result owns; none at the end,
  *   or with an error

@@ -15,8 +15,9 @@
  * Make one from a coroutine with gcogen_generator_new(). Consume it with a #GcogenIter, or with
  * gcogen_generator_next_async() and its kin.
  *
- * It has one consumer at a time, on any thread. Any thread may close it or drop the last reference,
- * which closes it too.
+ * It has one consumer at a time. Pulls from other threads are carried to the thread of the first
+ * asynchronous pull; a fiber that a blocking pull has started refuses them. Any thread may close it or
+ * drop the last reference, which closes it too.
  */
 
 G_DEFINE_INTERFACE (GcogenGenerator, gcogen_generator, G_TYPE_OBJECT)
@@ -30,7 +31,7 @@ gcogen_generator_default_init (GcogenGeneratorInterface *iface)
  * gcogen_generator_get_element_type:
  * @self: a generator
  *
- * Gets the type of the elements.
+ * Gets the type of the elements, which never changes. Any thread may.
  *
  * Returns: the type
  */

@@ -39,6 +39,10 @@ gcogen_iter_poll_close (GcogenIter *iter, GcogenWaiter *waiter, GcogenCloseFlags
  * The run is empty if the generator has had to give way. Pull again then, unless
  * gcogen_waiter_need_preempt() says that you must give way too.
  *
+ * It gives %GCOGEN_STATUS_PENDING if there is nothing yet, and wakes @waiter later. It fails with
+ * the generator's error, once; with %G_IO_ERROR_CLOSED after a close; or with %G_IO_ERROR_PENDING
+ * if there is another consumer. Mark what you use with gcogen_iter_advance().
+ *
  * Returns: how the pull has turned out
  */
 GcogenStatus

@@ -75,8 +75,11 @@ gcogen_coroutine_generator_init (GcogenCoroutineGenerator *self)
  * @buffer: (nullable): a buffer that is not in use, or %NULL to hand over each element by itself
  * @body: the producer: a GCOGEN_FIBER(), a GCOGEN_FRAME() or a GCOGEN_THREAD()
  *
- * Makes a generator. Nothing runs, and no stack is mapped, before the first pull. If the buffer cannot
- * be used, that pull fails.
+ * Makes a generator of what @body yields. Nothing runs, and no stack is mapped, before the first
+ * pull. If the buffer cannot be used, that pull fails.
+ *
+ * The generator keeps a reference to @buffer, and frees the data of @body once, however it ends.
+ * Any thread may make it; a fiber then stays on the thread of the first pull.
  *
  * Returns: (transfer full): the generator
  */

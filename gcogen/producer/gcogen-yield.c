@@ -21,8 +21,8 @@
  * not read: the generator fails, after its earlier elements.
  *
  * Yield only on the producer's own thread, and neither inside a hop nor inside a main loop that the
- * producer runs. Inline yields cannot afford to check this; with `GCOGEN_DEBUG=yields`, which is the
- * default in a build without optimisation, every yield does.
+ * producer runs. A yield that is not inline checks this. With `GCOGEN_DEBUG=yields`, which is the
+ * default in a build without optimisation, none is inline.
  */
 
 #define SCRATCH_SIZE (2 * sizeof (gpointer))

@@ -42,7 +42,8 @@ closure_new (GcogenSchedulerFunc func, gpointer user_data, GDestroyNotify destro
  * @destroy: (nullable): frees @user_data, whether or not @func has run
  * @error: a #GError
  *
- * The form of gcogen_scheduler_post() that takes a function. Its work item comes from a pool.
+ * Has @func called later, after what this thread has posted before, and never inside this call. Any
+ * thread may.
  *
  * Returns: %FALSE, with %G_IO_ERROR_CLOSED, if the scheduler has shut down
  */
@@ -63,7 +64,8 @@ gcogen_scheduler_post_func (GcogenScheduler *self, GcogenSchedulerFunc func, gpo
  * @destroy: (nullable): frees @user_data, whether or not @func has run
  * @error: a #GError
  *
- * The form of gcogen_scheduler_defer() that takes a function. Its work item comes from a pool.
+ * Has @func called as the continuation of the work that is running, so that the scheduler may call
+ * it next, on the same thread. It never runs inside this call. Any thread may.
  *
  * Returns: %FALSE, with %G_IO_ERROR_CLOSED, if the scheduler has shut down
  */
@@ -84,7 +86,9 @@ gcogen_scheduler_defer_func (GcogenScheduler *self, GcogenSchedulerFunc func, gp
  * @destroy: (nullable): frees @user_data, whether or not @func has run
  * @error: a #GError
  *
- * The form of gcogen_scheduler_dispatch() that takes a function. Its work item comes from a pool.
+ * Calls @func inside this call if that is allowed, and posts it otherwise. It is allowed in work of
+ * the same scheduler, on the thread's own stack, while the time slice lasts, up to 16 calls deep.
+ * Any thread may.
  *
  * Returns: %FALSE, with %G_IO_ERROR_CLOSED, if the scheduler has shut down
  */

@@ -168,6 +168,8 @@ gcogen_scheduler_try_post (GcogenScheduler *self, GcogenWork *work)
  *
  * Queues @work. It never runs inside this call, and nothing is allocated.
  *
+ * Any thread may. @work stays yours, and must live until its function is called.
+ *
  * Returns: %TRUE; or, if the scheduler has shut down, %FALSE with %G_IO_ERROR_CLOSED, after calling
  *   the work's function as dropped
  */
@@ -186,7 +188,10 @@ gcogen_scheduler_post (GcogenScheduler *self, GcogenWork *work, GError **error)
  * Queues @work as the continuation of the work that is running, so that the scheduler may run it
  * next, on the same thread. It never runs inside this call.
  *
- * Returns: as gcogen_scheduler_post()
+ * Any thread may. @work stays yours, and must live until its function is called.
+ *
+ * Returns: %TRUE; or, if the scheduler has shut down, %FALSE with %G_IO_ERROR_CLOSED, after calling
+ *   the work's function as dropped
  */
 gboolean
 gcogen_scheduler_defer (GcogenScheduler *self, GcogenWork *work, GError **error)
@@ -223,7 +228,10 @@ gcogen_scheduler_try_inline (GcogenScheduler *self, GcogenWork *work)
  * Runs @work inside this call if that is allowed, and posts it otherwise. It is allowed in work of
  * the same scheduler, on the thread's own stack, while the time slice lasts, up to 16 calls deep.
  *
- * Returns: as gcogen_scheduler_post()
+ * Any thread may. @work stays yours, and must live until its function is called.
+ *
+ * Returns: %TRUE; or, if the scheduler has shut down, %FALSE with %G_IO_ERROR_CLOSED, after calling
+ *   the work's function as dropped
  */
 gboolean
 gcogen_scheduler_dispatch (GcogenScheduler *self, GcogenWork *work, GError **error)
@@ -285,7 +293,11 @@ gcogen_scheduler_get_time_after (GcogenScheduler *self, GTimeSpan delay)
  *
  * Has the work of @timer run after @delay. Timers with the same time run in the order given.
  *
- * Returns: as gcogen_scheduler_post()
+ * Any thread may. @timer stays yours, and must live until its function is called or it is taken
+ * back.
+ *
+ * Returns: %TRUE; or, if the scheduler has shut down, %FALSE with %G_IO_ERROR_CLOSED, after calling
+ *   the work's function as dropped
  */
 gboolean
 gcogen_scheduler_add_timer (GcogenScheduler *self, GcogenTimer *timer, GTimeSpan delay,
@@ -303,7 +315,7 @@ gcogen_scheduler_add_timer (GcogenScheduler *self, GcogenTimer *timer, GTimeSpan
  * @self: the scheduler that @timer was added to
  * @timer: a timer
  *
- * Takes @timer back.
+ * Takes back a timer that has not fired. Any thread may.
  *
  * Returns: %TRUE if its function will not be called; %FALSE if it has been, or is being called on
  *   another thread, or if the timer was never added
@@ -340,6 +352,8 @@ gcogen_scheduler_get_context (GcogenScheduler *self)
  * refused with an error. A coroutine that lived there is cancelled, at the latest when it is next
  * woken, and unwinds on a thread of the library's. A GIO call that it awaits is cancelled at once,
  * but ends only when the scheduler's context runs.
+ *
+ * Any thread may, and it does not wait for work that is running.
  */
 void
 gcogen_scheduler_shutdown (GcogenScheduler *self)

@@ -163,7 +163,7 @@ gcogen_waiter_retire (GcogenWaiter *self)
  * gcogen_waiter_ref:
  * @self: a waiter
  *
- * Keeps @self, to wake it later.
+ * Takes a reference, so that @self can be woken later.
  *
  * Returns: (transfer full): @self
  */
@@ -179,7 +179,7 @@ gcogen_waiter_ref (GcogenWaiter *self)
  * gcogen_waiter_unref:
  * @self: (transfer full): a waiter
  *
- * Drops a reference.
+ * Drops a reference. Any thread may.
  */
 void
 gcogen_waiter_unref (GcogenWaiter *self)
@@ -192,7 +192,8 @@ gcogen_waiter_unref (GcogenWaiter *self)
  * @slot: holds a reference, or %NULL
  * @waiter: (nullable): the waiter to keep there instead
  *
- * Replaces a kept waiter, like g_set_object().
+ * Keeps a reference to @waiter in @slot, and drops the one that was there, as g_set_object() does.
+ * A generator calls this before it gives %GCOGEN_STATUS_PENDING, and with %NULL as it closes.
  */
 void
 gcogen_waiter_set (GcogenWaiter **slot, GcogenWaiter *waiter)
@@ -210,8 +211,9 @@ gcogen_waiter_set (GcogenWaiter **slot, GcogenWaiter *waiter)
  * gcogen_waiter_wake:
  * @self: a waiter
  *
- * Has the waiter look again, on its scheduler. Nothing runs inside this call, so it is safe under a
- * lock and in a cancel handler. Wakes that come before the waiter has run count as one.
+ * Has the waiter look again, on its scheduler. Any thread may. Nothing runs inside this call, so it
+ * is safe under a lock and in a cancel handler. Wakes that come before the waiter has run count as
+ * one.
  */
 void
 gcogen_waiter_wake (GcogenWaiter *self)
@@ -224,8 +226,9 @@ gcogen_waiter_wake (GcogenWaiter *self)
  * gcogen_waiter_dispatch:
  * @self: a waiter
  *
- * Like gcogen_waiter_wake(), but runs the waiter inside this call where
- * gcogen_scheduler_dispatch() would. Use it as the last step of a work item or a timer.
+ * Has the waiter look again: inside this call if its scheduler is running the caller and the time
+ * slice lasts, and otherwise later. Use it as the last step of a work item or a timer, and never
+ * under a lock.
  */
 void
 gcogen_waiter_dispatch (GcogenWaiter *self)
