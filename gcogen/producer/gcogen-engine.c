@@ -516,6 +516,14 @@ collect (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
       return TRUE;
     }
 
+  if (gcogen_producer_can_lend_offer (producer))
+    {
+      *run = (GcogenRun){ producer->offer, producer->n_offered - producer->n_offered % self->n_window };
+      producer->offer += run->n_elements * producer->type->size;
+      producer->n_offered -= run->n_elements;
+      return TRUE;
+    }
+
   if (make_room (self, slice))
     return FALSE;
   if (has_elements (self))

@@ -67,6 +67,17 @@ gcogen_producer_owns_offer (const GcogenProducer *self)
          || self->offer_kind == GCOGEN_OFFER_KIND_OWNED_IN_BLOCK;
 }
 
+/* Whether the offer would fill the empty buffer at least once. The producer stays suspended until that
+ * much has been read, so it can be read where it lies. */
+static inline gboolean
+gcogen_producer_can_lend_offer (const GcogenProducer *self)
+{
+  const GcogenCoroutine *co = &self->coro.handle;
+
+  return self->n_offered > 1 && co->is_plain && co->window != NULL && co->cursor == co->window
+         && self->n_offered * self->type->size >= co->run_length;
+}
+
 /* Moves or copies as much of the offer into the window as fits. */
 void gcogen_producer_pour (GcogenProducer *self);
 

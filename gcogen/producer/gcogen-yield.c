@@ -315,6 +315,9 @@ gcogen_offer_elements_ (GcogenCoroutine *co, GType type, gconstpointer elements,
       return suspend (self);
     }
 
+  if (gcogen_producer_can_lend_offer (self))
+    return suspend (self);
+
   /* With the first copy of a text the runs stop being owned, which only a whole pull can say. */
   text = co->text;
   gcogen_producer_pour (self);

@@ -99,6 +99,13 @@ scheduler_leads_back (Search *search, GcogenDependency *dependency)
   return thread_leads_back (search, dependency->thread);
 }
 
+/* One that has been woken only needs its scheduler, and has yet to forget the rest. */
+static gboolean
+is_waiting (GcogenWaiter *waiter)
+{
+  return !__atomic_load_n (&waiter->is_queued, __ATOMIC_RELAXED);
+}
+
 static gboolean
 leads_back (Search *search, GcogenWaiter *waiter)
 {
@@ -119,7 +126,7 @@ leads_back (Search *search, GcogenWaiter *waiter)
       else if (each->other != NULL && gcogen_waiter_is_retired (each->other))
         continue;
       else if (scheduler_leads_back (search, each)
-               || (each->other != NULL && leads_back (search, each->other)))
+               || (each->other != NULL && is_waiting (each->other) && leads_back (search, each->other)))
         return TRUE;
     }
   return FALSE;

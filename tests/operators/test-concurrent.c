@@ -211,6 +211,23 @@ test_dropped_reply_fails (void)
   assert_all_freed ();
 }
 
+static void
+test_blocking_pull_is_refused (void)
+{
+  Kept kept = { .needs_main_loop = TRUE };
+  g_autoptr (GcogenGenerator) map = map_async ("1", keep_reply, &kept);
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GError) error = NULL;
+  const GValue *value;
+
+  g_assert_cmpint (gcogen_generator_next (map, &value, NULL, &error), ==, GCOGEN_STATUS_ERROR);
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
+  token_reply (kept.reply, 1);
+  gcogen_reply_unref (kept.reply);
+  g_assert_cmpint (gcogen_generator_count (map, NULL, NULL), ==, 1);
+  assert_all_freed ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -224,5 +241,6 @@ main (int argc, char **argv)
   g_test_add_func ("/replies/come-from-any-thread", test_answer_from_a_thread);
   g_test_add_func ("/replies/close-waits-for-the-answer", test_close_waits_for_the_answer);
   g_test_add_func ("/replies/dropped-one-fails", test_dropped_reply_fails);
+  g_test_add_func ("/replies/blocking-pull-is-refused", test_blocking_pull_is_refused);
   return g_test_run ();
 }
