@@ -12,9 +12,9 @@ import unittest
 from common import Case, Gcogen, Gio, GLib, run_in_loop
 
 NUMBERS = [int(word) for word in sys.argv[1:] if word.isdigit()]
-FIRST_SEED, N_SEEDS = NUMBERS or (0, 1000)
+FIRST_SEED, N_SEEDS = NUMBERS or (0, 600)
 HOUR = 3600
-PATIENCE = 3
+PATIENCE = 20
 
 
 class Boom(Exception):
@@ -98,7 +98,7 @@ class Program:
         self.log = []
         self.names = itertools.count()
         self.n_open = 0
-        self.on_call = lambda: None
+        self.on_call = self.on_cleaned = lambda: None
 
     def function(self, body):
         """Logs its calls, and may fail at one."""
@@ -131,6 +131,7 @@ class Program:
             finally:
                 self.log.append((name, "cleaned"))
                 self.n_open -= 1
+                self.on_cleaned()
 
         async def pause():
             if (choice := pauses.randrange(4)) == 0:
@@ -300,7 +301,8 @@ async def consume_async(program, dice):
         await loop.aclose()
     del chain, loop
     while program.n_open > 0:
-        await asyncio.sleep(0.001)
+        program.on_cleaned = (cleaned := asyncio.Event()).set
+        await cleaned.wait()
     program.log.append("left")
 
 

@@ -169,17 +169,15 @@ class ConcurrentMap(Case):
     async def test_a_close_cancels_the_calls(self):
         async def work(number):
             try:
+                await all_started.wait()
                 return await asyncio.sleep(999 * number, number)
             finally:
                 await asyncio.sleep(0)
                 ended.append(number)
 
-        ended = []
+        ended, all_started = [], asyncio.Barrier(3)
         async with Fixture.count_then_stall(FIBER, 3).concurrent_map(work) as results:
             self.assertEqual(await anext(results), 0)
-            while len(asyncio.all_tasks()) < 5:
-                await asyncio.sleep(0.001)
-            await asyncio.sleep(0)
         self.assertEqual((sorted(ended), Fixture.get_live_producers()), ([0, 1, 2], 0))
 
     def test_exceptions_come_in_their_place(self):
