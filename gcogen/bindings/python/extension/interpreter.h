@@ -21,6 +21,10 @@
  * own for the processor to predict. */
 #define HOT_PATH __attribute__ ((flatten))
 
+/* Python 3.11 has this function, and the stable ABI has it from 3.12 on. */
+PyAPI_FUNC (PyObject *)
+  PyObject_Vectorcall (PyObject *callable, PyObject *const *args, size_t nargsf, PyObject *kwnames);
+
 static inline void
 py_unref (PyObject *object)
 {

@@ -27,7 +27,7 @@ static PyTypeObject *coroutine_type;
 static inline PyObject *
 call (PyObject *function, PyObject *element)
 {
-  PyObject *result = PyObject_CallFunctionObjArgs (function, element, NULL);
+  PyObject *result = PyObject_Vectorcall (function, &element, 1, NULL);
 
   Py_DECREF (element);
   if (G_UNLIKELY (result == NULL))

@@ -127,7 +127,7 @@ find_current_task (PyObject *loop)
   PyObject *task;
 
   if (current_tasks == Py_None)
-    return PyObject_CallFunctionObjArgs (get_current_task, loop, NULL);
+    return PyObject_Vectorcall (get_current_task, &loop, 1, NULL);
   task = PyDict_GetItem (current_tasks, loop);
   return Py_NewRef (task != NULL ? task : Py_None);
 }
@@ -138,7 +138,8 @@ set_current_task (PyObject *loop, PyObject *task)
   g_autoptr (PyObject) old = NULL;
 
   if (current_tasks == Py_None)
-    return (old = PyObject_CallFunctionObjArgs (swap_current_task, loop, task, NULL)) != NULL;
+    return (old = PyObject_Vectorcall (swap_current_task, (PyObject *[]){ loop, task }, 2, NULL))
+           != NULL;
   if (task == Py_None)
     return PyDict_DelItem (current_tasks, loop) == 0;
   return PyDict_SetItem (current_tasks, loop, task) == 0;
@@ -153,7 +154,7 @@ step_as_task (AsyncSteps *self, PyObject *outer_task)
 
   if (!set_current_task (loop, self->task))
     return NULL;
-  item = PyObject_CallFunctionObjArgs (run, take_step_function, self, NULL);
+  item = PyObject_Vectorcall (run, (PyObject *[]){ take_step_function, &self->base }, 2, NULL);
   exception = item == NULL ? exception_take () : NULL;
   if (!set_current_task (loop, outer_task))
     Py_CLEAR (item);
