@@ -36,34 +36,18 @@ next_count (GcogenStage *self)
   return count;
 }
 
-G_GNUC_NO_INLINE static GcogenStep
+static GcogenStep
 map_run (GcogenStage *self)
 {
   return lend_results (self, gcogen_stage_call (self, next_count (self), self->slots));
 }
 
-static inline GcogenStep
-map_raw (GcogenStage *self)
-{
-  if (!gcogen_stage_has_one (self))
-    return map_run (self);
-
-  if (G_LIKELY (((GcogenRawMapFunc) self->callback.func) (self->source.cursor, self->slots,
-                                                          self->callback.data, &self->error)))
-    return lend_results (self, 1);
-
-  gcogen_callback_ensure_error (&self->error);
-  gcogen_stage_stop (self);
-  return NULL;
-}
-
 GCOGEN_DEFINE_STAGE_STEP (step_map, map_run)
-GCOGEN_DEFINE_STAGE_STEP (step_map_raw, map_raw)
 
-static const GcogenStageKind map_kind = { sizeof (Map), NULL, GCOGEN_STAGE_OWNS, map_run,
-                                          step_map };
-static const GcogenStageKind raw_map_kind = { sizeof (Map), NULL, GCOGEN_STAGE_OWNS, map_raw,
-                                              step_map_raw };
+static const GcogenStageKind map_kind = { sizeof (Map), NULL,     GCOGEN_STAGE_OWNS,
+                                          map_run,      step_map, GCOGEN_STAGE_MAP };
+static const GcogenStageKind raw_map_kind = { sizeof (Map), NULL,     GCOGEN_STAGE_OWNS,
+                                              map_run,      step_map, GCOGEN_STAGE_RAW_MAP };
 
 static void
 convert (const GValue *value, GcogenReply *reply, gpointer data)

@@ -93,7 +93,7 @@ drop_single_result (GcogenReply *self)
     }
 }
 
-G_ALWAYS_INLINE static inline void
+static void
 answer (GcogenReply *self, const GValue *value)
 {
   GType type = G_VALUE_TYPE (value);
@@ -117,6 +117,29 @@ answer (GcogenReply *self, const GValue *value)
 
   if (G_UNLIKELY (self->late != NULL))
     deliver (self);
+}
+
+/* The usual answer: the first, in its call, and of the very type. The caller then stores it. */
+G_ALWAYS_INLINE static inline gboolean
+take_number (GcogenReply *self, GType type)
+{
+  if (G_UNLIKELY (!takes_an_answer (self)) || G_UNLIKELY (self->type->gtype != type)
+      || G_UNLIKELY ((self->n_results | (guintptr) self->error | (guintptr) self->late) != 0))
+    return FALSE;
+  self->n_results = 1;
+  return TRUE;
+}
+
+G_GNUC_NO_INLINE static void
+answer_int (GcogenReply *self, GType type, int value)
+{
+  answer (self, &(GValue){ type, { { .v_int = value } } });
+}
+
+G_GNUC_NO_INLINE static void
+answer_int64 (GcogenReply *self, gint64 value)
+{
+  answer (self, &(GValue){ G_TYPE_INT64, { { .v_int64 = value } } });
 }
 
 static void
@@ -159,7 +182,10 @@ gcogen_reply_set_value (GcogenReply *self, const GValue *value)
 void
 gcogen_reply_set_boolean (GcogenReply *self, gboolean value)
 {
-  answer (self, &(GValue){ G_TYPE_BOOLEAN, { { .v_int = value != FALSE } } });
+  if (take_number (self, G_TYPE_BOOLEAN))
+    *(gboolean *) self->results = value != FALSE;
+  else
+    answer_int (self, G_TYPE_BOOLEAN, value != FALSE);
 }
 
 /**
@@ -175,10 +201,17 @@ void
 gcogen_reply_set_int64 (GcogenReply *self, gint64 value)
 {
   /* GLib's conversion costs several times as much as the rest of the call. */
-  if (self != NULL && self->type->gtype == G_TYPE_INT && value >= G_MININT && value <= G_MAXINT)
-    answer (self, &(GValue){ G_TYPE_INT, { { .v_int = (int) value } } });
+  gboolean is_int =
+    self != NULL && self->type->gtype == G_TYPE_INT && value >= G_MININT && value <= G_MAXINT;
+
+  if (is_int && take_number (self, G_TYPE_INT))
+    *(int *) self->results = (int) value;
+  else if (take_number (self, G_TYPE_INT64))
+    *(gint64 *) self->results = value;
+  else if (is_int)
+    answer_int (self, G_TYPE_INT, (int) value);
   else
-    answer (self, &(GValue){ G_TYPE_INT64, { { .v_int64 = value } } });
+    answer_int64 (self, value);
 }
 
 /**

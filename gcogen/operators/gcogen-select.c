@@ -26,7 +26,7 @@ sift (guint8 *slots, guint8 *elements, const gboolean *answers, gsize count, gsi
 }
 
 /* What the source only lends stays valid, since it is not stepped again before we are. */
-G_GNUC_NO_INLINE static GcogenStep
+static GcogenStep
 filter_run (GcogenStage *self)
 {
   gboolean moves = gcogen_iter_can_move (&self->source) && !self->type->is_plain;
@@ -54,26 +54,7 @@ filter_run (GcogenStage *self)
   return gcogen_stage_lend (self, self->slots, n_passed * size);
 }
 
-static inline GcogenStep
-filter_raw (GcogenStage *self)
-{
-  guint8 *element = self->source.cursor;
-  gboolean passes;
-
-  if (!gcogen_stage_has_one (self))
-    return filter_run (self);
-
-  self->source.cursor = self->source.limit;
-  passes = ((GcogenRawFilterFunc) self->callback.func) (element, self->callback.data, &self->error);
-  if (G_LIKELY (self->error == NULL))
-    return passes ? gcogen_stage_lend (self, element, self->source_size) : NULL;
-
-  gcogen_stage_stop (self);
-  return NULL;
-}
-
 GCOGEN_DEFINE_STAGE_STEP (step_filter, filter_run)
-GCOGEN_DEFINE_STAGE_STEP (step_filter_raw, filter_raw)
 
 static GcogenStage *
 new_with_test (const GcogenStageKind *kind, GcogenGenerator *source, GcogenElementFunc func,
@@ -101,7 +82,9 @@ GcogenGenerator *
 gcogen_generator_filter (GcogenGenerator *self, GcogenElementFunc func, gpointer user_data,
                          GDestroyNotify destroy)
 {
-  static const GcogenStageKind kind = { .process = filter_run, .step = step_filter };
+  static const GcogenStageKind kind = { .process = filter_run,
+                                        .step = step_filter,
+                                        .func = GCOGEN_STAGE_FILTER };
 
   g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && func != NULL, NULL);
 
@@ -112,7 +95,9 @@ GcogenGenerator *
 gcogen_generator_filter_in_ (GcogenGenerator *self, GType element_type, GcogenLoop_ loop,
                              GCallback func, gpointer user_data, GDestroyNotify destroy)
 {
-  static const GcogenStageKind kind = { .process = filter_raw, .step = step_filter_raw };
+  static const GcogenStageKind kind = { .process = filter_run,
+                                        .step = step_filter,
+                                        .func = GCOGEN_STAGE_RAW_FILTER };
   GcogenStage *filter;
 
   g_return_val_if_fail (GCOGEN_IS_GENERATOR (self) && func != NULL, NULL);

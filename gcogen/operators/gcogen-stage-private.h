@@ -2,10 +2,11 @@
 
 #pragma once
 
+#include <gcogen/base/gcogen-hop.h>
 #include <gcogen/iter/gcogen-iter-private.h>
 #include <gcogen/operators/gcogen-input-private.h>
 #include <gcogen/operators/gcogen-operators.h>
-#include <gcogen/operators/gcogen-reply-private.h>
+#include <gcogen/operators/gcogen-reply-state-private.h>
 
 /* A stage is an operator with one source that never waits for anything else. It steps its source as an
  * iter does, and is stepped so, so a chain of them costs a few calls for each element. */
@@ -18,6 +19,16 @@ typedef enum
   GCOGEN_STAGE_OWNS,
   GCOGEN_STAGE_LENDS,
 } GcogenStageRuns;
+
+/* What a stage does, if that is no more than to call its function for each element. */
+typedef enum
+{
+  GCOGEN_STAGE_OTHER,
+  GCOGEN_STAGE_RAW_FILTER,
+  GCOGEN_STAGE_RAW_MAP,
+  GCOGEN_STAGE_FILTER,
+  GCOGEN_STAGE_MAP,
+} GcogenStageFunc;
 
 typedef struct
 {
@@ -33,6 +44,8 @@ typedef struct
 
   /* A GCOGEN_DEFINE_STAGE_STEP() for that function. */
   GcogenFrameFunc step;
+
+  GcogenStageFunc func;
 } GcogenStageKind;
 
 struct _GcogenStage
@@ -44,9 +57,16 @@ struct _GcogenStage
   const GcogenElementType *type;
   gsize source_size;
   gpointer state;
+  GcogenThread *thread; /* of the last pull */
 
   GcogenCallback callback;
   GcogenLoop_ loop; /* if the function is a raw one */
+
+  /* For steps of one element. */
+  GcogenFrameFunc single_step; /* or NULL */
+  GcogenStage *partner;        /* the source, if that step does its work too */
+  GcogenReply *reply;
+  GcogenStep hopped_run;
 
   guint8 *slots; /* from the first pull on */
   gsize n_slots;
@@ -106,26 +126,50 @@ gcogen_stage_has_one (const GcogenStage *self)
 
 void gcogen_stage_clear_slots (GcogenStage *self);
 
+/* The step for a stage whose source has just given one element. @upstream is that source, if it is a
+ * stage and can be stepped. */
+GcogenFrameFunc gcogen_stage_choose_single_step (GcogenStage *self, GcogenStage *upstream);
+
 /* A function that blocks must not suspend the fiber whose stack the stage is using. */
+G_ALWAYS_INLINE static inline GcogenFiber *
+gcogen_stage_enter (GcogenStage *self)
+{
+  GcogenFiber *outer = self->thread->borrowed_fiber;
+
+  self->handle.point = GCOGEN_POINT_RUNNING_;
+  self->thread->borrowed_fiber = self->thread->fiber;
+  return outer;
+}
+
+G_ALWAYS_INLINE static inline void
+gcogen_stage_leave (GcogenStage *self, GcogenFiber *outer)
+{
+  self->thread->borrowed_fiber = outer;
+  self->handle.point = 0;
+}
+
+/* Whether a step switches to a fiber and back, after which returns are mispredicted. */
+#if defined(__x86_64__) && !defined(GCOGEN_SWITCH_UCONTEXT)
+#define gcogen_stage_follows_fiber(self) ((self)->handle.suspend == gcogen_switch_suspend)
+#else
+#define gcogen_stage_follows_fiber(self) FALSE
+#endif
+#define gcogen_stage_return(self, run) (run)
+
 G_ALWAYS_INLINE static inline GcogenStep
 gcogen_stage_step (GcogenStage *self, GcogenStep (*process) (GcogenStage *self))
 {
-  GcogenThread *thread = ((const GcogenSlice *) self->handle.preempt)->thread;
-  GcogenFiber *outer = thread->borrowed_fiber;
+  GcogenFiber *outer = gcogen_stage_enter (self);
   GcogenStep run = NULL;
 
-  self->handle.point = GCOGEN_POINT_RUNNING_;
-  thread->borrowed_fiber = thread->fiber;
   if (G_UNLIKELY (self->n_owned > 0))
     gcogen_stage_clear_slots (self);
-
-  while (G_LIKELY (gcogen_consumer_step (gcogen_iter_get_consumer (&self->source), TRUE))
-         && (run = process (self)) == NULL && G_LIKELY (!self->is_over))
+  while (G_LIKELY (gcogen_iter_step (&self->source)) && (run = process (self)) == NULL
+         && G_LIKELY (!self->is_over))
     ;
 
-  thread->borrowed_fiber = outer;
-  self->handle.point = 0;
-  return run;
+  gcogen_stage_leave (self, outer);
+  return gcogen_stage_return (self, run);
 }
 
 #define GCOGEN_DEFINE_STAGE_STEP(name, process)                                                    \

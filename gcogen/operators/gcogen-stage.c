@@ -62,6 +62,32 @@ lend_last (GcogenStage *self, GcogenWaiter *waiter, GcogenRun *run)
   return GCOGEN_STATUS_READY;
 }
 
+static gboolean
+is_running (gpointer data)
+{
+  return ((GcogenStage *) data)->handle.point == GCOGEN_POINT_RUNNING_;
+}
+
+static const GcogenStateFuncs state_funcs = { .is_running = is_running,
+                                              .interrupt = (GDestroyNotify) gcogen_stage_stop };
+
+/* It holds until the next whole pull, and any step copes with any run. */
+static void
+choose_step (GcogenStage *self)
+{
+  GcogenCoroutine *direct = self->source.direct;
+  GcogenStage *upstream =
+    gcogen_state_get_data (gcogen_iter_get_consumer (&self->source)->state, &state_funcs);
+
+  if (self->is_over)
+    return;
+  self->handle.suspend = direct != NULL ? direct->suspend : NULL;
+  self->single_step = NULL;
+  self->handle.step = direct != NULL && gcogen_stage_has_one (self)
+                        ? gcogen_stage_choose_single_step (self, upstream)
+                        : self->kind->step;
+}
+
 static GcogenStatus
 stage_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
@@ -84,6 +110,8 @@ stage_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GE
     return status;
 
   self->handle.preempt = &gcogen_waiter_get_slice (waiter)->over;
+  self->thread = gcogen_waiter_get_slice (waiter)->thread;
+  choose_step (self);
   elements = source->cursor < source->limit ? self->kind->process (self) : NULL;
   if (self->last.n_elements > 0)
     return lend_last (self, waiter, run);
@@ -115,6 +143,7 @@ stage_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 
   if (self->kind->clear != NULL)
     self->kind->clear (self);
+  g_clear_pointer (&self->reply, gcogen_reply_unref);
   gcogen_callback_clear (&self->callback);
   if (self->slots != NULL)
     gcogen_pool_free (self->slots, self->n_slots * self->type->size);
@@ -126,22 +155,14 @@ stage_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 
 GCOGEN_DEFINE_GENERATOR_TYPE (GcogenStage, gcogen_stage, stage_pull, stage_close)
 
-static gboolean
-is_running (gpointer data)
-{
-  return ((GcogenStage *) data)->handle.point == GCOGEN_POINT_RUNNING_;
-}
-
 GcogenStage *
 gcogen_stage_new (const GcogenStageKind *kind, const GcogenElementType *type,
                   GcogenGenerator *source)
 {
-  static const GcogenStateFuncs funcs = { .is_running = is_running,
-                                          .interrupt = (GDestroyNotify) gcogen_stage_stop };
   const GcogenElementType *source_type =
     gcogen_state_get_element_type (gcogen_generator_get_state (source));
   GcogenStage *self = gcogen_base_generator_new_with_funcs (
-    gcogen_stage_get_type (), type != NULL ? type : source_type, &funcs, NULL);
+    gcogen_stage_get_type (), type != NULL ? type : source_type, &state_funcs, NULL);
 
   gcogen_iter_init (&self->source, source);
   gcogen_iter_get_consumer (&self->source)->passes_runs_on = TRUE;

@@ -9,6 +9,7 @@ gcogen_sources += files(
   'gcogen-reply.c',
   'gcogen-select.c',
   'gcogen-show.c',
+  'gcogen-stage-single.c',
   'gcogen-stage.c',
   'gcogen-timed.c',
 )

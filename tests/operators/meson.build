@@ -5,6 +5,7 @@ tests += [
   'concurrent',
   'endings',
   'model',
+  'fusion',
   'parallel',
   'read-ahead',
   'recover',

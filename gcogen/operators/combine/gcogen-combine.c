@@ -5,6 +5,7 @@
 #include "config.h"
 
 #include <gcogen/operators/combine/gcogen-input-set-private.h>
+#include <gcogen/operators/combine/gcogen-relay-private.h>
 #include <gcogen/operators/gcogen-combine.h>
 #include <gcogen/operators/gcogen-operators.h>
 
@@ -13,7 +14,7 @@
 
 typedef struct
 {
-  GcogenBaseGenerator parent_instance;
+  GcogenRelay relay;
 
   GQueue open; /* inputs, the current one first */
   GQueue closing;
@@ -65,6 +66,8 @@ concat_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, G
     return gcogen_end_with (&self->mismatch, error);
 
   status = gcogen_run_forward (run, &input->iter, waiter, G_MAXSIZE, error);
+  if (status == GCOGEN_STATUS_READY)
+    gcogen_relay_offer (&self->relay, &input->iter, waiter);
   if (status != GCOGEN_STATUS_END)
     return status;
   gcogen_input_retire (g_queue_pop_head_link (&self->open)->data, &self->closing, waiter);
@@ -107,7 +110,7 @@ gcogen_concat (GType element_type, GcogenGenerator **sources, gsize n_sources)
   if (type == G_TYPE_INVALID)
     return NULL;
 
-  self = gcogen_base_generator_new (gcogen_concat_get_type (), type);
+  self = gcogen_relay_new (gcogen_concat_get_type (), type);
   for (gsize i = 0; i < n_sources; i++)
     {
       GcogenInput *input = gcogen_input_new (sources[i]);

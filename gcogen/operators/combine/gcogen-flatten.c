@@ -6,11 +6,12 @@
 
 #include <gcogen/iter/gcogen-iter-private.h>
 #include <gcogen/operators/combine/gcogen-inner-private.h>
+#include <gcogen/operators/combine/gcogen-relay-private.h>
 #include <gcogen/operators/gcogen-operators.h>
 
 typedef struct
 {
-  GcogenBaseGenerator parent_instance;
+  GcogenRelay relay;
 
   GcogenInput *outer; /* NULL after its end */
   GcogenInner inner;
@@ -39,6 +40,8 @@ flat_map_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run,
   Flatten *self = (Flatten *) generator;
   GcogenStatus status = gcogen_inner_pull (&self->inner, waiter, run, G_MAXSIZE, error);
 
+  if (status == GCOGEN_STATUS_READY)
+    gcogen_relay_offer (&self->relay, &self->inner.current->iter, waiter);
   if (status != GCOGEN_STATUS_END)
     return status;
 
@@ -96,7 +99,7 @@ flatten_new (GType subclass, GcogenGenerator *outer, GType result_type, GcogenEl
   g_return_val_if_fail (GCOGEN_IS_GENERATOR (outer) && func != NULL, NULL);
   g_return_val_if_fail (gcogen_element_type_get (result_type) != NULL, NULL);
 
-  self = gcogen_base_generator_new (subclass, result_type);
+  self = gcogen_relay_new (subclass, result_type);
   self->outer = gcogen_input_new (outer);
   gcogen_inner_init (&self->inner, result_type, self->outer->type->gtype, func, user_data, destroy);
   return (GcogenGenerator *) self;

@@ -4,12 +4,13 @@
 
 #include <gcogen/coroutine/gcogen-deadline-private.h>
 #include <gcogen/operators/combine/gcogen-inner-private.h>
+#include <gcogen/operators/combine/gcogen-relay-private.h>
 #include <gcogen/operators/gcogen-recover.h>
 
 /* A catch is a retry of two attempts, whose first source is given. */
 typedef struct
 {
-  GcogenBaseGenerator parent_instance;
+  GcogenRelay relay;
 
   GcogenInner inner;
   GcogenErrorFunc func;
@@ -95,6 +96,8 @@ recover_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, 
     return begin_attempt (self, waiter, run, error);
 
   status = gcogen_inner_pull (&self->inner, waiter, run, G_MAXSIZE, &failure);
+  if (status == GCOGEN_STATUS_READY)
+    gcogen_relay_offer (&self->relay, &self->inner.current->iter, waiter);
   return status == GCOGEN_STATUS_ERROR ? end_attempt (self, failure, waiter, run, error) : status;
 }
 
@@ -114,7 +117,7 @@ static GcogenRecover *
 recover_new (GType element_type, guint n_calls, GcogenErrorFunc func, gpointer user_data,
              GDestroyNotify destroy)
 {
-  GcogenRecover *self = gcogen_base_generator_new (gcogen_recover_get_type (), element_type);
+  GcogenRecover *self = gcogen_relay_new (gcogen_recover_get_type (), element_type);
 
   gcogen_inner_init (&self->inner, element_type, G_TYPE_ERROR, call_func, self, free_user_data);
   self->func = func;

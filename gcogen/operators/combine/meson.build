@@ -8,6 +8,7 @@ gcogen_sources += files(
   'gcogen-input-set.c',
   'gcogen-map-call.c',
   'gcogen-recover.c',
+  'gcogen-relay.c',
   'gcogen-tee.c',
   'gcogen-zip.c',
 )
