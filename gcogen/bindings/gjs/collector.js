@@ -14,6 +14,7 @@ const WRAPPER_SIZE = 1024; // about an object with a few properties, or a Gio.Fi
 const MAY_DROP_CALLBACKS = System.version < 18200;
 const SWEEP_STEPS = 12;
 const STEP_SIZE = 2 * MIB;
+const MAX_ROUNDS = 8;
 
 const ballast = [];
 let unreported = 0;
@@ -56,29 +57,56 @@ function hasSweepBegun() {
     return hasBegun;
 }
 
-function runsCallbacks() {
-    const probe = new Gio.Cancellable();
-    let hasAnswered = false;
-    const handler = GObject.signal_connect(probe, 'cancelled', () => {
-        hasAnswered = true;
-    });
+let probe = null;
+let hasAnswered = false;
 
-    probe.cancel();
-    GObject.signal_handler_disconnect(probe, handler);
+function runsCallbacks() {
+    if (probe === null) {
+        probe = new Gio.Cancellable();
+        GObject.signal_connect(probe, 'cancelled', () => {
+            hasAnswered = true;
+        });
+    }
+    hasAnswered = false;
+    probe.emit('cancelled');
     return hasAnswered;
 }
 
-// To be called before going back to C for a callback. It resumes a sweep that has paused. The probe
-// comes last, since GJS logs each call that it drops.
-export function keepCallbacksRunning() {
-    if (!MAY_DROP_CALLBACKS || !hasSweepBegun())
-        return;
+// Resumes a sweep that has begun, with memory that later reports leave out.
+function resumeSweep() {
+    if (!hasSweepBegun())
+        return false;
 
     for (let i = 0; i < SWEEP_STEPS; i++)
         weigh(STEP_SIZE);
+    unreported = -SWEEP_STEPS * STEP_SIZE;
     emphasis = 1;
-    for (let size = 256 * MIB; size <= 1024 * MIB && !runsCallbacks(); size *= 2) {
-        weigh(size);
-        emphasis = 8;
+    return true;
+}
+
+// To be called before going back to C for a callback. Only the probe tells for sure, since a
+// witness that is made during a collection outlives it; but GJS logs each call that it drops. As
+// after any callback, GJS may collect after the probe.
+export function keepCallbacksRunning() {
+    if (!MAY_DROP_CALLBACKS)
+        return;
+
+    resumeSweep();
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+        if (!runsCallbacks()) {
+            weigh(256 * MIB);
+            unreported = 0;
+            emphasis = 8;
+        } else if (!resumeSweep()) {
+            return;
+        }
     }
+}
+
+const resolved = Promise.resolve();
+
+// Has that done by a promise job, and so after all that the caller still allocates.
+export function noteCallbackDue() {
+    if (MAY_DROP_CALLBACKS)
+        resolved.then(keepCallbacksRunning);
 }

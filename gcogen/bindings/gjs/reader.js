@@ -4,7 +4,7 @@
 
 import Gcogen from 'gi://Gcogen?version=1';
 
-import {keepCallbacksRunning, reportWrappers} from './collector.js';
+import {keepCallbacksRunning, noteCallbackDue, reportWrappers} from './collector.js';
 import {readBatch} from './elements.js';
 import {ioError, isIOError, toException} from './errors.js';
 import {startSlice} from './slices.js';
@@ -85,7 +85,7 @@ export class ReaderInput {
         };
         this._fill = fill;
         this._reader.fill_async(null, fill);
-        keepCallbacksRunning();
+        noteCallbackDue();
         return PENDING;
     }
 

@@ -5,7 +5,7 @@
 
 import GLib from 'gi://GLib';
 
-import {keepCallbacksRunning} from './collector.js';
+import {keepCallbacksRunning, noteCallbackDue} from './collector.js';
 
 // Longer than in C, as giving way costs a script some 50 microseconds.
 const SLICE_MS = 2;
@@ -36,5 +36,5 @@ function wakeSleepers() {
 export function wakeAfterTurn(waiter) {
     if (sleepers.push(waiter) === 1)
         GLib.idle_add(GLib.PRIORITY_DEFAULT_IDLE, wakeSleepers);
-    keepCallbacksRunning();
+    noteCallbackDue();
 }
