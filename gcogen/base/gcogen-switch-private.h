@@ -98,6 +98,10 @@ void gcogen_switch_init_shadowed (gpointer owner, gpointer token);
 /* Takes @n_calls out of the return predictor, and gives @value. It is for x86-64, with no shadow stack. */
 gconstpointer gcogen_switch_forget_calls (gconstpointer value, int n_calls);
 
+/* Gives @value. As a tail call, it has the caller return by a jump, which is predicted right after a
+ * switch. Not for use with a shadow stack. */
+gconstpointer gcogen_switch_return (gconstpointer value);
+
 /* The switch for a fiber that has a shadow stack. */
 gconstpointer gcogen_switch_resume_shadowed (gpointer owner, gconstpointer value);
 gconstpointer gcogen_switch_suspend_shadowed (gpointer owner, gconstpointer value);

@@ -151,6 +151,14 @@ function gcogen_switch_forget_calls
   ret
 end_function gcogen_switch_forget_calls
 
+function gcogen_switch_return
+  movq %rdi, %rax
+  popq %rcx
+  .cfi_adjust_cfa_offset -8
+  .cfi_register %rip, %rcx
+  notrack jmp *%rcx
+end_function gcogen_switch_return
+
 /* Without a shadow stack, rdssp does nothing. */
 function gcogen_switch_has_shadow_stack
   xorl %eax, %eax

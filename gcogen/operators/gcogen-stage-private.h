@@ -148,13 +148,15 @@ gcogen_stage_leave (GcogenStage *self, GcogenFiber *outer)
   self->handle.point = 0;
 }
 
-/* Whether a step switches to a fiber and back, after which returns are mispredicted. */
+/* A step that has switched to a fiber and back returns by a jump: a return would be mispredicted. */
 #if defined(__x86_64__) && !defined(GCOGEN_SWITCH_UCONTEXT)
 #define gcogen_stage_follows_fiber(self) ((self)->handle.suspend == gcogen_switch_suspend)
+#define gcogen_stage_return(self, run)                                                             \
+  (gcogen_stage_follows_fiber (self) ? gcogen_switch_return (run) : (run))
 #else
 #define gcogen_stage_follows_fiber(self) FALSE
-#endif
 #define gcogen_stage_return(self, run) (run)
+#endif
 
 G_ALWAYS_INLINE static inline GcogenStep
 gcogen_stage_step (GcogenStage *self, GcogenStep (*process) (GcogenStage *self))
