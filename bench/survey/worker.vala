@@ -75,7 +75,9 @@ class Job<T, R> : Server {
     case "tap": return make (n).tap (() => {});
     case "skip_while": return make (n + Survey.PERIOD).skip_while (() => position++ < Survey.PERIOD);
     case "distinct": return make (n).distinct_by<uint> (() => position++);
-    case "scan": return make (n).scan<T> (null, (total, element) => element);
+    case "scan":
+      var initial = make (1).collect (null);
+      return make (n).scan<T> (initial[0], (total, element) => element);
     case "flat_map": return make (n / 10).flat_map<T> (() => make (10));
     case "switch_to_latest": return make (1).switch_to_latest<T> (() => make (n));
     case "chunk": return make (n).chunk (100);
