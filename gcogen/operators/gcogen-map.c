@@ -67,7 +67,9 @@ convert (const GValue *value, GcogenReply *reply, gpointer data)
  * Turns each element into another. @func may run ahead of the consumer, by no more elements than
  * that has taken, and by fewer than 256.
  *
- * Returns: (transfer full): a generator of @result_type
+ * Returns: (transfer full): a generator of @result_type, which holds a reference on @self
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_map (GcogenGenerator *self, GType result_type, GcogenElementFunc func,

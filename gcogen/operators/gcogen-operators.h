@@ -35,6 +35,8 @@ G_BEGIN_DECLS
  * Works out a result from one element, with no #GValue between.
  *
  * Returns: %TRUE if it has set @result; %FALSE if it has set @error
+ *
+ * Since: 1.0
  */
 typedef gboolean (*GcogenRawMapFunc) (gconstpointer element, gpointer result, gpointer user_data,
                                       GError **error);
@@ -48,6 +50,8 @@ typedef gboolean (*GcogenRawMapFunc) (gconstpointer element, gpointer result, gp
  * Tests one element, with no #GValue between.
  *
  * Returns: whether the element passes
+ *
+ * Since: 1.0
  */
 typedef gboolean (*GcogenRawFilterFunc) (gconstpointer element, gpointer user_data, GError **error);
 
@@ -216,9 +220,12 @@ GCOGEN_DEFINE_FILTER_LOOP_ (gcogen_filter_loop_, (GcogenRawFilterFunc) c.func)
  * @user_data: its data
  * @destroy: (nullable): frees @user_data
  *
- * The faster form of gcogen_generator_map(), for C.
+ * Turns each element into another, with no #GValue between. If the elements are not of @element_type,
+ * the first pull fails with %G_IO_ERROR_INVALID_ARGUMENT. A floating result is sunk.
  *
- * Returns: (transfer full): a generator of @result_type
+ * Returns: (transfer full): a generator of @result_type, which holds a reference on @self
+ *
+ * Since: 1.0
  */
 GCOGEN_INLINE_ GcogenGenerator *
 gcogen_generator_map_raw (GcogenGenerator *self, GType element_type, GType result_type,
@@ -236,9 +243,12 @@ gcogen_generator_map_raw (GcogenGenerator *self, GType element_type, GType resul
  * @user_data: its data
  * @destroy: (nullable): frees @user_data
  *
- * The faster form of gcogen_generator_filter(), for C.
+ * Gives only the elements that pass a test, with no #GValue between. If they are not of @element_type,
+ * the first pull fails with %G_IO_ERROR_INVALID_ARGUMENT.
  *
- * Returns: (transfer full): a generator of the same type
+ * Returns: (transfer full): a generator of the same type, which holds a reference on @self
+ *
+ * Since: 1.0
  */
 GCOGEN_INLINE_ GcogenGenerator *
 gcogen_generator_filter_raw (GcogenGenerator *self, GType element_type, GcogenRawFilterFunc func,
@@ -258,6 +268,8 @@ gcogen_generator_filter_raw (GcogenGenerator *self, GType element_type, GcogenRa
  * Defines `GcogenGenerator *name (GcogenGenerator *source, gpointer user_data, GDestroyNotify destroy)`.
  * It does what gcogen_generator_map_raw() does, in a loop of its own into which the compiler can
  * inline @func. Use no semicolon.
+ *
+ * Since: 1.0
  */
 #define GCOGEN_DEFINE_MAP(name, func, element_type, result_type)                                   \
   GCOGEN_DEFINE_MAP_LOOP_ (name##_loop_, func)                                                     \
@@ -274,7 +286,11 @@ gcogen_generator_filter_raw (GcogenGenerator *self, GType element_type, GcogenRa
  * @func: a #GcogenRawFilterFunc, best defined above in the same file
  * @element_type: the type that @func reads
  *
- * Is to gcogen_generator_filter_raw() what GCOGEN_DEFINE_MAP() is to gcogen_generator_map_raw().
+ * Defines `GcogenGenerator *name (GcogenGenerator *source, gpointer user_data, GDestroyNotify destroy)`.
+ * It does what gcogen_generator_filter_raw() does, in a loop of its own into which the compiler can
+ * inline @func. Use no semicolon.
+ *
+ * Since: 1.0
  */
 #define GCOGEN_DEFINE_FILTER(name, func, element_type)                                             \
   GCOGEN_DEFINE_FILTER_LOOP_ (name##_loop_, func)                                                  \

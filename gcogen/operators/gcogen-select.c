@@ -76,7 +76,9 @@ new_with_test (const GcogenStageKind *kind, GcogenGenerator *source, GcogenEleme
  *
  * Gives only the elements that pass a test. None is copied.
  *
- * Returns: (transfer full): a generator of the same type
+ * Returns: (transfer full): a generator of the same type, which holds a reference on @self
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_filter (GcogenGenerator *self, GcogenElementFunc func, gpointer user_data,
@@ -131,7 +133,9 @@ GCOGEN_DEFINE_STAGE_STEP (step_take_while, take_while)
  *
  * Gives the elements before the first one that fails a test, and then closes @self.
  *
- * Returns: (transfer full): a generator of the same type
+ * Returns: (transfer full): a generator of the same type, which holds a reference on @self
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_take_while (GcogenGenerator *self, GcogenElementFunc func, gpointer user_data,
@@ -182,7 +186,9 @@ GCOGEN_DEFINE_STAGE_STEP (step_take, take)
  * elements of %G_TYPE_POINTER in the next one. The end comes after the cleanup of @self, unless that is
  * a thread producer's.
  *
- * Returns: (transfer full): a generator of the same type
+ * Returns: (transfer full): a generator of the same type, which holds a reference on @self
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_take (GcogenGenerator *self, guint64 count)
@@ -219,7 +225,9 @@ GCOGEN_DEFINE_STAGE_STEP (step_skip, skip)
  *
  * Gives all but the first elements.
  *
- * Returns: (transfer full): a generator of the same type
+ * Returns: (transfer full): a generator of the same type, which holds a reference on @self
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_skip (GcogenGenerator *self, guint64 count)
