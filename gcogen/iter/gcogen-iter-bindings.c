@@ -20,6 +20,8 @@ typedef struct
 
 /**
  * gcogen_waiter_new_blocking: (skip)
+ * @on_wake: (nullable): is given the waiter at each wake, on any thread. Another event loop needs this
+ *   beside gcogen_waiter_query(), since some other call may be the one that finds the descriptors ready.
  *
  * Makes a waiter for gcogen_waiter_block(). One thread at a time may use it.
  *
@@ -28,9 +30,12 @@ typedef struct
  * Since: 1.1
  */
 GcogenWaiter *
-gcogen_waiter_new_blocking (void)
+gcogen_waiter_new_blocking (GcogenSchedulerFunc on_wake)
 {
-  return gcogen_blocking_waiter_new ();
+  GcogenWaiter *self = gcogen_blocking_waiter_new ();
+
+  gcogen_blocking_waiter_set_func (self, on_wake);
+  return self;
 }
 
 static GcogenPoll

@@ -22,7 +22,7 @@ G_BEGIN_DECLS
 typedef gboolean (*GcogenBlockFunc) (GcogenWaiter *waiter, gpointer user_data);
 
 GCOGEN_API
-GcogenWaiter *gcogen_waiter_new_blocking (void);
+GcogenWaiter *gcogen_waiter_new_blocking (GcogenSchedulerFunc on_wake);
 
 GCOGEN_API
 gboolean gcogen_waiter_block (GcogenWaiter *self, GcogenBlockFunc func, gpointer user_data,

@@ -18,6 +18,9 @@ typedef GcogenPoll (*GcogenPollFunc) (gpointer data, GcogenWaiter *waiter);
 /* For gcogen_waiter_retire(). */
 GcogenWaiter *gcogen_blocking_waiter_new (void);
 
+/* @on_wake (nullable) is given the waiter, on whichever thread runs it. */
+void gcogen_blocking_waiter_set_func (GcogenWaiter *waiter, GcogenSchedulerFunc on_wake);
+
 /* The one wait, behind every blocking call. It calls @poll, at least once, until that is done, and
  * returns TRUE. It returns FALSE with G_IO_ERROR_CANCELLED or G_IO_ERROR_WOULD_BLOCK; or with no error
  * at @deadline, a monotonic time. */

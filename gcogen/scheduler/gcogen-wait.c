@@ -18,6 +18,7 @@ typedef struct
   GcogenWaiter waiter;
   gboolean is_woken;   /* another thread may be the one to run the waiter */
   gint64 asleep_since; /* or 0 */
+  GcogenSchedulerFunc on_wake;
 } BlockingWaiter;
 
 typedef struct
@@ -30,7 +31,17 @@ typedef struct
 static void
 note_wake (GcogenWaiter *waiter)
 {
-  g_atomic_int_set (&((BlockingWaiter *) waiter)->is_woken, TRUE);
+  BlockingWaiter *self = (BlockingWaiter *) waiter;
+
+  g_atomic_int_set (&self->is_woken, TRUE);
+  if (self->on_wake != NULL)
+    self->on_wake (waiter);
+}
+
+void
+gcogen_blocking_waiter_set_func (GcogenWaiter *waiter, GcogenSchedulerFunc on_wake)
+{
+  ((BlockingWaiter *) waiter)->on_wake = on_wake;
 }
 
 GcogenWaiter *

@@ -147,7 +147,7 @@ test_another_event_loop_waits (void)
   g_autoptr (GcogenGenerator) generator =
     gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (stall, NULL, NULL));
   g_autoptr (GArray) fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
-  GcogenWaiter *waiter = gcogen_waiter_new_blocking ();
+  GcogenWaiter *waiter = gcogen_waiter_new_blocking (NULL);
   g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
   int timeout;
 

@@ -322,7 +322,7 @@ test_reader (void)
 {
   g_autoptr (GcogenGenerator) generator = new_fiber (count_slowly, NULL);
   g_autoptr (GArray) fds = g_array_new (FALSE, TRUE, sizeof (GPollFD));
-  GcogenWaiter *waiter = gcogen_waiter_new_blocking ();
+  GcogenWaiter *waiter = gcogen_waiter_new_blocking (NULL);
   GcogenIter iter;
 
   gcogen_iter_init (&iter, generator);

@@ -120,12 +120,19 @@ class Consuming(Case):
 
     @in_loop
     async def test_a_close_ends_a_waiting_task(self):
-        generator = Fixture.count_then_stall(FIBER, 0)
-        task = asyncio.ensure_future(anext(generator))
-        await asyncio.sleep(0)
-        await generator.close_async()
-        with self.assert_io_error(Gio.IOErrorEnum.CLOSED):
-            await task
+        for make, delay, waits in itertools.product([
+            lambda: Fixture.count_then_stall(FIBER, 0), lambda: Gcogen.interval(999).map(abs),
+            lambda: Fixture.count_then_stall(Fixture.Kind.THREAD, 0),
+        ], [0, 0.005], [False, True]):
+            generator = make()
+            task = asyncio.ensure_future(anext(generator))
+            await asyncio.sleep(delay)
+            if waits:
+                await generator.close_async()
+            generator.start_close()
+            with self.assert_io_error(Gio.IOErrorEnum.CLOSED):
+                await task
+            await generator.aclose()
 
     @in_loop
     async def test_endless_work_lets_others_run(self):
@@ -261,8 +268,11 @@ class Cleanups(Case):
     @in_loop
     async def test_a_cancelled_ending_waits_for_them(self):
         log = []
-        with self.assertRaises(TimeoutError):
-            await asyncio.wait_for(Gcogen.from_iterable(rows(log)).count_async(), 0.05)
+        task = asyncio.ensure_future(
+            Gcogen.from_iterable(rows(log)).tap(lambda _: task.cancelling() or task.cancel())
+            .count_async())
+        with self.assertRaises(asyncio.CancelledError):
+            await task
         self.assertEqual(log, ["cleaned"])
 
 

@@ -135,6 +135,10 @@ class Tee(Case):
         self.assertEqual(await asyncio.gather(*(each.collect_async() for each in branches)),
                          [list(range(200))] * 2)
 
+        short, *long = Gcogen.interval(0.002).take(8).tee(3)
+        counts = asyncio.gather(*(each.count_async() for each in (short.take(2), *long)))
+        self.assertEqual(await counts, [2, 8, 8])
+
 
 class ConcurrentMap(Case):
     @in_loop

@@ -69,10 +69,12 @@ class Reading(InFolder):
             self.assertEqual((list(answers), cat.stdout.closed), ([5], True))
 
     def test_a_close_does_not_wait_for_a_silent_pipe(self):
-        cat = self.start_cat()
-        with Gcogen.lines(cat.stdout) as lines:
-            self.assertEqual(lines.next_timeout(0.01).status, Gcogen.Status.PENDING)
-        self.assertTrue(cat.stdout.closed)
+        for n_pulls in 0, 2:
+            cat = self.start_cat()
+            with Gcogen.lines(cat.stdout) as lines:
+                for _ in range(n_pulls):
+                    self.assertEqual(lines.next_timeout(0.005).status, Gcogen.Status.PENDING)
+            self.assertTrue(cat.stdout.closed)
 
     @in_loop
     async def test_a_socket_does_not_stop_the_event_loop(self):

@@ -149,14 +149,16 @@ class FromThread(Case):
     def test_a_close_cancels_a_wait(self):
         def produce(cancellable):
             try:
+                log.append("started")
                 yield Gcogen.interval(999).next(cancellable)
             finally:
                 log.append("cleaned")
 
         log = []
         with Gcogen.from_thread(lambda cancellable: [next(produce(cancellable))]) as generator:
-            self.assertEqual(generator.next_timeout(0.01).status, Gcogen.Status.PENDING)
-        self.assertEqual(log, ["cleaned"])
+            while not log:
+                self.assertEqual(generator.next_timeout(0.01).status, Gcogen.Status.PENDING)
+        self.assertEqual(log, ["started", "cleaned"])
 
     def test_a_close_raises_what_the_cleanup_does(self):
         def produce():

@@ -177,8 +177,7 @@ end_await (PyObject *object)
   Loop *self = (Loop *) object;
 
   self->is_waiting = FALSE;
-  if (self->mode == LOOP_SCHEDULED)
-    waiting_set_wake (&self->waiting, NULL, FALSE);
+  waiting_set_wake (&self->waiting, NULL, FALSE);
   if (self->cursor->state == CURSOR_WAITING)
     cursor_release (self->cursor);
 }
@@ -217,8 +216,6 @@ loop_call_when_woken (Loop *self, PyObject *args)
 
   if (!PyArg_ParseTuple (args, "Op", &function, &at_once))
     return NULL;
-  if (self->mode != LOOP_SCHEDULED)
-    return PyErr_Format (PyExc_RuntimeError, "this iterator does not wait in a main context");
   waiting_set_wake (&self->waiting, function, at_once);
   Py_RETURN_NONE;
 }
@@ -365,7 +362,7 @@ loop_set_up (PyObject *module)
     { "set_scheduled", (PyCFunction) loop_set_scheduled, METH_O,
       "Says whether the event loop runs the thread's main context. Gives whether that is news." },
     { "call_when_woken", (PyCFunction) loop_call_when_woken, METH_VARARGS,
-      "call_when_woken(function, at_once): waits in the main context." },
+      "call_when_woken(function, at_once): has the next wake call the function." },
     { "query", (PyCFunction) loop_query, METH_NOARGS,
       "Gives the descriptors and the milliseconds that another event loop is to wait for." },
     { NULL },

@@ -39,6 +39,38 @@ wake_on_cancel (GCancellable *cancellable, gpointer waiter)
   gcogen_waiter_wake (waiter);
 }
 
+/* From the waiters of consumers that sleep in an asyncio loop, to the functions that wake them. A wake
+ * may come on another thread as its consumer is freed, so it carries no pointer to that. */
+static GHashTable *sleepers;
+static int n_sleepers;
+
+static void
+wake_sleeper (gpointer waiter)
+{
+  Callback callback;
+  PyObject *wake;
+
+  if (g_atomic_int_get (&n_sleepers) == 0 || !callback_enter (&callback))
+    return;
+  wake = Py_XNewRef ((PyObject *) g_hash_table_lookup (sleepers, waiter));
+  Py_XDECREF (wake != NULL ? PyObject_CallNoArgs (wake) : NULL);
+  Py_XDECREF (wake);
+  callback_leave (&callback);
+}
+
+static void
+set_sleeper (GcogenWaiter *waiter, PyObject *function)
+{
+  g_autoptr (PyObject) old = NULL;
+
+  if (sleepers == NULL)
+    sleepers = g_hash_table_new (NULL, NULL);
+  g_hash_table_steal_extended (sleepers, waiter, NULL, (gpointer *) &old);
+  if (function != NULL)
+    g_hash_table_insert (sleepers, waiter, Py_NewRef (function));
+  g_atomic_int_set (&n_sleepers, (int) g_hash_table_size (sleepers));
+}
+
 static GcogenStatus
 block_until (Waiting *self, Wait *wait, gint64 deadline)
 {
@@ -49,7 +81,7 @@ block_until (Waiting *self, Wait *wait, gint64 deadline)
   if (state == NULL)
     return GCOGEN_STATUS_ERROR;
   if (self->blocked == NULL)
-    self->blocked = gcogen_waiter_new_blocking ();
+    self->blocked = gcogen_waiter_new_blocking (wake_sleeper);
   is_done = gcogen_waiter_block (self->blocked, wait->poll, wait->owner, deadline,
                                  self->cancellable, &error);
 
@@ -171,8 +203,16 @@ waiting_set_scheduled (Waiting *self, gboolean is_scheduled)
 void
 waiting_set_wake (Waiting *self, PyObject *function, gboolean at_once)
 {
-  g_autoptr (PyObject) old = self->scheduled->wake;
+  g_autoptr (PyObject) old = NULL;
 
+  if (self->scheduled == NULL)
+    {
+      if (self->blocked != NULL)
+        set_sleeper (self->blocked, function);
+      return;
+    }
+
+  old = self->scheduled->wake;
   self->scheduled->wake = Py_XNewRef (function);
   if (at_once)
     gcogen_waiter_wake (self->scheduled->waiter);
@@ -202,6 +242,7 @@ waiting_clear (Waiting *self)
   PyThreadState *state;
 
   waiting_set_scheduled (self, FALSE);
+  waiting_set_wake (self, NULL, FALSE);
   state = PyEval_SaveThread ();
   g_clear_pointer (&self->blocked, gcogen_waiter_retire);
   g_clear_object (&self->cancellable);

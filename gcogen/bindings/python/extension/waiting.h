@@ -23,11 +23,11 @@ gboolean waiting_check_cancellable (Waiting *self);
  * meanwhile. Returns GCOGEN_STATUS_READY, _PENDING at the limit, or _ERROR with an exception. */
 GcogenStatus waiting_block (Waiting *self, Wait *wait, gint64 limit);
 
-/* Looks whether @wait is over, with the same results. If it is not, the main context will call the
- * function of waiting_set_wake(); or, if there is none, waiting_query() tells what to watch. */
+/* Looks whether @wait is over, with the same results. If it is not, the function of waiting_set_wake()
+ * will be called; or, outside a main context, what waiting_query() tells will be ready. */
 GcogenStatus waiting_poll (Waiting *self, Wait *wait);
 
-/* Chooses between those two. */
+/* Says whether the consumer runs in the thread-default main context. */
 void waiting_set_scheduled (Waiting *self, gboolean is_scheduled);
 
 /* With @at_once, it is called at the scheduler's next turn in any case. */

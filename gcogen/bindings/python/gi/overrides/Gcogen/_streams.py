@@ -43,11 +43,18 @@ def as_bytes(elements: Any) -> Any:
                                    is_checked=True)
 
 
+def _begin(generator: Iterator[Any]) -> Iterator[Any]:
+    """Runs it to its first yield, so that a close leaves its `with` even if nothing is pulled."""
+    next(generator)
+    return generator
+
+
 def _read_pieces(file: Any, closes: bool) -> Iterator[Any]:
     """Gives what there is as soon as there is any."""
     is_text = isinstance(file, io.TextIOBase)
     read = file.readline if is_text and closes else getattr(file, "read1", file.read)
     with contextlib.closing(file) if closes else contextlib.nullcontext():
+        yield None
         while piece := read(_C.DEFAULT_BLOCK_SIZE):
             yield piece
 
@@ -68,6 +75,7 @@ def _read_pipe(file: Any, pipe: Any) -> Any:
     """The library waits for the descriptor, so that a close or a timeout ends the wait."""
     def give_sources() -> Iterator[Any]:
         with file:
+            yield None
             fd = pipe.fileno()
             was_blocking = os.get_blocking(fd)
             os.set_blocking(fd, False)
@@ -78,17 +86,17 @@ def _read_pipe(file: Any, pipe: Any) -> Any:
             yield [buffered] if buffered else None
             yield _C.read_blocks(_extension.open_descriptor(fd), 0)
 
-    return _scripts.as_generator(give_sources()).flat_map(lambda source: source, _BYTES)
+    return _scripts.as_generator(_begin(give_sources())).flat_map(lambda source: source, _BYTES)
 
 
 def _read_file(file: Any) -> Any:
     """As with a Gio.InputStream, one that cannot seek is closed with the generator."""
     if getattr(file, "seekable", bool)():
-        return as_bytes(_read_pieces(file, False))
+        return as_bytes(_begin(_read_pieces(file, False)))
     pipe = _find_pipe(file)
     if pipe is not None:
         return _read_pipe(file, pipe)
-    return as_bytes(from_blocking(_read_pieces(file, True), ANY, 16))
+    return as_bytes(from_blocking(_begin(_read_pieces(file, True)), ANY, 16))
 
 
 def to_input(source: Any) -> Any:

@@ -39,7 +39,7 @@ def _settle_from_any_thread(future: "asyncio.Future[Any]") -> None:
             loop.call_soon_threadsafe(_settle, future)
 
 
-async def _sleep(fds: list[tuple[int, int]], timeout_ms: int) -> None:
+async def _sleep(woken: "asyncio.Future[Any]", fds: list[tuple[int, int]], timeout_ms: int) -> None:
     """Waits in a loop that runs no main context, by watching a private one."""
     if timeout_ms == 0:
         return await asyncio.sleep(0)
@@ -52,7 +52,6 @@ async def _sleep(fds: list[tuple[int, int]], timeout_ms: int) -> None:
         wanted[fd] = wanted.get(fd, 0) | event
 
     loop = asyncio.get_running_loop()
-    woken = loop.create_future()
     # The loop takes one watch a descriptor, and may have its own on these.
     with selectors.DefaultSelector() as selector:
         for fd, event in wanted.items():
@@ -78,19 +77,18 @@ async def _resolve(loop: Any, item: Any) -> Any:
         item = loop.step(False)
 
     while type(item) is _extension.Wait:
-        has_had_turn = True
+        has_had_turn, woken = True, asyncio.get_running_loop().create_future()
+        wake = functools.partial(_settle_from_any_thread, woken)
         if is_glib:
             # The turn must come from the scheduler: a task's own priority would starve redraws.
-            woken = asyncio.get_running_loop().create_future()
             loop.call_when_woken(functools.partial(_settle, woken), item is _extension.TURN)
             await woken
         elif item is _extension.TURN:
             await asyncio.sleep(0)
         elif item.function is None:
-            await _sleep(*loop.query())
+            loop.call_when_woken(wake, False)
+            await _sleep(woken, *loop.query())
         else:
-            woken = asyncio.get_running_loop().create_future()
-            wake = functools.partial(_settle_from_any_thread, woken)
             has_had_turn = not _extension.call_awaiting(item.function, wake)
             if has_had_turn:
                 await (asyncio.sleep(0) if woken.done() else woken)
