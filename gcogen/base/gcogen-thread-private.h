@@ -38,6 +38,7 @@ struct _GcogenThread
 
   /* The GcogenWaiter of the blocking call that is asleep, under the lock of the dependencies. */
   struct _GcogenWaiter *blocked_on;
+  GMainContext *blocked_context; /* the one that the thread would be running otherwise */
 
   /* The last scheduler class used here, since GLib's look-up of an interface costs as much as a post. */
   gconstpointer scheduler_class;

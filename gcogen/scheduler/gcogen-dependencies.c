@@ -56,10 +56,13 @@ static guint64 n_searches;
 
 static gboolean leads_back (Search *search, GcogenWaiter *waiter);
 
-static gboolean
-is_main_thread (void)
+/* The global default context counts as the main thread's, even before that runs it. */
+static GMainContext *
+get_thread_context (void)
 {
-  return gettid () == getpid ();
+  GMainContext *context = gcogen_context_get_own ();
+
+  return g_main_context_is_owner (context) || gettid () == getpid () ? context : NULL;
 }
 
 static GcogenDependency *
@@ -96,6 +99,12 @@ scheduler_leads_back (Search *search, GcogenDependency *dependency)
     return FALSE;
   if (gcogen_shutdown_guard_get_owner (dependency->guard) != NULL)
     return thread_leads_back (search, gcogen_shutdown_guard_get_owner (dependency->guard));
+
+  /* It has not run yet. */
+  for (GcogenThread *thread = gcogen_thread_list (); thread != NULL; thread = thread->next)
+    if ((thread->blocked_on != NULL || thread == search->thread) && thread->blocked_context != NULL
+        && thread->blocked_context == dependency->context)
+      return thread_leads_back (search, thread);
   return thread_leads_back (search, dependency->thread);
 }
 
@@ -275,7 +284,7 @@ add (GcogenWaiter *self, const GcogenDependency *fields)
   return dependency;
 }
 
-/* One that has not run yet is taken to be this thread's if its context is. */
+/* One that has not run yet is taken to be this thread's if it owns the context. */
 static void
 locate (GcogenDependency *dependency, GcogenScheduler *scheduler)
 {
@@ -288,8 +297,7 @@ locate (GcogenDependency *dependency, GcogenScheduler *scheduler)
   dependency->guard = gcogen_shutdown_guard_get (scheduler);
   dependency->thread = gcogen_shutdown_guard_get_owner (dependency->guard);
   if (dependency->thread == NULL && context != NULL
-      && (g_main_context_is_owner (context)
-          || (context == g_main_context_default () && is_main_thread ())))
+      && g_main_context_is_owner (context))
     dependency->thread = gcogen_thread_get ();
 }
 
@@ -419,9 +427,11 @@ gcogen_dependencies_block (GcogenWaiter *waiter, GcogenOutlook *outlook)
 {
   Search search = { gcogen_thread_get (), waiter };
   GcogenWaiters affected = { NULL };
+  GMainContext *context = get_thread_context ();
   GcogenWaiter *outer;
 
   g_mutex_lock (&lock);
+  search.thread->blocked_context = context;
   search.number = ++n_searches;
   *outlook = (GcogenOutlook){ leads_back (&search, waiter) };
   if (search.pool != NULL)
