@@ -18,6 +18,9 @@ from ._scripts import Inputs, Stream
 
 _C = get_introspection_module("Gcogen")
 
+# That is PyGObject's way with them, and not what a key needs.
+_COMPARED_BY_ADDRESS = Gio.File, GLib.Bytes
+
 
 def map(source: Stream, function: Function) -> Stream:
     return Map(source, function, check_result)
@@ -74,10 +77,9 @@ def skip_while(source: Stream, predicate: Function) -> Stream:
 
 def _get_key(element: Any, function: Optional[Function]) -> Any:
     key = element if function is None else check_result(function(element))
-    # PyGObject compares these by their addresses.
-    if isinstance(key, Gio.File):
-        return Gio.File, key.get_uri()
-    return key.get_data() if isinstance(key, GLib.Bytes) else key
+    if not isinstance(key, _COMPARED_BY_ADDRESS):
+        return key
+    return (Gio.File, key.get_uri()) if isinstance(key, Gio.File) else key.get_data()
 
 
 def distinct(source: Stream, function: Optional[Function]) -> Stream:
