@@ -175,23 +175,23 @@ run_task (GcogenFiberFunc consumer, Job job)
   return job.sum;
 }
 
-#define FRAME_OF(func) GCOGEN_FRAME (func, &(Count){ (int) n }, NULL)
+#define FRAME_OF(func) GCOGEN_FRAME (func, &(Count) { (int) n }, NULL)
 #define FIBER_OF(func) GCOGEN_FIBER (func, GSIZE_TO_POINTER (n), NULL)
 #define FRAME_OF_INTS FRAME_OF (count_frame)
 #define FIBER_OF_INTS FIBER_OF (count_fiber)
 #define FRAME_OF_SPANS                                                                             \
-  GCOGEN_FRAME (span_frame, (&(Spans){ { (int) n }, bench_span_array () }), NULL)
+  GCOGEN_FRAME (span_frame, (&(Spans) { { (int) n }, bench_span_array () }), NULL)
 
 #define DEFINE_SIDE(name, consumer, buffer, body)                                                  \
   static guint64 name (gsize n)                                                                    \
   {                                                                                                \
-    return run_task (consumer, (Job){ n, buffer, body });                                          \
+    return run_task (consumer, (Job) { n, buffer, body });                                         \
   }
 
 #define DEFINE_OBJECT_SIDE(name, consumer, object)                                                 \
   static guint64 name (gsize n)                                                                    \
   {                                                                                                \
-    return run_task (consumer, (Job){ n, .generator = (object) });                                 \
+    return run_task (consumer, (Job) { n, .generator = (object) });                                \
   }
 
 /* clang-format off */
@@ -235,7 +235,7 @@ delegate_unbuffered (gsize n)
   GcogenGenerator *outer =
     make_generator (G_TYPE_INT, 0, GCOGEN_FRAME (delegate_frame, &inner, NULL));
 
-  return run_task (sum_object, (Job){ n, .generator = outer });
+  return run_task (sum_object, (Job) { n, .generator = outer });
 }
 
 static gboolean

@@ -253,7 +253,7 @@ measure_large_ring (void)
 
   start = bench_now ();
   g_object_unref (dropped);
-  print_longest_hold ("dropping", start, &(gboolean){ TRUE });
+  print_longest_hold ("dropping", start, &(gboolean) { TRUE });
 }
 
 int

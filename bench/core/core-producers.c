@@ -43,10 +43,10 @@ walk_frame (GcogenCoroutine *co, gpointer state)
 
   GCOGEN_BEGIN (co);
   if (node->left != NULL)
-    GCOGEN_CALL (co, GCOGEN_FRAME (walk_frame, &(Walk){ node->left }, NULL));
+    GCOGEN_CALL (co, GCOGEN_FRAME (walk_frame, &(Walk) { node->left }, NULL));
   GCOGEN_YIELD_INT (co, node->value);
   if (node->right != NULL)
-    GCOGEN_CALL (co, GCOGEN_FRAME (walk_frame, &(Walk){ node->right }, NULL));
+    GCOGEN_CALL (co, GCOGEN_FRAME (walk_frame, &(Walk) { node->right }, NULL));
   GCOGEN_END (co);
 }
 

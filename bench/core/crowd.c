@@ -51,7 +51,7 @@ measure (const char *kind, guint n)
 {
   GPtrArray *generators = g_ptr_array_new_full (n, g_object_unref);
   GcogenBody body = g_str_equal (kind, "frames")
-                      ? GCOGEN_FRAME (count_frame, &(Count){ 3 }, NULL)
+                      ? GCOGEN_FRAME (count_frame, &(Count) { 3 }, NULL)
                       : GCOGEN_FIBER (count_fiber, GINT_TO_POINTER (3), NULL);
   double before = get_peak_bytes ();
   gint64 start = bench_now ();

@@ -57,13 +57,13 @@ run_finder (const char *const *argv)
 static guint64
 run_example (gsize n)
 {
-  return run_finder ((const char *[]){ BENCH_FIND, bench_fixture (), NULL });
+  return run_finder ((const char *[]) { BENCH_FIND, bench_fixture (), NULL });
 }
 
 static guint64
 run_fdfind (gsize n)
 {
-  return run_finder ((const char *[]){ BENCH_FDFIND, "-u", ".", bench_fixture (), NULL });
+  return run_finder ((const char *[]) { BENCH_FDFIND, "-u", ".", bench_fixture (), NULL });
 }
 
 static const BenchSide sides[] = {

@@ -105,7 +105,7 @@ static guint64
 run_spawn (gsize n)
 {
   g_autoptr (GcogenGenerator) cat =
-    gcogen_spawn ((const char *[]){ "cat", bench_fixture (), NULL });
+    gcogen_spawn ((const char *[]) { "cat", bench_fixture (), NULL });
 
   return run_in_task (add_text_lines, gcogen_read_lines (cat, NULL, 0));
 }

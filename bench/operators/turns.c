@@ -18,7 +18,7 @@ get_cpu_time (void)
 void
 turns_start (Turns *self)
 {
-  *self = (Turns){ bench_now () };
+  *self = (Turns) { bench_now () };
 }
 
 void

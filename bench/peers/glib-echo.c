@@ -98,8 +98,8 @@ set_up_echo (gsize n)
 
   for (gsize i = 0; i < BENCH_ECHO_MANY; i++)
     {
-      ends[2 * i] = (End){ .stream = adopt (connections[i].server) };
-      ends[2 * i + 1] = (End){ .stream = adopt (connections[i].client), .is_client = TRUE };
+      ends[2 * i] = (End) { .stream = adopt (connections[i].server) };
+      ends[2 * i + 1] = (End) { .stream = adopt (connections[i].client), .is_client = TRUE };
     }
 }
 

@@ -139,7 +139,7 @@ make_delegation (guint n)
 static Cursor *
 cursor_new (guint n)
 {
-  return g_memdup2 (&(Cursor){ 0, n }, sizeof (Cursor));
+  return g_memdup2 (&(Cursor) { 0, n }, sizeof (Cursor));
 }
 
 static void
@@ -307,7 +307,7 @@ read_lines_of (gpointer input)
 static GcogenGenerator *
 make_spawned_lines (guint n)
 {
-  return read_lines_of (gcogen_spawn ((const char *[]){ "cat", g_file_peek_path (file), NULL }));
+  return read_lines_of (gcogen_spawn ((const char *[]) { "cat", g_file_peek_path (file), NULL }));
 }
 
 static GcogenGenerator *

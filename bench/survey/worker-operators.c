@@ -130,9 +130,9 @@ merge_branches (GcogenGenerator *source)
   X (concat, n / 2, n / 2, gcogen_generator_concat (a, &b, 1))                                     \
   X (merge, n / 2, n / 2, gcogen_generator_merge (a, &b, 1))                                       \
   X (zip, n, n, gcogen_generator_zip (a, b, survey_type, first_of, NULL, NULL))                    \
-  X (zip_rows, n / 2, n / 2, gcogen_zip ((GcogenGenerator *[]){ a, b }, 2))                        \
+  X (zip_rows, n / 2, n / 2, gcogen_zip ((GcogenGenerator *[]) { a, b }, 2))                       \
   X (merge_delaying, n / 2, n / 2,                                                                 \
-     gcogen_merge (survey_type, (GcogenGenerator *[]){ a, b }, 2, GCOGEN_MERGE_DELAY_ERROR))       \
+     gcogen_merge (survey_type, (GcogenGenerator *[]) { a, b }, 2, GCOGEN_MERGE_DELAY_ERROR))      \
   X (combine_latest, n, 1,                                                                         \
      gcogen_generator_combine_latest (a, b, survey_type, first_of, NULL, NULL))                    \
   X (tee, n / 2, 0, merge_branches (a))                                                            \

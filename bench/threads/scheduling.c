@@ -72,7 +72,7 @@ post_share (gpointer data)
 
   for (gsize i = share.first; i < share.end; i += share.step, share.items++)
     {
-      *share.items = (Item){ { NULL, add }, i };
+      *share.items = (Item) { { NULL, add }, i };
       gcogen_scheduler_post (share.target, &share.items->work, NULL);
     }
 }
@@ -126,7 +126,7 @@ run_strand (gsize n)
   expect (n);
   for (gsize i = 0; i < BENCH_THREADS; i++)
     {
-      shares[i] = (Share){ strand, items + i * share_size, i, BENCH_THREADS, n };
+      shares[i] = (Share) { strand, items + i * share_size, i, BENCH_THREADS, n };
       gcogen_scheduler_post_func (pool, post_share_together, &shares[i], NULL, NULL);
     }
   return wait_for_sum ();
@@ -143,7 +143,7 @@ set_up_timers (gsize n)
 {
   timers = g_new (GcogenTimer, n);
   for (gsize i = 0; i < n; i++)
-    timers[i] = (GcogenTimer){ .work.func = fail_on_timer };
+    timers[i] = (GcogenTimer) { .work.func = fail_on_timer };
 }
 
 static void

@@ -124,7 +124,7 @@ main (int argc, char **argv)
       return 2;
     }
 
-  search = (Search){ argv[1], strlen (argv[1]), argv[2], g_get_charset (NULL), FALSE };
+  search = (Search) { argv[1], strlen (argv[1]), argv[2], g_get_charset (NULL), FALSE };
   results = search_folder (&search);
   gcogen_iter_init (&iter, results);
   while (gcogen_iter_next_string (&iter, &found, &error) && fputs (found, stdout) != EOF)

@@ -23,7 +23,7 @@ numbered_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run,
   g_free (self->line);
   self->line = g_strdup_printf ("%u %s", ++self->count, *(char **) run->elements);
   gcogen_iter_advance (&self->source, 1);
-  *run = (GcogenRun){ .elements = &self->line, .n_elements = 1 };
+  *run = (GcogenRun) { .elements = &self->line, .n_elements = 1 };
   return GCOGEN_STATUS_READY;
 }
 

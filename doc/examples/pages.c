@@ -119,7 +119,7 @@ main (int argc, char **argv)
       return 2;
     }
 
-  query = (Query){ argv[1], argv[2] };
+  query = (Query) { argv[1], argv[2] };
   rows = gcogen_generator_new (G_TYPE_STRING, NULL, GCOGEN_THREAD (run_query, &query, NULL));
   ok = show_pages (rows);
 

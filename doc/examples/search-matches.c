@@ -23,7 +23,7 @@ copy_match (gpointer copy, gconstpointer element)
   const Match *match = element;
 
   *(Match *) copy =
-    (Match){ g_strdup (match->path), match->number, g_strdup (match->text), match->rank };
+    (Match) { g_strdup (match->path), match->number, g_strdup (match->text), match->rank };
 }
 
 static void
@@ -143,9 +143,9 @@ start (Provider provider)
 GcogenGenerator *
 search_matches (GFile *folder, GRegex *pattern)
 {
-  g_autoptr (GcogenGenerator) names = start ((Provider){ folder, pattern, search_name });
-  g_autoptr (GcogenGenerator) lines = start ((Provider){ folder, pattern, search_lines });
+  g_autoptr (GcogenGenerator) names = start ((Provider) { folder, pattern, search_name });
+  g_autoptr (GcogenGenerator) lines = start ((Provider) { folder, pattern, search_lines });
 
-  return gcogen_merge (match_get_type (), (GcogenGenerator *[]){ names, lines }, 2,
+  return gcogen_merge (match_get_type (), (GcogenGenerator *[]) { names, lines }, 2,
                        GCOGEN_MERGE_DELAY_ERROR);
 }

@@ -16,7 +16,7 @@ typedef struct
   GcogenTextStore text;
 } GcogenElementArray;
 
-#define GCOGEN_ELEMENT_ARRAY_INIT(type) ((GcogenElementArray){ (type) })
+#define GCOGEN_ELEMENT_ARRAY_INIT(type) ((GcogenElementArray) { (type) })
 
 /* Clears the elements, and keeps the memory. */
 void gcogen_element_array_reset (GcogenElementArray *self);

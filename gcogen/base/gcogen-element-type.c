@@ -98,8 +98,8 @@ derive (GType gtype)
 
   type = g_memdup2 (&fundamentals[index], sizeof *type);
   if (gtype == G_TYPE_VALUE)
-    *type = (GcogenElementType){ 0,     sizeof (GValue), GCOGEN_FUNDAMENTAL_STRUCT,
-                                 FALSE, copy_value,      clear_value };
+    *type = (GcogenElementType) { 0,     sizeof (GValue), GCOGEN_FUNDAMENTAL_STRUCT,
+                                  FALSE, copy_value,      clear_value };
   type->gtype = gtype;
   g_type_set_qdata (gtype, element_type_quark (), type);
   return type;
@@ -120,6 +120,8 @@ get_derived (GType gtype)
  * Looks up how the elements of @gtype are handled.
  *
  * Returns: (transfer none) (nullable): the element type, or %NULL if @gtype has no values
+ *
+ * Since: 1.0
  */
 const GcogenElementType *
 gcogen_element_type_get (GType gtype)
@@ -141,6 +143,8 @@ gcogen_element_type_get (GType gtype)
  * Makes the elements of @boxed_type lie inline. GCOGEN_DEFINE_STRUCT_TYPE() calls this.
  *
  * Returns: @boxed_type
+ *
+ * Since: 1.0
  */
 GType
 gcogen_element_type_register (GType boxed_type, gsize size, GcogenCopyFunc copy,
@@ -265,6 +269,8 @@ copy_bytes (guint8 *to, const guint8 *from, gsize length)
  * @n_elements: how many there are
  *
  * Makes owned copies of @elements, and sinks floating references. Copy functions run on the thread's own stack.
+ *
+ * Since: 1.0
  */
 void
 gcogen_element_type_copy (const GcogenElementType *self, gpointer copies, gconstpointer elements,
@@ -276,7 +282,7 @@ gcogen_element_type_copy (const GcogenElementType *self, gpointer copies, gconst
   if (self->is_plain)
     copy_bytes (copies, elements, n_elements * self->size);
   else
-    run_batch (copy_batch, &(Batch){ self, copies, elements, n_elements });
+    run_batch (copy_batch, &(Batch) { self, copies, elements, n_elements });
 }
 
 /**
@@ -286,12 +292,14 @@ gcogen_element_type_copy (const GcogenElementType *self, gpointer copies, gconst
  * @n_elements: how many there are
  *
  * Frees what @elements own, on the thread's own stack. Their bytes mean nothing afterwards.
+ *
+ * Since: 1.0
  */
 void
 gcogen_element_type_clear (const GcogenElementType *self, gpointer elements, gsize n_elements)
 {
   if (!self->is_plain && n_elements > 0)
-    run_batch (clear_batch, &(Batch){ self, elements, NULL, n_elements });
+    run_batch (clear_batch, &(Batch) { self, elements, NULL, n_elements });
 }
 
 /**
@@ -302,6 +310,8 @@ gcogen_element_type_clear (const GcogenElementType *self, gpointer elements, gsi
  * Copies one element to the heap.
  *
  * Returns: the address of the copy, for gcogen_element_type_free()
+ *
+ * Since: 1.0
  */
 gpointer
 gcogen_element_type_dup (const GcogenElementType *self, gconstpointer element)
@@ -318,6 +328,8 @@ gcogen_element_type_dup (const GcogenElementType *self, gconstpointer element)
  * @element: a result of gcogen_element_type_dup()
  *
  * Clears @element and frees its memory.
+ *
+ * Since: 1.0
  */
 void
 gcogen_element_type_free (const GcogenElementType *self, gpointer element)
@@ -354,7 +366,7 @@ void
 gcogen_element_type_sink (const GcogenElementType *self, gconstpointer elements, gsize n_elements)
 {
   if (gcogen_element_may_float (self))
-    run_batch (sink_batch, &(Batch){ self, (gpointer) elements, NULL, n_elements });
+    run_batch (sink_batch, &(Batch) { self, (gpointer) elements, NULL, n_elements });
 }
 
 void
@@ -364,9 +376,9 @@ gcogen_element_type_set_mismatch (GError **error, const GcogenElementType *expec
   if (found == expected->gtype)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                  _("An element of type %s takes %zu bytes, not %zu"), g_type_name (found),
-                    expected->size, size);
+                   expected->size, size);
   else
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                  _("The elements are of type %s, not %s"), g_type_name (expected->gtype),
-                    found == G_TYPE_INVALID ? "void" : g_type_name (found));
+                   found == G_TYPE_INVALID ? "void" : g_type_name (found));
 }

@@ -12,7 +12,7 @@
 static inline void
 gcogen_element_peek_value (const GcogenElementType *type, gconstpointer element, GValue *value)
 {
-  *value = (GValue){ .g_type = type->gtype };
+  *value = (GValue) { .g_type = type->gtype };
 
   switch (type->fundamental)
     {

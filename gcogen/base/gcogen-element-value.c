@@ -14,6 +14,8 @@
  *
  * Makes @value show @element, without a copy. It is valid as long as @element is, and must be
  * neither changed nor unset. An element that is a #GValue is shown as itself.
+ *
+ * Since: 1.0
  */
 void
 gcogen_element_type_peek_value (const GcogenElementType *self, gconstpointer element, GValue *value)
@@ -149,7 +151,7 @@ convert (const GcogenElementType *type, const GValue *value, gpointer element, G
 
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                    _("An element of type %s cannot hold the number %s"), g_type_name (type->gtype),
-                      number);
+                     number);
       return FALSE;
     }
 

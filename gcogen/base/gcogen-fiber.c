@@ -71,7 +71,7 @@ gcogen_fiber_init (GcogenFiber *fiber, gsize stack_size, GcogenFiberEntry entry,
   fiber->shadow_stack = NULL;
   fiber->thread = gcogen_thread_get ();
 #if GCOGEN_ASAN
-  *fiber = (GcogenFiber){ .stack = stack, .top = top, .entry = entry, .thread = fiber->thread };
+  *fiber = (GcogenFiber) { .stack = stack, .top = top, .entry = entry, .thread = fiber->thread };
   entry = announce_start;
 #elif GCOGEN_TSAN
   fiber->tsan_fiber = __tsan_create_fiber (0);

@@ -22,10 +22,7 @@ struct _GcogenJobPool
   GList link; /* among the pools that have been used */
 };
 
-#define GCOGEN_JOB_POOL_INIT(func, user_data, max_threads)                                         \
-  {                                                                                                \
-    (func), (user_data), (max_threads)                                                             \
-  }
+#define GCOGEN_JOB_POOL_INIT(func, user_data, max_threads) { (func), (user_data), (max_threads) }
 
 /* Has a thread call the pool's function with @job. Returns FALSE, and has not queued @job, if no
  * thread can start and the pool has none, or has no limit: its jobs may then never end. */

@@ -16,6 +16,8 @@
  * Gets the quark of #GCOGEN_PLUGIN_ERROR.
  *
  * Returns: the error domain
+ *
+ * Since: 1.0
  */
 GCOGEN_DEFINE_QUARK ("gcogen-plugin-error-quark", gcogen_plugin_error)
 
@@ -127,7 +129,7 @@ gcogen_plugin_module_open (const char *filename, GcogenPluginEntry *entry, GErro
     {
       g_set_error (error, GCOGEN_PLUGIN_ERROR, GCOGEN_PLUGIN_ERROR_ABI_VERSION,
                    _("It was built for plugin ABI version %u, but this library has version %u"),
-                      get_abi_version (), GCOGEN_PLUGIN_ABI_VERSION);
+                     get_abi_version (), GCOGEN_PLUGIN_ABI_VERSION);
       return FALSE;
     }
 

@@ -270,6 +270,8 @@ compare_plugins (gconstpointer a, gconstpointer b)
  * Lists the plugins that can be used, sorted by kind and then by name.
  *
  * Returns: (transfer container) (element-type GcogenPlugin): the plugins
+ *
+ * Since: 1.0
  */
 GPtrArray *
 gcogen_plugin_list (void)
@@ -287,6 +289,8 @@ gcogen_plugin_list (void)
  * error; it has a name, a kind and a description only if loading got that far.
  *
  * Returns: (transfer container) (element-type GcogenPlugin): the broken plugins
+ *
+ * Since: 1.0
  */
 GPtrArray *
 gcogen_plugin_list_broken (void)
@@ -300,6 +304,8 @@ gcogen_plugin_list_broken (void)
  * Lists the folders that were searched for modules, in order.
  *
  * Returns: (transfer full) (array zero-terminated=1) (element-type filename): the folders
+ *
+ * Since: 1.0
  */
 GStrv
 gcogen_plugin_list_folders (void)
@@ -319,6 +325,8 @@ gcogen_plugin_list_folders (void)
  * Makes one of the application's own types known by name, as if a module had provided it.
  *
  * Returns: %FALSE if the name is taken or not valid, or the type is unfit
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_plugin_register (GcogenPluginKind kind, const char *name, const char *description,
@@ -444,6 +452,8 @@ gcogen_plugin_find_type (GcogenPluginKind kind, GType required_interface, const 
  * Gets what the plugin provides. It means nothing for a broken plugin that has no name.
  *
  * Returns: the kind
+ *
+ * Since: 1.0
  */
 GcogenPluginKind
 gcogen_plugin_get_kind (GcogenPlugin *self)
@@ -460,6 +470,8 @@ gcogen_plugin_get_kind (GcogenPlugin *self)
  * Gets the name that the plugin is found by.
  *
  * Returns: (nullable): the name, or %NULL for a module that broke before it gave one
+ *
+ * Since: 1.0
  */
 const char *
 gcogen_plugin_get_name (GcogenPlugin *self)
@@ -476,6 +488,8 @@ gcogen_plugin_get_name (GcogenPlugin *self)
  * Gets the line that says what the plugin is.
  *
  * Returns: the description, which may be empty
+ *
+ * Since: 1.0
  */
 const char *
 gcogen_plugin_get_description (GcogenPlugin *self)
@@ -493,6 +507,8 @@ gcogen_plugin_get_description (GcogenPlugin *self)
  *
  * Returns: (type filename) (nullable): an absolute path, or %NULL if the plugin is linked in or
  *   the application registered it
+ *
+ * Since: 1.0
  */
 const char *
 gcogen_plugin_get_filename (GcogenPlugin *self)
@@ -509,6 +525,8 @@ gcogen_plugin_get_filename (GcogenPlugin *self)
  * Gets the type that the plugin provides. Its properties are the settings of the plugin.
  *
  * Returns: the type, or %G_TYPE_INVALID for a broken plugin
+ *
+ * Since: 1.0
  */
 GType
 gcogen_plugin_get_implementation (GcogenPlugin *self)
@@ -525,6 +543,8 @@ gcogen_plugin_get_implementation (GcogenPlugin *self)
  * Gets the reason why the plugin was refused. The message names the file and the cause.
  *
  * Returns: (transfer none) (nullable): a #GCOGEN_PLUGIN_ERROR, or %NULL if the plugin can be used
+ *
+ * Since: 1.0
  */
 const GError *
 gcogen_plugin_get_error (GcogenPlugin *self)

@@ -98,7 +98,7 @@ gcogen_switch_init (gpointer owner, guint8 *top, GcogenFiberEntry start, GcogenF
   Start *first = (Start *) (((guintptr) top - sizeof (Start)) & ~(guintptr) 63);
   guint8 *bottom = fiber->stack->bottom;
 
-  first->call = (Call){ run_fiber, first };
+  first->call = (Call) { run_fiber, first };
   first->owner = owner;
   first->start = start;
   first->finish = finish;

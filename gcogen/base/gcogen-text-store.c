@@ -37,7 +37,7 @@ gcogen_text_store_grow (GcogenTextStore *self, gsize size)
 
   block->older = self->block;
   block->size = MAX (size, usual);
-  *self = (GcogenTextStore){ block->text, block->text + block->size, block };
+  *self = (GcogenTextStore) { block->text, block->text + block->size, block };
 }
 
 void
@@ -57,7 +57,7 @@ void
 gcogen_text_store_clear (GcogenTextStore *self)
 {
   free_blocks (self->block);
-  *self = (GcogenTextStore){ NULL };
+  *self = (GcogenTextStore) { NULL };
 }
 
 gboolean

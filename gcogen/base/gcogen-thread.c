@@ -34,7 +34,7 @@ add_record (void)
 {
   GcogenThread *thread = g_new0 (GcogenThread, 1);
 
-  thread->scheduled = (GcogenSlice){ .over = G_MAXSIZE, .thread = thread, .main_depth = -1 };
+  thread->scheduled = (GcogenSlice) { .over = G_MAXSIZE, .thread = thread, .main_depth = -1 };
   thread->blocking = thread->scheduled;
   thread->blocking.is_blocking = TRUE;
   thread->in_use = TRUE;

@@ -20,13 +20,13 @@ gcogen_view_of_element (GType type, gconstpointer element, gsize start, gsize ma
   if (view.data == NULL)
     return view;
   if (type == G_TYPE_STRING)
-    return (GcogenView){ view.data + start, strnlen (view.data + start, max_length) };
+    return (GcogenView) { view.data + start, strnlen (view.data + start, max_length) };
 
   if (type == GCOGEN_TYPE_VIEW)
     view = *(const GcogenView *) element;
   else
     view.data = g_bytes_get_data (*(GBytes *const *) element, &view.length);
   return start < view.length
-           ? (GcogenView){ view.data + start, MIN (view.length - start, max_length) }
-           : (GcogenView){ "", 0 };
+           ? (GcogenView) { view.data + start, MIN (view.length - start, max_length) }
+           : (GcogenView) { "", 0 };
 }

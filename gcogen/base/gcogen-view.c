@@ -26,7 +26,7 @@ copy_view (gpointer copy, gconstpointer element)
       data = memcpy (g_malloc (view->length + 1), view->data, view->length);
       data[view->length] = '\0';
     }
-  *(GcogenView *) copy = (GcogenView){ data, view->length };
+  *(GcogenView *) copy = (GcogenView) { data, view->length };
 }
 
 static void
@@ -45,6 +45,8 @@ GCOGEN_DEFINE_STRUCT_TYPE (GcogenView, gcogen_view, copy_view, clear_view)
  * Gets the bytes, for languages that cannot read the fields.
  *
  * Returns: (array length=length) (transfer none): the bytes
+ *
+ * Since: 1.0
  */
 const guint8 *
 gcogen_view_get_data (const GcogenView *self, gsize *length)

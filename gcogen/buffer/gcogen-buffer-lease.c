@@ -120,5 +120,5 @@ gcogen_buffer_lease_set_no_room (GcogenBufferLease *lease, GError **error)
 {
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
                _("A buffer of type %s has no room, though it is empty"),
-                  G_OBJECT_TYPE_NAME (lease->buffer));
+                 G_OBJECT_TYPE_NAME (lease->buffer));
 }

@@ -54,6 +54,8 @@ gcogen_buffer_default_init (GcogenBufferInterface *iface)
  *
  * Returns: (transfer full): the buffer; or %NULL, with a #GCOGEN_PLUGIN_ERROR or, for a capacity over
  *   #GCOGEN_BUFFER_MAX_CAPACITY, %G_IO_ERROR_INVALID_ARGUMENT
+ *
+ * Since: 1.0
  */
 GcogenBuffer *
 gcogen_buffer_new (const char *name, guint capacity, GError **error)
@@ -66,7 +68,7 @@ gcogen_buffer_new (const char *name, guint capacity, GError **error)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                    _("A capacity of %u is over the limit of %u elements"), capacity,
-                      GCOGEN_BUFFER_MAX_CAPACITY);
+                     GCOGEN_BUFFER_MAX_CAPACITY);
       return NULL;
     }
 
@@ -80,6 +82,8 @@ gcogen_buffer_new (const char *name, guint capacity, GError **error)
  * Lists the names that gcogen_buffer_new() accepts.
  *
  * Returns: (transfer full): the names, sorted
+ *
+ * Since: 1.0
  */
 GStrv
 gcogen_buffer_list_names (void)
@@ -94,6 +98,8 @@ gcogen_buffer_list_names (void)
  * Gets #GcogenBuffer:capacity, which is set at construction. Any thread may.
  *
  * Returns: the most elements that it holds
+ *
+ * Since: 1.0
  */
 guint
 gcogen_buffer_get_capacity (GcogenBuffer *self)
@@ -114,6 +120,8 @@ gcogen_buffer_get_capacity (GcogenBuffer *self)
  * lie in a producer's open window are not in it. The count is exact in `can_push_more`.
  *
  * Returns: the number of elements
+ *
+ * Since: 1.0
  */
 gsize
 gcogen_buffer_get_size (GcogenBuffer *self)
@@ -151,6 +159,8 @@ gcogen_buffer_ask (GcogenBuffer *self, const GcogenBufferInterface *iface, gsize
  * Asks whether the buffer takes another element.
  *
  * Returns: %TRUE if it is empty; otherwise the answer of its type, or whether it is below capacity
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_buffer_can_push_more (GcogenBuffer *self)
@@ -170,6 +180,8 @@ gcogen_buffer_can_push_more (GcogenBuffer *self)
  * Allocates storage for a buffer. Too large a request is an error, where g_malloc() would abort.
  *
  * Returns: uninitialised slots, for g_free(); or %NULL with %G_IO_ERROR_NO_SPACE
+ *
+ * Since: 1.0
  */
 gpointer
 gcogen_buffer_allocate (const GcogenElementType *type, gsize n_elements, GError **error)
@@ -179,6 +191,6 @@ gcogen_buffer_allocate (const GcogenElementType *type, gsize n_elements, GError 
   if (slots == NULL)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
                  _("There is not enough memory for a buffer of %zu elements of type %s"),
-                    n_elements, g_type_name (type->gtype));
+                   n_elements, g_type_name (type->gtype));
   return slots;
 }

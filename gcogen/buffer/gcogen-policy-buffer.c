@@ -195,6 +195,8 @@ gcogen_policy_buffer_init (GcogenPolicyBuffer *self)
  * Adds a limit to a buffer whose type you do not own.
  *
  * Returns: (transfer full): a buffer that takes an element only if @storage and @predicate both do
+ *
+ * Since: 1.0
  */
 GcogenBuffer *
 gcogen_policy_buffer_new (GcogenBuffer *storage, GcogenBufferPredicate predicate,

@@ -398,7 +398,7 @@ gcogen_channel_finish (GcogenChannel *self, GError *error)
       take_text (self, self->writer.text);
       gcogen_text_store_clear (self->writer.text);
     }
-  self->writer = (GcogenWriter){ NULL };
+  self->writer = (GcogenWriter) { NULL };
   self->wants_room = FALSE;
   self->is_finished = TRUE;
   if (self->error == NULL)
@@ -467,7 +467,7 @@ lend (GcogenChannel *self, gsize n_read, GcogenRun *run)
     self->writer.cursor != NULL && lease->full_size != G_MAXSIZE ? MIN (count, self->batch) : count;
   if (!self->type->is_plain)
     self->n_lent = MIN (self->n_lent, GCOGEN_LONGEST_OWNING_RUN);
-  *run = (GcogenRun){ self->lent, self->n_lent, has_stored_text (self) ? 0 : GCOGEN_RUN_OWNED };
+  *run = (GcogenRun) { self->lent, self->n_lent, has_stored_text (self) ? 0 : GCOGEN_RUN_OWNED };
   if (self->backlog.length == 0 && get_size (self) == self->n_lent)
     run->flags |= GCOGEN_RUN_FLUSHED;
 }

@@ -108,6 +108,8 @@ gcogen_prefetch (GcogenIter *iter, guint8 **cursor, const guint8 *limit, GcogenT
  *
  * Sets how long a consumer waits for a batch to fill before it takes what there is. The default is
  * #GCOGEN_DEFAULT_LATENCY. With 0, each element wakes a consumer that is waiting.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_set_latency (GcogenGenerator *self, GTimeSpan latency)

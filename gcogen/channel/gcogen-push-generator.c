@@ -197,6 +197,8 @@ GCOGEN_DEFINE_GENERATOR_TYPE (GcogenPushGenerator, gcogen_push_generator, push_p
  * callbacks first.
  *
  * Returns: (transfer full): the generator
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_push_handle_create_generator (GcogenPushHandle *self)

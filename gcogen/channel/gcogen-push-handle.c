@@ -52,8 +52,8 @@ set_callback (GcogenPushCallback *slot, GcogenPushCallback callback)
 void
 gcogen_push_handle_clear_callbacks (GcogenPushHandle *self)
 {
-  set_callback (&self->demand, (GcogenPushCallback){ NULL });
-  set_callback (&self->close, (GcogenPushCallback){ NULL });
+  set_callback (&self->demand, (GcogenPushCallback) { NULL });
+  set_callback (&self->close, (GcogenPushCallback) { NULL });
 }
 
 static void
@@ -63,9 +63,8 @@ gcogen_push_handle_finalize (GObject *object)
 
   if (self->channel != NULL && gcogen_channel_is_open (self->channel))
     gcogen_channel_finish (
-      self->channel,
-      g_error_new_literal (G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE,
-                           _("The push handle was dropped before it had finished")));
+      self->channel, g_error_new_literal (G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE,
+                                          _("The push handle was dropped before it had finished")));
   gcogen_push_handle_clear_callbacks (self);
   g_clear_pointer (&self->channel, gcogen_channel_unref);
   g_mutex_clear (&self->lock);
@@ -95,6 +94,8 @@ gcogen_push_handle_init (GcogenPushHandle *self)
  * and the first pull says why.
  *
  * Returns: (transfer full): the handle
+ *
+ * Since: 1.0
  */
 GcogenPushHandle *
 gcogen_push_handle_new (GType element_type, GcogenBuffer *buffer)
@@ -118,6 +119,8 @@ gcogen_push_handle_new (GType element_type, GcogenBuffer *buffer)
  * Gets the type of the elements.
  *
  * Returns: the type
+ *
+ * Since: 1.0
  */
 GType
 gcogen_push_handle_get_element_type (GcogenPushHandle *self)
@@ -140,6 +143,8 @@ gcogen_push_handle_get_element_type (GcogenPushHandle *self)
  * An asynchronous call that it starts on the thread-default context completes under a blocking pull
  * too. A source on the global default context, such as g_timeout_add() makes, cannot run meanwhile: if
  * no other answer comes within a second, that pull fails with %G_IO_ERROR_WOULD_BLOCK.
+ *
+ * Since: 1.0
  */
 void
 gcogen_push_handle_set_demand_func (GcogenPushHandle *self, GcogenDemandFunc func,
@@ -147,7 +152,7 @@ gcogen_push_handle_set_demand_func (GcogenPushHandle *self, GcogenDemandFunc fun
 {
   g_return_if_fail (gcogen_push_handle_is_valid (self) && !self->has_generator);
 
-  set_callback (&self->demand, (GcogenPushCallback){ (GCallback) func, user_data, destroy });
+  set_callback (&self->demand, (GcogenPushCallback) { (GCallback) func, user_data, destroy });
 }
 
 /**
@@ -160,6 +165,8 @@ gcogen_push_handle_set_demand_func (GcogenPushHandle *self, GcogenDemandFunc fun
  * Sets the function that is called once, on the consumer's thread, when the generator is closed, or
  * before it reports its end or its error. If an unref closes it, the call comes later: from the
  * main loop, or if none runs, from a thread of the library's.
+ *
+ * Since: 1.0
  */
 void
 gcogen_push_handle_set_close_func (GcogenPushHandle *self, GcogenCloseFunc func, gpointer user_data,
@@ -167,7 +174,7 @@ gcogen_push_handle_set_close_func (GcogenPushHandle *self, GcogenCloseFunc func,
 {
   g_return_if_fail (gcogen_push_handle_is_valid (self) && !self->has_generator);
 
-  set_callback (&self->close, (GcogenPushCallback){ (GCallback) func, user_data, destroy });
+  set_callback (&self->close, (GcogenPushCallback) { (GCallback) func, user_data, destroy });
 }
 
 /**
@@ -177,6 +184,8 @@ gcogen_push_handle_set_close_func (GcogenPushHandle *self, GcogenCloseFunc func,
  *
  * Lets an unref that closes the generator call the #GcogenCloseFunc at once, so that a program with no
  * main loop cleans up too. It is off at first, because GJS refuses callbacks while it collects.
+ *
+ * Since: 1.0
  */
 void
 gcogen_push_handle_set_close_in_unref (GcogenPushHandle *self, gboolean close_in_unref)
@@ -230,6 +239,8 @@ convert (gpointer data)
  * Returns: %TRUE if all went in; %FALSE with %G_IO_ERROR_INVALID_ARGUMENT if there is no
  *   conversion, which leaves the handle open; or %FALSE with %G_IO_ERROR_CLOSED if the handle has
  *   ended or failed, or its generator is closed
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_push_handle_push_values (GcogenPushHandle *self, const GValue *values, gsize n_values,
@@ -242,7 +253,7 @@ gcogen_push_handle_push_values (GcogenPushHandle *self, const GValue *values, gs
   g_return_val_if_fail (values != NULL || n_values == 0, FALSE);
 
   elements = g_malloc_n (n_values, self->type->size);
-  conversion = (Conversion){ self->type, values, n_values, elements, 0, error };
+  conversion = (Conversion) { self->type, values, n_values, elements, 0, error };
   gcogen_hop (convert, &conversion);
   if (conversion.n_converted == n_values)
     return put (self, elements, n_values, error);
@@ -275,6 +286,8 @@ push_converted (GcogenPushHandle *self, const GcogenElementType *type, const gui
  * Returns: %TRUE if all went in; %FALSE with %G_IO_ERROR_INVALID_ARGUMENT if there is no
  *   conversion, which leaves the handle open; or %FALSE with %G_IO_ERROR_CLOSED if the handle has
  *   ended or failed, or its generator is closed
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_push_handle_push_packed (GcogenPushHandle *self, GType number_type, const guint8 *bytes,
@@ -299,6 +312,8 @@ gcogen_push_handle_push_packed (GcogenPushHandle *self, GType number_type, const
  * Returns: %TRUE if all went in; %FALSE with %G_IO_ERROR_INVALID_ARGUMENT if there is no
  *   conversion, which leaves the handle open; or %FALSE with %G_IO_ERROR_CLOSED if the handle has
  *   ended or failed, or its generator is closed
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_push_handle_push_strv (GcogenPushHandle *self, const char *const *strings, GError **error)
@@ -321,6 +336,8 @@ gcogen_push_handle_push_strv (GcogenPushHandle *self, const char *const *strings
  * Returns: %TRUE if it went in; %FALSE with %G_IO_ERROR_INVALID_ARGUMENT if there is no conversion,
  *   which leaves the handle open; or %FALSE with %G_IO_ERROR_CLOSED if the handle has ended or
  *   failed, or its generator is closed
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_push_handle_push_value (GcogenPushHandle *self, const GValue *value, GError **error)
@@ -350,6 +367,8 @@ check_type (GcogenPushHandle *self, GType type, GError **error)
  *
  * Returns: %TRUE if all went in; %FALSE with %G_IO_ERROR_INVALID_ARGUMENT for the wrong type; or
  *   %FALSE with %G_IO_ERROR_CLOSED if the handle has ended or failed, or its generator is closed
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_push_handle_push (GcogenPushHandle *self, GType type, gconstpointer elements,
@@ -375,6 +394,8 @@ gcogen_push_handle_push (GcogenPushHandle *self, GType type, gconstpointer eleme
  *
  * Returns: %TRUE if all went in; %FALSE with %G_IO_ERROR_INVALID_ARGUMENT for the wrong type; or
  *   %FALSE with %G_IO_ERROR_CLOSED if the handle has ended or failed, or its generator is closed
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_push_handle_push_take (GcogenPushHandle *self, GType type, gpointer elements,
@@ -399,6 +420,8 @@ gcogen_push_handle_push_take (GcogenPushHandle *self, GType type, gpointer eleme
  * Asks, from any thread, whether the buffer has room. If it has none, pause until the next demand.
  *
  * Returns: %FALSE if the buffer is full, or the handle is not open
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_push_handle_can_push_more (GcogenPushHandle *self)
@@ -415,6 +438,8 @@ gcogen_push_handle_can_push_more (GcogenPushHandle *self)
  * Asks, from any thread, whether the handle still takes elements.
  *
  * Returns: %FALSE once it has ended or failed, or its generator is closed
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_push_handle_is_open (GcogenPushHandle *self)
@@ -430,6 +455,8 @@ gcogen_push_handle_is_open (GcogenPushHandle *self)
  *
  * Ends the generator, after the elements that have been pushed. Any thread may. If the handle is
  * not open, this does nothing.
+ *
+ * Since: 1.0
  */
 void
 gcogen_push_handle_end (GcogenPushHandle *self)
@@ -446,6 +473,8 @@ gcogen_push_handle_end (GcogenPushHandle *self)
  *
  * Fails the generator, after the elements that have been pushed. Any thread may. If the handle is
  * not open, this does nothing.
+ *
+ * Since: 1.0
  */
 void
 gcogen_push_handle_fail (GcogenPushHandle *self, const GError *reason)
@@ -461,6 +490,8 @@ gcogen_push_handle_fail (GcogenPushHandle *self, const GError *reason)
  *
  * From the #GcogenCloseFunc: keeps the close from completing until
  * gcogen_push_handle_release_close() is called.
+ *
+ * Since: 1.0
  */
 void
 gcogen_push_handle_hold_close (GcogenPushHandle *self)
@@ -477,6 +508,8 @@ gcogen_push_handle_hold_close (GcogenPushHandle *self)
  * @self: a handle
  *
  * Says, from any thread, that the cleanup which gcogen_push_handle_hold_close() announced is over.
+ *
+ * Since: 1.0
  */
 void
 gcogen_push_handle_release_close (GcogenPushHandle *self)

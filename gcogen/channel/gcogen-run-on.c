@@ -126,8 +126,8 @@ run_on_start (GcogenPrefetcher *prefetcher, GError **error)
   self->done = gcogen_latch_new (&self->waiter);
   ((GcogenRunOn *) prefetcher)->done = gcogen_latch_ref (self->done);
   if (gcogen_channel_attach (self->channel,
-                             &(GcogenWriter){ &self->cursor, &self->limit, &self->flush_request,
-                                              &self->store, gcogen_waiter_ref (&self->waiter) }))
+                             &(GcogenWriter) { &self->cursor, &self->limit, &self->flush_request,
+                                               &self->store, gcogen_waiter_ref (&self->waiter) }))
     self->text = &self->store;
   gcogen_waiter_wake (&self->waiter);
   return TRUE;
@@ -203,6 +203,8 @@ gcogen_run_on_init (GcogenRunOn *self)
  * It keeps references of its own to its arguments. Any thread may pull the result.
  *
  * Returns: (transfer full): the generator
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_run_on (GcogenGenerator *self, GcogenScheduler *scheduler, GcogenBuffer *buffer)

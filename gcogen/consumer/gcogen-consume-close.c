@@ -16,6 +16,8 @@
  * its own thread an idle producer does all that inside this call. Otherwise the close goes on under
  * the main loop, or if there is none, on a thread of the library's. Elements that have not been
  * pulled are freed, and pulls fail with %G_IO_ERROR_CLOSED, also one that is pending.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_start_close (GcogenGenerator *self)
@@ -46,6 +48,8 @@ gcogen_generator_start_close_in_unref (GcogenGenerator *self)
  * thread, as it does inside the generator's own code. The close then goes on by itself.
  *
  * Returns: %TRUE once the cleanup has run
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_generator_close (GcogenGenerator *self, GCancellable *cancellable, GError **error)
@@ -75,6 +79,8 @@ poll_close (GcogenOperation *operation)
  *
  * @callback runs on the caller's thread-default context, never inside this call, and calls
  * gcogen_generator_close_finish(). The generator is kept alive until then.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_close_async (GcogenGenerator *self, GCancellable *cancellable,
@@ -103,6 +109,8 @@ gcogen_generator_close_async (GcogenGenerator *self, GCancellable *cancellable,
  * wait was cancelled; the close then goes on by itself.
  *
  * Returns: %TRUE if the cleanup has run
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_generator_close_finish (GcogenGenerator *self, GAsyncResult *result, GError **error)

@@ -44,7 +44,7 @@ visit_run (gpointer data)
   const GcogenElementType *type = gcogen_iter_get_element_type (&((Foreach *) data)->iter);
 
   if (((Foreach *) data)->raw_func != NULL)
-    visit_elements (data, &(const GcogenElementType){ .size = type->size }, TRUE);
+    visit_elements (data, &(const GcogenElementType) { .size = type->size }, TRUE);
   else
     GCOGEN_WITH_LAYOUT (type, layout, visit_elements (data, layout, FALSE));
 }
@@ -67,6 +67,8 @@ visit_run (gpointer data)
  * blocking pull has started the generator's fiber.
  *
  * Returns: %TRUE at the end, or once @func has stopped it
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_generator_foreach (GcogenGenerator *self, GcogenForeachFunc func, gpointer func_data,
@@ -150,6 +152,8 @@ foreach_new (GcogenGenerator *generator, gpointer func_data, GDestroyNotify func
  *
  * @callback runs on the caller's thread-default context, never inside this call, and calls
  * gcogen_generator_foreach_finish(). The generator is kept alive until then.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_foreach_async (GcogenGenerator *self, GcogenForeachFunc func, gpointer func_data,
@@ -182,6 +186,8 @@ gcogen_generator_foreach_async (GcogenGenerator *self, GcogenForeachFunc func, g
  *
  * @callback runs on the caller's thread-default context, never inside this call, and calls
  * gcogen_generator_foreach_finish(). The generator is kept alive until then.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_foreach_raw_async (GcogenGenerator *self, GType element_type,
@@ -217,6 +223,8 @@ gcogen_generator_foreach_raw_async (GcogenGenerator *self, GType element_type,
  * with %G_IO_ERROR_WOULD_BLOCK if another thread's blocking pull has started the generator's fiber.
  *
  * Returns: %TRUE at the end, or once the function has stopped it
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_generator_foreach_finish (GcogenGenerator *self, GAsyncResult *result, GError **error)

@@ -124,6 +124,8 @@ start_batch (GcogenGenerator *self, guint max_values, gpointer tag, GCancellable
  * blocking pull has started the generator's fiber.
  *
  * Returns: %GCOGEN_STATUS_READY, %GCOGEN_STATUS_END or %GCOGEN_STATUS_ERROR
+ *
+ * Since: 1.0
  */
 GcogenStatus
 gcogen_generator_next (GcogenGenerator *self, const GValue **value, GCancellable *cancellable,
@@ -147,6 +149,8 @@ gcogen_generator_next (GcogenGenerator *self, const GValue **value, GCancellable
  *
  * @callback runs on the caller's thread-default context, never inside this call, and calls
  * gcogen_generator_next_finish(). The generator is kept alive until then.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_next_async (GcogenGenerator *self, GCancellable *cancellable,
@@ -169,6 +173,8 @@ gcogen_generator_next_async (GcogenGenerator *self, GCancellable *cancellable,
  * with %G_IO_ERROR_WOULD_BLOCK if another thread's blocking pull has started the generator's fiber.
  *
  * Returns: %GCOGEN_STATUS_READY, %GCOGEN_STATUS_END or %GCOGEN_STATUS_ERROR
+ *
+ * Since: 1.0
  */
 GcogenStatus
 gcogen_generator_next_finish (GcogenGenerator *self, GAsyncResult *result, const GValue **value,
@@ -207,6 +213,8 @@ gcogen_generator_next_finish (GcogenGenerator *self, GAsyncResult *result, const
  *
  * Returns: (array length=n_values) (transfer none): the elements, which the generator keeps until its
  *   next blocking pull; none at the end, or with an error
+ *
+ * Since: 1.0
  */
 const GValue *
 gcogen_generator_next_batch (GcogenGenerator *self, guint max_values, gsize *n_values,
@@ -233,6 +241,8 @@ gcogen_generator_next_batch (GcogenGenerator *self, guint max_values, gsize *n_v
  *
  * @callback runs on the caller's thread-default context, never inside this call, and calls
  * gcogen_generator_next_batch_finish(). The generator is kept alive until then.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_next_batch_async (GcogenGenerator *self, guint max_values,
@@ -258,6 +268,8 @@ gcogen_generator_next_batch_async (GcogenGenerator *self, guint max_values,
  *
  * Returns: (array length=n_values) (transfer none): the elements, which @result owns; none at the end,
  *   or with an error
+ *
+ * Since: 1.0
  */
 const GValue *
 gcogen_generator_next_batch_finish (GcogenGenerator *self, GAsyncResult *result, gsize *n_values,
@@ -286,6 +298,8 @@ gcogen_generator_next_batch_finish (GcogenGenerator *self, GAsyncResult *result,
  * from a reader.
  *
  * Returns: (transfer full): a reader whose batch is a copy of them, or %NULL with an error
+ *
+ * Since: 1.0
  */
 GcogenReader *
 gcogen_generator_next_batch_finish_reader (GcogenGenerator *self, GAsyncResult *result,

@@ -88,6 +88,8 @@ gcogen_iter_init_for_call (GcogenIter *iter, GcogenGenerator *generator, GCancel
  *
  * Has the generator's code, and so its callbacks and its cleanup, run only on the calling thread. A
  * pull or a close from another thread is carried out from @context.
+ *
+ * Since: 1.0
  */
 void
 gcogen_generator_keep_on_thread (GcogenGenerator *self, GMainContext *context)

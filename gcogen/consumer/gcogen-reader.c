@@ -103,6 +103,8 @@ is_reader (GcogenReader *self)
  * Makes a reader, which keeps a reference to @generator.
  *
  * Returns: (transfer full): the reader
+ *
+ * Since: 1.0
  */
 GcogenReader *
 gcogen_reader_new (GcogenGenerator *generator, guint max_elements)
@@ -172,7 +174,7 @@ begin (GcogenReader *self, GError **error)
 {
   if (self->operation != NULL || self->is_busy)
     {
-      gcogen_consumer_take_error (&(GcogenConsumer){ .problem = GCOGEN_PROBLEM_PENDING }, error);
+      gcogen_consumer_take_error (&(GcogenConsumer) { .problem = GCOGEN_PROBLEM_PENDING }, error);
       return FALSE;
     }
   if (gcogen_iter_get_element_type (&self->iter) == NULL)
@@ -227,6 +229,8 @@ run_wait (gpointer data)
  *
  * Returns: %GCOGEN_STATUS_READY if there are elements, %GCOGEN_STATUS_PENDING if the time is up,
  *   %GCOGEN_STATUS_END or %GCOGEN_STATUS_ERROR
+ *
+ * Since: 1.0
  */
 GcogenStatus
 gcogen_reader_fill (GcogenReader *self, GTimeSpan timeout, GError **error)
@@ -283,6 +287,8 @@ stop_operation (GcogenOperation *operation)
  * @user_data: its data
  *
  * Takes the next batch, unless some of the last is unused, on the thread-default context.
+ *
+ * Since: 1.0
  */
 void
 gcogen_reader_fill_async (GcogenReader *self, GCancellable *cancellable,
@@ -314,6 +320,8 @@ gcogen_reader_fill_async (GcogenReader *self, GCancellable *cancellable,
  * Completes gcogen_reader_fill_async().
  *
  * Returns: %GCOGEN_STATUS_READY, %GCOGEN_STATUS_END or %GCOGEN_STATUS_ERROR
+ *
+ * Since: 1.0
  */
 GcogenStatus
 gcogen_reader_fill_finish (GcogenReader *self, GAsyncResult *result, GError **error)
@@ -336,6 +344,8 @@ gcogen_reader_fill_finish (GcogenReader *self, GAsyncResult *result, GError **er
  * because it would make a binding lose the whole array, or crash.
  *
  * Returns: (array length=n_values) (transfer none): the elements, until the next fill or the release
+ *
+ * Since: 1.0
  */
 const GValue *
 gcogen_reader_get_values (GcogenReader *self, gsize *n_values)
@@ -354,6 +364,8 @@ gcogen_reader_get_values (GcogenReader *self, gsize *n_values)
  * Shows the unused elements of the batch as they lie in a C array, for a typed array to be made of.
  *
  * Returns: (array length=length) (transfer none): the bytes, until the next fill or the release
+ *
+ * Since: 1.0
  */
 const guint8 *
 gcogen_reader_get_packed (GcogenReader *self, gsize *length)
@@ -375,6 +387,8 @@ gcogen_reader_get_packed (GcogenReader *self, gsize *length)
  *
  * Returns: (array length=length) (transfer none): the bytes, until the next call; none if an element
  *   is a null pointer or holds @terminator
+ *
+ * Since: 1.0
  */
 const guint8 *
 gcogen_reader_get_joined (GcogenReader *self, guint8 terminator, gsize *length)
@@ -394,6 +408,8 @@ gcogen_reader_get_joined (GcogenReader *self, guint8 terminator, gsize *length)
  * Marks elements as used, so that they do not come again.
  *
  * Returns: how many it has marked
+ *
+ * Since: 1.0
  */
 gsize
 gcogen_reader_advance (GcogenReader *self, gsize n_used)
@@ -411,6 +427,8 @@ gcogen_reader_advance (GcogenReader *self, gsize n_used)
  *
  * Gives the unused elements back, for the generator's next consumer. A pending fill fails with
  * %G_IO_ERROR_CANCELLED. The reader may be filled again. Dropping the last reference releases it too.
+ *
+ * Since: 1.0
  */
 void
 gcogen_reader_release (GcogenReader *self)

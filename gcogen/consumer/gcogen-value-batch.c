@@ -14,7 +14,7 @@
 void
 gcogen_value_batch_init (GcogenValueBatch *self, const GcogenElementType *type)
 {
-  *self = (GcogenValueBatch){ GCOGEN_ELEMENT_ARRAY_INIT (type) };
+  *self = (GcogenValueBatch) { GCOGEN_ELEMENT_ARRAY_INIT (type) };
 }
 
 void
@@ -89,9 +89,9 @@ gcogen_value_batch_get_unused (GcogenValueBatch *self)
 {
   GcogenElementArray *array = &self->array;
 
-  return (GcogenRun){ array->length > 0 ? gcogen_element_array_index (array, self->n_used) : NULL,
-                      array->length - self->n_used,
-                      gcogen_element_array_is_movable (array) ? GCOGEN_RUN_OWNED : 0 };
+  return (GcogenRun) { array->length > 0 ? gcogen_element_array_index (array, self->n_used) : NULL,
+                       array->length - self->n_used,
+                       gcogen_element_array_is_movable (array) ? GCOGEN_RUN_OWNED : 0 };
 }
 
 const GValue *
@@ -120,8 +120,8 @@ gcogen_value_batch_get_script_values (GcogenValueBatch *self, gsize *n_values)
         continue;
       if (self->views == NULL)
         self->views = g_new (GcogenView, *n_values);
-      self->views[i] = (GcogenView){ string, strlen (string) };
-      values[i] = (GValue){ GCOGEN_TYPE_VIEW, { { .v_pointer = &self->views[i] } } };
+      self->views[i] = (GcogenView) { string, strlen (string) };
+      values[i] = (GValue) { GCOGEN_TYPE_VIEW, { { .v_pointer = &self->views[i] } } };
     }
   return values;
 }

@@ -28,9 +28,9 @@ find_dex (GAsyncResult *result)
       if (dladdr (G_OBJECT_GET_CLASS (result)->finalize, &info) != 0)
         library = dlopen (info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
       if (library != NULL)
-        funcs = (DexFuncs){ dlsym (library, "dex_async_result_new"),
-                            dlsym (library, "dex_async_result_dup_future"),
-                            dlsym (library, "dex_async_result_await") };
+        funcs = (DexFuncs) { dlsym (library, "dex_async_result_new"),
+                             dlsym (library, "dex_async_result_dup_future"),
+                             dlsym (library, "dex_async_result_await") };
       g_once_init_leave (&has_looked, TRUE);
     }
   return funcs.new_result != NULL && funcs.dup_future != NULL && funcs.await != NULL ? &funcs

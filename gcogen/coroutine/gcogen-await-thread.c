@@ -55,7 +55,7 @@ start_job (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user_data)
   static GcogenJobPool pool = GCOGEN_JOB_POOL_INIT (run_job, NULL, MAX_THREADS);
   Job *job = gcogen_pool_alloc (sizeof *job);
 
-  *job = (Job){
+  *job = (Job) {
     .func = func,
     .user_data = user_data,
     .cancellable = GCOGEN_CANCELLABLE (co),

@@ -231,7 +231,7 @@ gcogen_coro_new (gsize size, const GcogenBody *body, GcogenWaiterFunc on_wake)
     }
   else
     *(GcogenFiberRoot *) root =
-      (GcogenFiberRoot){ (GcogenFiberFunc) body->func, body->data, body->size, NULL };
+      (GcogenFiberRoot) { (GcogenFiberFunc) body->func, body->data, body->size, NULL };
   return self;
 }
 

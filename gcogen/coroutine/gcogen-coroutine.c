@@ -27,7 +27,7 @@ gcogen_coro_get_extra (GcogenCoro *self)
   if (G_UNLIKELY (self->extra == NULL))
     {
       self->extra = gcogen_pool_alloc (sizeof *self->extra);
-      *self->extra = (GcogenCoroExtra){ .deadline_time = G_MAXINT64 };
+      *self->extra = (GcogenCoroExtra) { .deadline_time = G_MAXINT64 };
       g_mutex_init (&self->extra->children_lock);
     }
   return self->extra;
@@ -365,7 +365,7 @@ gcogen_child_attach (GcogenChild *child, GcogenCoro *coro, GcogenCoro *parent)
   /* The child may wake its parent from another thread, and the parent outlives it. */
   gcogen_waiter_get_scheduler (&parent->waiter);
   g_mutex_lock (&extra->children_lock);
-  *child = (GcogenChild){ NULL, extra->children, coro, parent };
+  *child = (GcogenChild) { NULL, extra->children, coro, parent };
   if (child->next != NULL)
     child->next->previous = child;
   extra->children = child;
@@ -451,6 +451,8 @@ gcogen_coro_clean_up (GcogenCoro *self)
  * Gets the serial scheduler on which @co runs.
  *
  * Returns: (transfer none): the scheduler
+ *
+ * Since: 1.0
  */
 GcogenScheduler *
 gcogen_coroutine_get_scheduler (GcogenCoroutine *co)
@@ -465,6 +467,8 @@ gcogen_coroutine_get_scheduler (GcogenCoroutine *co)
  * Gets the waiter that ends gcogen_coroutine_park(). Keep a reference for as long as you may wake it.
  *
  * Returns: (transfer none): the waiter
+ *
+ * Since: 1.0
  */
 GcogenWaiter *
 gcogen_coroutine_get_waiter (GcogenCoroutine *co)
@@ -480,6 +484,8 @@ gcogen_coroutine_get_waiter (GcogenCoroutine *co)
  * fail. For a call that you await, use GCOGEN_ASYNC() or GCOGEN_CANCELLABLE().
  *
  * Returns: (transfer none): the cancellable
+ *
+ * Since: 1.0
  */
 GCancellable *
 gcogen_coroutine_get_cancellable (GcogenCoroutine *co)
@@ -514,6 +520,8 @@ gcogen_coroutine_get_cancellable (GcogenCoroutine *co)
  * Returns: %FALSE with %G_IO_ERROR_CANCELLED if it has been closed or cancelled and is not shielded,
  *   with %G_IO_ERROR_TIMED_OUT if a timeout has passed, or with %G_IO_ERROR_CLOSED if its scheduler
  *   has shut down
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_coroutine_check (GcogenCoroutine *co, GError **error)
@@ -545,6 +553,8 @@ gcogen_coroutine_check (GcogenCoroutine *co, GError **error)
  *
  * Returns: %TRUE after the wake. In a frame it returns %FALSE at once: return from your await, with
  *   no error, and GCOGEN_AWAIT() will call it again after the wake.
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_coroutine_park (GcogenCoroutine *co)
@@ -559,6 +569,8 @@ gcogen_coroutine_park (GcogenCoroutine *co)
  * Tells an await whether it is being called again, after parking a frame. Ask once, at its start.
  *
  * Returns: %TRUE if the operation is under way already
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_coroutine_is_resuming (GcogenCoroutine *co)

@@ -35,7 +35,7 @@ static inline gpointer
 enter (GcogenCoroutine *co, gint32 point, GCallback func, gsize size, GDestroyNotify clear,
        GcogenCaller *caller)
 {
-  *caller = (GcogenCaller){ co->step, co->state, clear, point, sizeof *caller + size };
+  *caller = (GcogenCaller) { co->step, co->state, clear, point, sizeof *caller + size };
   co->step = (GcogenFrameFunc) func;
   co->state = caller + 1;
   co->point = 0;

@@ -15,7 +15,7 @@ G_BEGIN_DECLS
  *
  * Since: 1.1
  */
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 G_DECLARE_DERIVABLE_TYPE (GcogenBaseGenerator, gcogen_base_generator, GCOGEN, BASE_GENERATOR,
                           GObject)
 
@@ -47,10 +47,10 @@ struct _GcogenBaseGeneratorClass
   gpointer padding[8];
 };
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 gpointer gcogen_base_generator_new (GType subclass, GType element_type);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_base_generator_set_element_type (GcogenBaseGenerator *self, GType element_type);
 
 /**

@@ -140,6 +140,8 @@ print_all (gboolean even_if_none)
  * It needs `GCOGEN_DEBUG=generators`, and is meant to be called from a debugger.
  *
  * It does not stop other threads, so what it says of their generators may be out of date.
+ *
+ * Since: 1.0
  */
 void
 gcogen_debug_print_generators (void)

@@ -34,6 +34,8 @@ gcogen_generator_default_init (GcogenGeneratorInterface *iface)
  * Gets the type of the elements, which never changes. Any thread may.
  *
  * Returns: the type
+ *
+ * Since: 1.0
  */
 GType
 gcogen_generator_get_element_type (GcogenGenerator *self)

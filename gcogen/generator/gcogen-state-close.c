@@ -118,7 +118,7 @@ finish_and_unlock (GcogenState *self)
     }
 
   waiters = extra->close_waiters;
-  extra->close_waiters = (GcogenWaiters){ NULL };
+  extra->close_waiters = (GcogenWaiters) { NULL };
   extra->close_driver = NULL;
   closer = g_steal_pointer (&extra->closer);
   g_mutex_unlock (&self->lock);
@@ -274,7 +274,7 @@ stop_waiting (GcogenState *self, GcogenWaiter *waiter)
     {
       extra->close_driver = NULL;
       others = extra->close_waiters;
-      extra->close_waiters = (GcogenWaiters){ NULL };
+      extra->close_waiters = (GcogenWaiters) { NULL };
     }
   g_mutex_unlock (&self->lock);
 
@@ -338,7 +338,7 @@ gcogen_state_start_close (GcogenState *self, GcogenCloseFlags flags)
   waiter->passage.is_in_unref = (flags & GCOGEN_CLOSE_IN_UNREF) != 0;
   if (poll_close (self, NULL, waiter, flags) == GCOGEN_CLOSE_PENDING && waiter->is_blocking
       && gcogen_state_get_phase (self) == GCOGEN_PHASE_CLOSING)
-    gcogen_hop (flush, &(Flush){ self, waiter });
+    gcogen_hop (flush, &(Flush) { self, waiter });
 
   if (gcogen_state_get_phase (self) != GCOGEN_PHASE_CLOSED)
     stop_waiting (self, waiter);

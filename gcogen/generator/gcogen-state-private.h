@@ -252,7 +252,7 @@ gcogen_consumer_count (const GcogenConsumer *consumer)
 static inline GcogenRun
 gcogen_consumer_get_run (const GcogenConsumer *consumer)
 {
-  return (GcogenRun){ consumer->cursor, gcogen_consumer_count (consumer), consumer->run_flags };
+  return (GcogenRun) { consumer->cursor, gcogen_consumer_count (consumer), consumer->run_flags };
 }
 
 /* For the one consumer of a generator that is no object: its `step`, and whether it can be freed. */

@@ -253,7 +253,7 @@ fail (GcogenState *self, GError *error)
   if (error == NULL)
     g_set_error (&error, G_IO_ERROR, G_IO_ERROR_FAILED,
                  _("A generator of type %s failed, and gave no reason"),
-                    G_OBJECT_TYPE_NAME (self->generator));
+                   G_OBJECT_TYPE_NAME (self->generator));
 
   __atomic_store_n (&self->error, error, __ATOMIC_RELEASE);
   return GCOGEN_STATUS_ERROR;
@@ -379,8 +379,8 @@ lend_returned (GcogenState *self, GcogenRun *run)
   GcogenElementArray used = GCOGEN_ELEMENT_ARRAY_INIT (self->type);
 
   g_mutex_lock (&self->lock);
-  *run = (GcogenRun){ NULL, extra->n_unlent,
-                      gcogen_element_array_is_movable (&extra->returned) ? GCOGEN_RUN_OWNED : 0 };
+  *run = (GcogenRun) { NULL, extra->n_unlent,
+                       gcogen_element_array_is_movable (&extra->returned) ? GCOGEN_RUN_OWNED : 0 };
   if (extra->n_unlent > 0)
     run->elements =
       gcogen_element_array_index (&extra->returned, extra->returned.length - extra->n_unlent);

@@ -64,7 +64,7 @@ gcogen_state_get_extra (GcogenState *self)
     return extra;
 
   extra = gcogen_pool_alloc (sizeof *extra);
-  *extra = (GcogenStateExtra){ GCOGEN_ELEMENT_ARRAY_INIT (self->type) };
+  *extra = (GcogenStateExtra) { GCOGEN_ELEMENT_ARRAY_INIT (self->type) };
   if (!g_atomic_pointer_compare_and_exchange (&self->extra, NULL, extra))
     gcogen_pool_free (extra, sizeof *extra);
   return gcogen_state_peek_extra (self);
@@ -254,13 +254,13 @@ call_in_passage (Call *call)
 GcogenStatus
 gcogen_state_call_pull (GcogenState *self, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  return call_in_passage (&(Call){ self, waiter, run, error });
+  return call_in_passage (&(Call) { self, waiter, run, error });
 }
 
 gboolean
 gcogen_state_call_close (GcogenState *self, GcogenWaiter *waiter)
 {
-  return call_in_passage (&(Call){ self, waiter });
+  return call_in_passage (&(Call) { self, waiter });
 }
 
 void

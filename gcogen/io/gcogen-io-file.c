@@ -105,7 +105,8 @@ gcogen_io_open (GcogenCoroutine *co, const char *path, GcogenIoMode mode, GError
   g_return_val_if_fail ((gsize) mode < G_N_ELEMENTS (mode_flags), NULL);
 
   if (extra->outer_operation == NULL)
-    extra->outer_operation = g_memdup2 (&(Opening){ g_strdup (path), mode, NULL }, sizeof *opening);
+    extra->outer_operation =
+      g_memdup2 (&(Opening) { g_strdup (path), mode, NULL }, sizeof *opening);
   ok = gcogen_await_thread (co, open_blocking, extra->outer_operation, error);
   if (co->awaiting == GCOGEN_AWAITING_SUSPENDED_)
     return NULL;
@@ -148,7 +149,7 @@ gboolean
 gcogen_io_sync (GcogenCoroutine *co, GcogenIo *io, GError **error)
 {
   GcogenIoCall call = { G_IO_OUT, N_("Could not write"), .attempt = attempt_sync,
-                                      .block = sync_blocking };
+                                     .block = sync_blocking };
 
   g_return_val_if_fail (GCOGEN_IS_IO (io), FALSE);
 
@@ -194,7 +195,7 @@ gboolean
 gcogen_io_await_close (GcogenCoroutine *co, GcogenIo *io, GError **error)
 {
   GcogenIoCall call = { G_IO_OUT, N_("Could not close"), .attempt = attempt_sync,
-                                      .block = close_blocking };
+                                     .block = close_blocking };
   g_autoptr (GcogenIo) kept = NULL;
   gssize result;
 

@@ -155,7 +155,7 @@ attempt_connect (GcogenIoOperation *operation, GcogenIoCall *call)
   int failure = 0;
 
   if (operation->total > 0)
-    getsockopt (operation->io->fd, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){ sizeof failure });
+    getsockopt (operation->io->fd, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t) { sizeof failure });
   if (failure == 0
       && connect (operation->io->fd, (gpointer) &self->address, self->address_size) != 0)
     failure = errno;

@@ -46,8 +46,8 @@ skip_spent_vectors (GcogenIoOperation *operation, gsize count)
       operation->first = *++operation->vectors;
     }
   if (count > 0)
-    operation->first = (struct iovec){ (char *) operation->first.iov_base + count,
-                                       operation->first.iov_len - count };
+    operation->first = (struct iovec) { (char *) operation->first.iov_base + count,
+                                        operation->first.iov_len - count };
 }
 
 static void
@@ -83,9 +83,9 @@ get_message (GcogenIoOperation *operation)
   gsize limit = IOV_MAX + (operation->io->kind == GCOGEN_IO_KIND_DATAGRAM);
 
   if (operation->n_vectors <= 1 || operation->first.iov_len != operation->vectors[0].iov_len)
-    return (struct msghdr){ .msg_iov = &operation->first, .msg_iovlen = 1 };
-  return (struct msghdr){ .msg_iov = (struct iovec *) operation->vectors,
-                          .msg_iovlen = MIN (operation->n_vectors, limit) };
+    return (struct msghdr) { .msg_iov = &operation->first, .msg_iovlen = 1 };
+  return (struct msghdr) { .msg_iov = (struct iovec *) operation->vectors,
+                           .msg_iovlen = MIN (operation->n_vectors, limit) };
 }
 
 static gssize
@@ -173,7 +173,7 @@ write_to_pipe (GcogenIoOperation *operation)
   result = write_plainly (operation);
 
   if (result == -EPIPE && !was_pending)
-    while (sigtimedwait (&signals, NULL, &(struct timespec){ 0, 0 }) < 0 && errno == EINTR)
+    while (sigtimedwait (&signals, NULL, &(struct timespec) { 0, 0 }) < 0 && errno == EINTR)
       ;
   pthread_sigmask (SIG_SETMASK, &before, NULL);
   return result;
@@ -200,13 +200,13 @@ attempt_write (GcogenIoOperation *operation, GcogenIoCall *call)
 static Transfer
 for_buffer (gconstpointer buffer, gsize size, goffset offset)
 {
-  return (Transfer){ .buffer = { (gpointer) buffer, size }, .offset = offset };
+  return (Transfer) { .buffer = { (gpointer) buffer, size }, .offset = offset };
 }
 
 static Transfer
 for_vectors (gconstpointer vectors, gsize n_vectors)
 {
-  return (Transfer){ .vectors = vectors, .n_vectors = n_vectors, .offset = -1 };
+  return (Transfer) { .vectors = vectors, .n_vectors = n_vectors, .offset = -1 };
 }
 
 static inline gssize
@@ -217,16 +217,16 @@ move_some (GcogenCoroutine *co, GcogenIo *io, GIOCondition direction, Transfer *
 
   g_return_val_if_fail (GCOGEN_IS_IO (io), -1);
 
-  transfer->call = (GcogenIoCall){
+  transfer->call = (GcogenIoCall) {
     .direction = direction,
     .failure = is_read
     ? N_("Could not read")
     : N_("Could not write"), .begin = begin, .attempt = is_read ? attempt_read : attempt_write,
-          .block = is_read ? read_plainly : write_plainly, .advance = advance,
-          .lends_buffer = io->kind == GCOGEN_IO_KIND_STREAM && transfer->buffer.iov_len > 0
-                          && transfer->offset < 0,
-          .is_immediate =
-            transfer->offset >= 0 || (transfer->n_vectors == 0 && transfer->buffer.iov_len == 0),
+         .block = is_read ? read_plainly : write_plainly, .advance = advance,
+         .lends_buffer = io->kind == GCOGEN_IO_KIND_STREAM && transfer->buffer.iov_len > 0
+                         && transfer->offset < 0,
+         .is_immediate =
+           transfer->offset >= 0 || (transfer->n_vectors == 0 && transfer->buffer.iov_len == 0),
     };
   return gcogen_io_run (co, io, &transfer->call, error);
 }

@@ -54,7 +54,7 @@ GSocket *gcogen_io_get_socket (GcogenIo *self);
 GCOGEN_API
 void gcogen_io_close (GcogenIo *self);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 gboolean gcogen_io_await_close (GcogenCoroutine *co, GcogenIo *io, GError **error);
 
 GCOGEN_API

@@ -117,7 +117,7 @@ gcogen_stream_read (GcogenCoroutine *co, GInputStream *stream, gpointer buffer, 
 {
   g_return_val_if_fail (G_IS_INPUT_STREAM (stream) && buffer != NULL, -1);
 
-  return await_call (&(Call){ co, READ, stream, buffer, size }, error);
+  return await_call (&(Call) { co, READ, stream, buffer, size }, error);
 }
 
 /**
@@ -142,7 +142,7 @@ gcogen_stream_write (GcogenCoroutine *co, GOutputStream *stream, gconstpointer b
 {
   g_return_val_if_fail (G_IS_OUTPUT_STREAM (stream) && buffer != NULL, -1);
 
-  return await_call (&(Call){ co, WRITE, stream, (gpointer) buffer, size }, error);
+  return await_call (&(Call) { co, WRITE, stream, (gpointer) buffer, size }, error);
 }
 
 /**

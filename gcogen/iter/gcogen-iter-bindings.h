@@ -21,23 +21,23 @@ G_BEGIN_DECLS
  */
 typedef gboolean (*GcogenBlockFunc) (GcogenWaiter *waiter, gpointer user_data);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenWaiter *gcogen_waiter_new_blocking (GcogenSchedulerFunc on_wake);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 gboolean gcogen_waiter_block (GcogenWaiter *self, GcogenBlockFunc func, gpointer user_data,
                               gint64 deadline, GCancellable *cancellable, GError **error);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 int gcogen_waiter_query (GcogenWaiter *self, GArray *fds);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_waiter_inherit_threads (GcogenWaiter *self, GcogenGenerator *source);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_iter_rest (GcogenIter *iter);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 gboolean gcogen_iter_poll_cleanup (GcogenIter *iter, GcogenWaiter *waiter, gboolean with_threads);
 
 G_END_DECLS

@@ -44,6 +44,8 @@ gcogen_iter_poll_close (GcogenIter *iter, GcogenWaiter *waiter, GcogenCloseFlags
  * if there is another consumer. Mark what you use with gcogen_iter_advance().
  *
  * Returns: how the pull has turned out
+ *
+ * Since: 1.0
  */
 GcogenStatus
 gcogen_iter_pull (GcogenIter *iter, GcogenWaiter *waiter, GcogenRun *run, GError **error)
@@ -67,6 +69,8 @@ gcogen_iter_pull (GcogenIter *iter, GcogenWaiter *waiter, GcogenRun *run, GError
  * @n_used: how many elements, from the start of the run that gcogen_iter_pull() gave
  *
  * Marks elements as used. They stay valid until the next pull, which lends the rest again.
+ *
+ * Since: 1.0
  */
 void
 gcogen_iter_advance (GcogenIter *iter, gsize n_used)
@@ -86,6 +90,8 @@ gcogen_iter_advance (GcogenIter *iter, gsize n_used)
  *
  * Keeps the last element past the next pull. It is moved out if the generator owns it, so that what
  * the pull gave may be zeroed; otherwise it is copied. Steal an element at most once.
+ *
+ * Since: 1.0
  */
 void
 gcogen_iter_steal (GcogenIter *iter, gpointer element)

@@ -34,6 +34,8 @@ typedef struct
  *
  * Starts @iter on @generator, and takes a reference. From its first pull until it is cleared, @iter
  * is the generator's one consumer, and other pulls fail with %G_IO_ERROR_PENDING.
+ *
+ * Since: 1.0
  */
 void
 gcogen_iter_init (GcogenIter *iter, GcogenGenerator *generator)
@@ -72,6 +74,8 @@ free_watch (gpointer data, GClosure *closure)
  *
  * Makes pulls fail with %G_IO_ERROR_CANCELLED while @cancellable is cancelled. The generator is not
  * affected: after a reset, or with another cancellable, the next pull goes on where it was.
+ *
+ * Since: 1.0
  */
 void
 gcogen_iter_set_cancellable (GcogenIter *iter, GCancellable *cancellable)
@@ -120,6 +124,8 @@ gcogen_iter_set_cancellable (GcogenIter *iter, GCancellable *cancellable)
  * After gcogen_iter_start(), the producer is closed. If that has to wait, so does this call, as a pull
  * would: the producer's data may lie on the caller's stack. Only a frame cannot wait, and leaves the
  * close to go on by itself.
+ *
+ * Since: 1.0
  */
 void
 gcogen_iter_clear (GcogenIter *iter)
@@ -153,6 +159,8 @@ gcogen_iter_clear (GcogenIter *iter)
  * has found another consumer, the generator is left to that one.
  *
  * Returns: %TRUE once the cleanup is over, and @iter is cleared; otherwise call it again after the wake
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_iter_close (GcogenIter *iter, GcogenWaiter *waiter)

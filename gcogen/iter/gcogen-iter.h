@@ -40,10 +40,7 @@ struct _GcogenIter
   {                                                                                                \
   }
 #else
-#define GCOGEN_ITER_INIT                                                                           \
-  {                                                                                                \
-    0                                                                                              \
-  }
+#define GCOGEN_ITER_INIT { 0 }
 #endif
 
 /**
@@ -65,6 +62,8 @@ struct _GcogenIter
  *
  * Pulls the next element of any type. The result is its address, a `CType const *`; or %NULL at the
  * end, or with an error.
+ *
+ * Since: 1.0
  */
 #define gcogen_iter_next(iter, CType, type, error)                                                 \
   ((CType const *) gcogen_iter_next_ ((iter), (type), sizeof (CType), (error)))
@@ -79,6 +78,8 @@ struct _GcogenIter
  *
  * Pulls all the elements that lie side by side now, at least one. The result is a `CType const *`; or
  * %NULL at the end, or with an error. Your loop over them is not preempted.
+ *
+ * Since: 1.0
  */
 #define gcogen_iter_next_batch(iter, CType, type, n_elements, error)                               \
   ((CType const *) gcogen_iter_next_batch_ ((iter), (type), sizeof (CType), (n_elements), (error)))
@@ -215,6 +216,8 @@ gcogen_iter_next_batch_ (GcogenIter *iter, GType type, gsize size, gsize *n_elem
  * Pulls the next element.
  *
  * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.0
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_int (GcogenIter *iter, int *value, GError **error)
@@ -231,6 +234,8 @@ gcogen_iter_next_int (GcogenIter *iter, int *value, GError **error)
  * Pulls the next element.
  *
  * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.0
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_int64 (GcogenIter *iter, gint64 *value, GError **error)
@@ -247,6 +252,8 @@ gcogen_iter_next_int64 (GcogenIter *iter, gint64 *value, GError **error)
  * Pulls the next element.
  *
  * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.0
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_double (GcogenIter *iter, double *value, GError **error)
@@ -263,6 +270,8 @@ gcogen_iter_next_double (GcogenIter *iter, double *value, GError **error)
  * Pulls the next element.
  *
  * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.0
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_string (GcogenIter *iter, const char **value, GError **error)
@@ -279,6 +288,8 @@ gcogen_iter_next_string (GcogenIter *iter, const char **value, GError **error)
  * Pulls the next element.
  *
  * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.0
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_object (GcogenIter *iter, gpointer *value, GError **error)
@@ -295,6 +306,8 @@ gcogen_iter_next_object (GcogenIter *iter, gpointer *value, GError **error)
  * Pulls the next element.
  *
  * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.0
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_view (GcogenIter *iter, GcogenView *value, GError **error)
@@ -311,6 +324,8 @@ gcogen_iter_next_view (GcogenIter *iter, GcogenView *value, GError **error)
  * Pulls the next element.
  *
  * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.0
  */
 GCOGEN_INLINE_ gboolean
 gcogen_iter_next_bytes (GcogenIter *iter, GBytes **value, GError **error)

@@ -372,7 +372,7 @@ gcogen_list_model_set_generator (GcogenListModel *self, GcogenGenerator *generat
   g_return_if_fail (generator == NULL || GCOGEN_IS_GENERATOR (generator));
 
   if (generator == NULL || generator != self->generator)
-    gcogen_hop (restart, &(Call){ self, 0, generator });
+    gcogen_hop (restart, &(Call) { self, 0, generator });
 }
 
 /**
@@ -474,7 +474,7 @@ gcogen_list_model_set_page_size (GcogenListModel *self, guint page_size)
   g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
 
   if (page_size != self->page_size)
-    gcogen_hop (change_page_size, &(Call){ self, page_size, NULL });
+    gcogen_hop (change_page_size, &(Call) { self, page_size, NULL });
 }
 
 static void
@@ -594,7 +594,7 @@ gcogen_list_model_set_max_items (GcogenListModel *self, guint max_items)
   g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
 
   if (max_items != self->max_items)
-    gcogen_hop (change_max_items, &(Call){ self, max_items, NULL });
+    gcogen_hop (change_max_items, &(Call) { self, max_items, NULL });
 }
 
 /**

@@ -43,14 +43,14 @@ GcogenGenerator *gcogen_list_model_get_generator (GcogenListModel *self);
 GCOGEN_API
 void gcogen_list_model_set_generator (GcogenListModel *self, GcogenGenerator *generator);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_list_model_replace (GcogenListModel *self, GcogenGenerator *generator);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_list_model_search (GcogenListModel *self, GcogenGenerator *queries,
                                GcogenElementFunc func, gpointer user_data, GDestroyNotify destroy);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_list_model_stop (GcogenListModel *self);
 
 GCOGEN_API
@@ -77,35 +77,35 @@ int gcogen_list_model_get_io_priority (GcogenListModel *self);
 GCOGEN_API
 void gcogen_list_model_set_io_priority (GcogenListModel *self, int io_priority);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 guint gcogen_list_model_get_max_items (GcogenListModel *self);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_list_model_set_max_items (GcogenListModel *self, guint max_items);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 gboolean gcogen_list_model_get_descending (GcogenListModel *self);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_list_model_set_descending (GcogenListModel *self, gboolean descending);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_list_model_set_key_func (GcogenListModel *self, GcogenElementFunc func,
                                      gpointer user_data, GDestroyNotify destroy);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_list_model_set_remove_func (GcogenListModel *self, GcogenElementFunc func,
                                         gpointer user_data, GDestroyNotify destroy);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_list_model_set_equal_func (GcogenListModel *self, GcogenPairFunc func,
                                        gpointer user_data, GDestroyNotify destroy);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_list_model_set_sort_key_func (GcogenListModel *self, GcogenElementFunc func,
                                           gpointer user_data, GDestroyNotify destroy);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_list_model_set_compare_func (GcogenListModel *self, GcogenCompareFunc func,
                                          gpointer user_data, GDestroyNotify destroy);
 

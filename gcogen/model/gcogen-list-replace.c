@@ -49,7 +49,7 @@ gcogen_list_model_replace (GcogenListModel *self, GcogenGenerator *generator)
   g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
   g_return_if_fail (generator == NULL || GCOGEN_IS_GENERATOR (generator));
 
-  gcogen_hop (replace, &(Call){ self, generator });
+  gcogen_hop (replace, &(Call) { self, generator });
 }
 
 static void
@@ -89,7 +89,7 @@ gcogen_list_model_search (GcogenListModel *self, GcogenGenerator *queries, Gcoge
   g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
   g_return_if_fail (GCOGEN_IS_GENERATOR (queries) && func != NULL);
 
-  gcogen_hop (start_search, &(Call){ self, queries, func, user_data, destroy });
+  gcogen_hop (start_search, &(Call) { self, queries, func, user_data, destroy });
 }
 
 static void

@@ -50,7 +50,7 @@ gcogen_list_model_set_key_func (GcogenListModel *self, GcogenElementFunc func, g
 {
   g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
 
-  gcogen_hop (set_rule, &(Call){ self, GCOGEN_RULE_KEY, G_CALLBACK (func), user_data, destroy });
+  gcogen_hop (set_rule, &(Call) { self, GCOGEN_RULE_KEY, G_CALLBACK (func), user_data, destroy });
 }
 
 /**
@@ -75,7 +75,8 @@ gcogen_list_model_set_remove_func (GcogenListModel *self, GcogenElementFunc func
 {
   g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
 
-  gcogen_hop (set_rule, &(Call){ self, GCOGEN_RULE_REMOVE, G_CALLBACK (func), user_data, destroy });
+  gcogen_hop (set_rule,
+              &(Call) { self, GCOGEN_RULE_REMOVE, G_CALLBACK (func), user_data, destroy });
 }
 
 /**
@@ -102,7 +103,7 @@ gcogen_list_model_set_equal_func (GcogenListModel *self, GcogenPairFunc func, gp
 {
   g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
 
-  gcogen_hop (set_rule, &(Call){ self, GCOGEN_RULE_EQUAL, G_CALLBACK (func), user_data, destroy });
+  gcogen_hop (set_rule, &(Call) { self, GCOGEN_RULE_EQUAL, G_CALLBACK (func), user_data, destroy });
 }
 
 /**
@@ -132,7 +133,7 @@ gcogen_list_model_set_sort_key_func (GcogenListModel *self, GcogenElementFunc fu
   g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
 
   gcogen_hop (set_rule,
-              &(Call){ self, GCOGEN_RULE_SORT_KEY, G_CALLBACK (func), user_data, destroy });
+              &(Call) { self, GCOGEN_RULE_SORT_KEY, G_CALLBACK (func), user_data, destroy });
 }
 
 /**
@@ -160,5 +161,5 @@ gcogen_list_model_set_compare_func (GcogenListModel *self, GcogenCompareFunc fun
   g_return_if_fail (GCOGEN_IS_LIST_MODEL (self));
 
   gcogen_hop (set_rule,
-              &(Call){ self, GCOGEN_RULE_COMPARE, G_CALLBACK (func), user_data, destroy });
+              &(Call) { self, GCOGEN_RULE_COMPARE, G_CALLBACK (func), user_data, destroy });
 }

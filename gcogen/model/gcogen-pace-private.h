@@ -17,7 +17,7 @@ typedef struct
   guint n_small;
 } GcogenPace;
 
-#define GCOGEN_PACE_INIT ((GcogenPace){ .limit = 1, .least_row_cost = G_MAXDOUBLE })
+#define GCOGEN_PACE_INIT ((GcogenPace) { .limit = 1, .least_row_cost = G_MAXDOUBLE })
 
 void gcogen_pace_record (GcogenPace *self, guint n_rows, GTimeSpan elapsed);
 

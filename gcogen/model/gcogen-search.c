@@ -98,7 +98,7 @@ gcogen_search_start (GcogenListModel *model, GcogenGenerator *queries, GcogenEle
   self->model = model;
   self->queries = g_object_ref (queries);
   self->waiter = gcogen_waiter_new (model->scheduler, run_search, self);
-  self->callback = (GcogenCallback){
+  self->callback = (GcogenCallback) {
     .func = G_CALLBACK (func),
     .data = data,
     .destroy = destroy,

@@ -26,7 +26,7 @@ G_BEGIN_DECLS
  * Since: 1.1
  */
 #define GCOGEN_CHAIN(source, ...)                                                                  \
-  __extension__({                                                                                  \
+  __extension__ ({                                                                                 \
     GcogenGenerator *gcogen_chain_ = (source);                                                     \
     __VA_ARGS__;                                                                                   \
     gcogen_chain_;                                                                                 \
@@ -99,7 +99,7 @@ extern "C++"
 #define GCOGEN_CHAIN_PICK_ gcogen_chain_pick_
 #else
 #define GCOGEN_CHAIN_PICK_(func, on_values, raw)                                                   \
-  _Generic((func), GcogenElementFunc : (on_values), default : (raw))
+  _Generic ((func), GcogenElementFunc: (on_values), default: (raw))
 #endif
 
 static inline void

@@ -31,22 +31,22 @@ typedef enum /*< flags >*/
   GCOGEN_MERGE_DELAY_ERROR = 1 << 0,
 } GcogenMergeFlags;
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_concat (GType element_type, GcogenGenerator **sources, gsize n_sources);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_merge (GType element_type, GcogenGenerator **sources, gsize n_sources,
                                GcogenMergeFlags flags);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_zip (GcogenGenerator **sources, gsize n_sources);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_generator_combine_latest (GcogenGenerator *self, GcogenGenerator *other,
                                                   GType result_type, GcogenPairFunc func,
                                                   gpointer user_data, GDestroyNotify destroy);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GPtrArray *gcogen_generator_tee (GcogenGenerator *self, guint n_branches, guint max_ahead);
 
 G_END_DECLS

@@ -64,13 +64,13 @@ typedef void (*GcogenAsyncElementFunc) (const GValue *value, GcogenReply *reply,
 typedef gboolean (*GcogenFiberMapFunc) (GcogenCoroutine *co, gconstpointer element, gpointer result,
                                         gpointer user_data, GError **error);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_generator_concurrent_map (GcogenGenerator *self, GType result_type,
                                                   guint max_jobs, GcogenConcurrentFlags flags,
                                                   GcogenAsyncElementFunc func, gpointer user_data,
                                                   GDestroyNotify destroy);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_generator_concurrent_map_raw (GcogenGenerator *self, GType element_type,
                                                       GType result_type, guint max_jobs,
                                                       GcogenConcurrentFlags flags,

@@ -67,7 +67,7 @@ add_key (Distinct *self, GValue *key, gboolean owned)
   if (bucket->number != 0)
     return FALSE;
   gcogen_element_array_append (&self->keys, key, 1, owned);
-  *bucket = (Bucket){ self->keys.length, hash };
+  *bucket = (Bucket) { self->keys.length, hash };
   return TRUE;
 }
 

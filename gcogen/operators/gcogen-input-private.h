@@ -64,7 +64,7 @@ gcogen_run_forward (GcogenRun *run, GcogenIter *iter, GcogenWaiter *waiter, gsiz
 static inline GcogenStatus
 gcogen_run_lend_nothing (GcogenRun *run)
 {
-  *run = (GcogenRun){ NULL };
+  *run = (GcogenRun) { NULL };
   return GCOGEN_STATUS_READY;
 }
 

@@ -9,7 +9,7 @@ gcogen_input_new (GcogenGenerator *source)
 {
   GcogenInput *self = gcogen_pool_alloc (sizeof *self);
 
-  *self = (GcogenInput){
+  *self = (GcogenInput) {
     .link.data = self,
     .type = gcogen_element_type_get (gcogen_generator_get_element_type (source)),
   };

@@ -32,7 +32,7 @@ typedef struct
 static Key
 read_signed (gint64 number)
 {
-  return (Key){ number < 0 ? KIND_NEGATIVE : KIND_NATURAL, (guint64) number };
+  return (Key) { number < 0 ? KIND_NEGATIVE : KIND_NATURAL, (guint64) number };
 }
 
 static Key
@@ -53,26 +53,26 @@ read_pointer (GType type, gpointer pointer)
   const GcogenElementType *element_type;
 
   if (pointer == NULL)
-    return (Key){ KIND_ADDRESS };
+    return (Key) { KIND_ADDRESS };
   if (gcogen_type_holds_bytes (type))
     {
       GcogenView view =
         gcogen_view_of_element (type, type == GCOGEN_TYPE_VIEW ? pointer : &pointer, 0, G_MAXSSIZE);
 
-      return (Key){ KIND_BYTES, view.length, view.data };
+      return (Key) { KIND_BYTES, view.length, view.data };
     }
   if (type == G_TYPE_VARIANT)
-    return (Key){ KIND_VARIANT, 0, pointer };
+    return (Key) { KIND_VARIANT, 0, pointer };
   if (type == G_TYPE_STRV)
-    return (Key){ KIND_STRV, 0, pointer };
+    return (Key) { KIND_STRV, 0, pointer };
   if (g_type_is_a (type, G_TYPE_OBJECT) && G_IS_FILE (pointer))
-    return (Key){ KIND_FILE, 0, pointer };
+    return (Key) { KIND_FILE, 0, pointer };
   if (!G_TYPE_IS_BOXED (type))
-    return (Key){ KIND_ADDRESS, (guintptr) pointer };
+    return (Key) { KIND_ADDRESS, (guintptr) pointer };
 
   element_type = gcogen_element_type_get (type);
-  return element_type->is_plain ? (Key){ KIND_BYTES, element_type->size, pointer }
-                                : (Key){ KIND_OPAQUE };
+  return element_type->is_plain ? (Key) { KIND_BYTES, element_type->size, pointer }
+                                : (Key) { KIND_OPAQUE };
 }
 
 static Key
@@ -91,12 +91,12 @@ read_key (const GValue *value)
       return read_signed (value->data[0].v_int64);
     case G_TYPE_UCHAR:
     case G_TYPE_UINT:
-      return (Key){ KIND_NATURAL, value->data[0].v_uint };
+      return (Key) { KIND_NATURAL, value->data[0].v_uint };
     case G_TYPE_ULONG:
     case G_TYPE_FLAGS:
-      return (Key){ KIND_NATURAL, value->data[0].v_ulong };
+      return (Key) { KIND_NATURAL, value->data[0].v_ulong };
     case G_TYPE_UINT64:
-      return (Key){ KIND_NATURAL, value->data[0].v_uint64 };
+      return (Key) { KIND_NATURAL, value->data[0].v_uint64 };
     case G_TYPE_FLOAT:
       return read_double (value->data[0].v_float);
     case G_TYPE_DOUBLE:
@@ -113,7 +113,7 @@ gcogen_key_check (const GValue *key, GError **error)
     return TRUE;
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                _("Values of type %s cannot be compared; use a number or a string as the key"),
-                  G_VALUE_TYPE_NAME (key));
+                 G_VALUE_TYPE_NAME (key));
   return FALSE;
 }
 

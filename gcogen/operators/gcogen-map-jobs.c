@@ -187,7 +187,7 @@ post_jobs_and_unlock (GcogenMapJobs *self)
     {
       Job *job = gcogen_pool_alloc (sizeof *job);
 
-      *job = (Job){ .work.func = run_job, .jobs = g_atomic_rc_box_acquire (self) };
+      *job = (Job) { .work.func = run_job, .jobs = g_atomic_rc_box_acquire (self) };
       gcogen_scheduler_post (self->plan.scheduler, &job->work, NULL);
     }
 }
@@ -253,7 +253,7 @@ gcogen_map_jobs_pull (GcogenMapJobs *self, GcogenWaiter *waiter, gsize n_wanted,
   gsize slot = self->freed % self->plan.capacity;
 
   self->n_lent = MIN (self->ready - self->freed, self->plan.capacity - slot);
-  *run = (GcogenRun){ get_result (self, slot), self->n_lent, GCOGEN_RUN_OWNED };
+  *run = (GcogenRun) { get_result (self, slot), self->n_lent, GCOGEN_RUN_OWNED };
   if (self->n_lent > 0)
     return GCOGEN_STATUS_READY;
   if (self->error != NULL && self->error_position == self->freed)

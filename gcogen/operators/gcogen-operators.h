@@ -87,19 +87,19 @@ GcogenGenerator *gcogen_generator_take_while (GcogenGenerator *self, GcogenEleme
 GCOGEN_API
 GcogenGenerator *gcogen_generator_skip (GcogenGenerator *self, guint64 count);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_generator_skip_while (GcogenGenerator *self, GcogenElementFunc func,
                                               gpointer user_data, GDestroyNotify destroy);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_generator_distinct (GcogenGenerator *self, GcogenElementFunc key_func,
                                             gpointer user_data, GDestroyNotify destroy);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_generator_tap (GcogenGenerator *self, GcogenElementFunc func,
                                        gpointer user_data, GDestroyNotify destroy);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_generator_scan (GcogenGenerator *self, GType result_type,
                                         const GValue *initial, GcogenPairFunc func,
                                         gpointer user_data, GDestroyNotify destroy);
@@ -134,7 +134,7 @@ GCOGEN_API
 GcogenGenerator *gcogen_generator_chunk_timed (GcogenGenerator *self, guint count,
                                                GTimeSpan first_delay, GTimeSpan delay);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_generator_group_adjacent (GcogenGenerator *self, GcogenElementFunc key_func,
                                                   gpointer user_data, GDestroyNotify destroy);
 

@@ -185,8 +185,8 @@ parallel_new (GcogenGenerator *source, GType result_type, GcogenScheduler *sched
   self = gcogen_base_generator_new (gcogen_parallel_map_get_type (), result_type);
   if (max_jobs > MAX_JOBS || max_ahead > MAX_AHEAD)
     g_set_error (&self->error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                 _("A parallel map can have at most %d jobs, and work %d elements ahead"),
-                    MAX_JOBS, MAX_AHEAD);
+                 _("A parallel map can have at most %d jobs, and work %d elements ahead"), MAX_JOBS,
+                   MAX_AHEAD);
   if (max_jobs == 0)
     max_jobs = MIN (g_get_num_processors (), MAX_JOBS);
 
@@ -194,7 +194,7 @@ parallel_new (GcogenGenerator *source, GType result_type, GcogenScheduler *sched
   callback.argument_type = gcogen_element_type_get (gcogen_generator_get_element_type (source));
   callback.result_type = gcogen_element_type_get (result_type);
   self->callback = callback;
-  self->plan = (GcogenMapPlan){
+  self->plan = (GcogenMapPlan) {
     .func = gcogen_callback_map,
     .data = &self->callback,
     .element_type = callback.argument_type,
@@ -238,7 +238,7 @@ gcogen_generator_parallel_map (GcogenGenerator *self, GType result_type, GcogenS
 {
   return (GcogenGenerator *) parallel_new (
     self, result_type, scheduler, max_jobs, max_ahead,
-    (GcogenCallback){ G_CALLBACK (func), user_data, destroy });
+    (GcogenCallback) { G_CALLBACK (func), user_data, destroy });
 }
 
 /**
@@ -268,8 +268,9 @@ gcogen_generator_parallel_map_raw (GcogenGenerator *self, GType element_type, GT
                                    GcogenRawMapFunc func, gpointer user_data,
                                    GDestroyNotify destroy)
 {
-  GcogenParallelMap *map = parallel_new (self, result_type, scheduler, max_jobs, max_ahead,
-                                         (GcogenCallback){ G_CALLBACK (func), user_data, destroy });
+  GcogenParallelMap *map =
+    parallel_new (self, result_type, scheduler, max_jobs, max_ahead,
+                  (GcogenCallback) { G_CALLBACK (func), user_data, destroy });
 
   if (map == NULL)
     return NULL;

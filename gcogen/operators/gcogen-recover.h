@@ -28,11 +28,11 @@ G_BEGIN_DECLS
  */
 typedef void (*GcogenErrorFunc) (const GError *failure, GcogenReply *reply, gpointer user_data);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_generator_catch (GcogenGenerator *self, GcogenErrorFunc func,
                                          gpointer user_data, GDestroyNotify destroy);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_retry (GType element_type, guint attempts, GTimeSpan delay,
                                GTimeSpan max_delay, GcogenErrorFunc func, gpointer user_data,
                                GDestroyNotify destroy);

@@ -133,19 +133,19 @@ take_number (GcogenReply *self, GType type)
 G_GNUC_NO_INLINE static void
 answer_int (GcogenReply *self, GType type, int value)
 {
-  answer (self, &(GValue){ type, { { .v_int = value } } });
+  answer (self, &(GValue) { type, { { .v_int = value } } });
 }
 
 G_GNUC_NO_INLINE static void
 answer_int64 (GcogenReply *self, gint64 value)
 {
-  answer (self, &(GValue){ G_TYPE_INT64, { { .v_int64 = value } } });
+  answer (self, &(GValue) { G_TYPE_INT64, { { .v_int64 = value } } });
 }
 
 static void
 answer_pointer (GcogenReply *self, GType type, gconstpointer pointer)
 {
-  answer (self, &(GValue){ type, { { .v_pointer = (gpointer) pointer } } });
+  answer (self, &(GValue) { type, { { .v_pointer = (gpointer) pointer } } });
 }
 
 /**
@@ -226,7 +226,7 @@ gcogen_reply_set_int64 (GcogenReply *self, gint64 value)
 void
 gcogen_reply_set_double (GcogenReply *self, double value)
 {
-  gcogen_reply_set_value (self, &(GValue){ G_TYPE_DOUBLE, { { .v_double = value } } });
+  gcogen_reply_set_value (self, &(GValue) { G_TYPE_DOUBLE, { { .v_double = value } } });
 }
 
 /**
@@ -259,7 +259,7 @@ gcogen_reply_set_object (GcogenReply *self, gpointer value)
 {
   g_return_if_fail (value == NULL || G_IS_OBJECT (value));
 
-  gcogen_reply_set_value (self, &(GValue){ G_TYPE_OBJECT, { { .v_pointer = value } } });
+  gcogen_reply_set_value (self, &(GValue) { G_TYPE_OBJECT, { { .v_pointer = value } } });
 }
 
 /**
@@ -275,9 +275,9 @@ void
 gcogen_reply_set_uint64 (GcogenReply *self, guint64 value)
 {
   if (self != NULL && self->type->gtype == G_TYPE_UINT && value <= G_MAXUINT)
-    gcogen_reply_set_value (self, &(GValue){ G_TYPE_UINT, { { .v_uint = (guint) value } } });
+    gcogen_reply_set_value (self, &(GValue) { G_TYPE_UINT, { { .v_uint = (guint) value } } });
   else
-    gcogen_reply_set_value (self, &(GValue){ G_TYPE_UINT64, { { .v_uint64 = value } } });
+    gcogen_reply_set_value (self, &(GValue) { G_TYPE_UINT64, { { .v_uint64 = value } } });
 }
 
 /**
@@ -295,7 +295,7 @@ gcogen_reply_set_enum (GcogenReply *self, GType enum_type, int value)
 {
   g_return_if_fail (G_TYPE_IS_ENUM (enum_type));
 
-  gcogen_reply_set_value (self, &(GValue){ enum_type, { { .v_long = value } } });
+  gcogen_reply_set_value (self, &(GValue) { enum_type, { { .v_long = value } } });
 }
 
 /**
@@ -313,7 +313,7 @@ gcogen_reply_set_flags (GcogenReply *self, GType flags_type, guint value)
 {
   g_return_if_fail (G_TYPE_IS_FLAGS (flags_type));
 
-  gcogen_reply_set_value (self, &(GValue){ flags_type, { { .v_ulong = value } } });
+  gcogen_reply_set_value (self, &(GValue) { flags_type, { { .v_ulong = value } } });
 }
 
 /**
@@ -496,6 +496,6 @@ gcogen_reply_new_late (GcogenLateAnswer *late)
   GcogenReply *self = gcogen_pool_alloc (sizeof *self);
 
   *self =
-    (GcogenReply){ .ref_count = 1, .type = late->type, .results = late->result, .late = late };
+    (GcogenReply) { .ref_count = 1, .type = late->type, .results = late->result, .late = late };
   return self;
 }

@@ -64,22 +64,22 @@ void gcogen_reply_set_string (GcogenReply *self, const char *value);
 GCOGEN_API
 void gcogen_reply_set_object (GcogenReply *self, gpointer value);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_reply_set_uint64 (GcogenReply *self, guint64 value);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_reply_set_enum (GcogenReply *self, GType enum_type, int value);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_reply_set_flags (GcogenReply *self, GType flags_type, guint value);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_reply_set_variant (GcogenReply *self, GVariant *value);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_reply_set_boxed (GcogenReply *self, GType boxed_type, gconstpointer value);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_reply_set_context (GcogenReply *self, GMainContext *context);
 
 GCOGEN_API

@@ -38,6 +38,8 @@ GCOGEN_DEFINE_STAGE_STEP (step_show, show)
  * lent. Closing the result closes @self.
  *
  * Returns: (transfer full): a generator of @shown_type
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_show_as (GcogenGenerator *self, GType shown_type, GcogenShowFunc func)
@@ -61,7 +63,7 @@ show_string (gpointer shown, gconstpointer stored)
 {
   const char *string = *(const char *const *) stored;
 
-  *(GcogenView *) shown = (GcogenView){ string, string != NULL ? strlen (string) : 0 };
+  *(GcogenView *) shown = (GcogenView) { string, string != NULL ? strlen (string) : 0 };
 }
 
 static void
@@ -81,6 +83,8 @@ show_bytes (gpointer shown, gconstpointer stored)
  * Shows the elements of @self as #GcogenView. Closing the result closes @self.
  *
  * Returns: (transfer full): a generator of views
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_show_as_views (GcogenGenerator *self)

@@ -42,7 +42,7 @@ call_on_value (GcogenStage *self, gconstpointer element, gpointer result)
   if (G_LIKELY (self->thread->fiber == NULL))
     call_here (self, element, result);
   else
-    gcogen_hop (call_in_hop, &(Call){ self, element, result });
+    gcogen_hop (call_in_hop, &(Call) { self, element, result });
   return self->error == NULL;
 }
 

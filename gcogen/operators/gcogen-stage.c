@@ -39,7 +39,7 @@ gcogen_stage_stop (GcogenStage *self)
 GcogenStep
 gcogen_stage_end_after (GcogenStage *self, gsize count)
 {
-  self->last = (GcogenRun){ self->source.cursor, count };
+  self->last = (GcogenRun) { self->source.cursor, count };
   gcogen_stage_stop (self);
   return NULL;
 }
@@ -57,7 +57,7 @@ lend_last (GcogenStage *self, GcogenWaiter *waiter, GcogenRun *run)
   gcogen_element_type_keep (self->type, self->slots, run->elements, run->n_elements,
                             gcogen_iter_can_move (&self->source));
   self->n_owned = run->n_elements;
-  *run = (GcogenRun){ self->slots, run->n_elements, GCOGEN_RUN_OWNED };
+  *run = (GcogenRun) { self->slots, run->n_elements, GCOGEN_RUN_OWNED };
   gcogen_iter_close (&self->source, waiter);
   return GCOGEN_STATUS_READY;
 }
@@ -181,8 +181,8 @@ void
 gcogen_stage_set_callback (GcogenStage *self, const GcogenElementType *result_type, GCallback func,
                            gpointer data, GDestroyNotify destroy)
 {
-  self->callback = (GcogenCallback){ func, data, destroy,
-                                     gcogen_iter_get_element_type (&self->source), result_type };
+  self->callback = (GcogenCallback) { func, data, destroy,
+                                      gcogen_iter_get_element_type (&self->source), result_type };
 }
 
 void

@@ -90,7 +90,7 @@ static GcogenStatus
 lend_held (Timed *self, GcogenRun *run)
 {
   self->is_holding = FALSE;
-  *run = (GcogenRun){ self->newest.elements, 1, GCOGEN_RUN_FLUSHED };
+  *run = (GcogenRun) { self->newest.elements, 1, GCOGEN_RUN_FLUSHED };
   if (gcogen_element_array_is_movable (&self->newest))
     run->flags |= GCOGEN_RUN_OWNED;
   return GCOGEN_STATUS_READY;

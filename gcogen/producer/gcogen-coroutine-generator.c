@@ -82,6 +82,8 @@ gcogen_coroutine_generator_init (GcogenCoroutineGenerator *self)
  * Any thread may make it; a fiber then stays on the thread of the first pull.
  *
  * Returns: (transfer full): the generator
+ *
+ * Since: 1.0
  */
 GcogenGenerator *
 gcogen_generator_new (GType element_type, GcogenBuffer *buffer, GcogenBody body)

@@ -28,6 +28,8 @@ void gcogen_iter_start_ (GcogenIter *iter, GType element_type, GcogenBuffer *buf
  *
  * Starts @iter on a producer of its own. Unless that is a thread, no object is made, and once the
  * pools are warm nothing is allocated. The producer first runs at the first pull.
+ *
+ * Since: 1.0
  */
 GCOGEN_INLINE_ void
 gcogen_iter_start (GcogenIter *iter, GType element_type, GcogenBuffer *buffer, GcogenBody body)

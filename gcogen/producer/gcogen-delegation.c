@@ -48,7 +48,7 @@ push (GcogenEngine *root, GcogenProducer *owner, GcogenWaiter *waiter)
   consumer->passes_runs_on = TRUE;
   engine = gcogen_state_get_data (consumer->state, &gcogen_engine_funcs);
 
-  delegation->stepper = (GcogenCoroutine){ .step = step, .state = consumer };
+  delegation->stepper = (GcogenCoroutine) { .step = step, .state = consumer };
   delegation->owner = owner;
   delegation->outer = gcogen_engine_get_delegation (root);
   delegation->engine = engine != NULL && waiter != NULL && gcogen_state_is_new (consumer->state)
@@ -130,7 +130,7 @@ gcogen_engine_pull (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run, GE
 
       if (gcogen_waiter_need_preempt (waiter) || self->producer.is_stopping)
         {
-          *run = (GcogenRun){ NULL };
+          *run = (GcogenRun) { NULL };
           return GCOGEN_STATUS_READY;
         }
     }

@@ -215,7 +215,7 @@ lend (GcogenEngine *self, gsize n_written, gsize n_read, GcogenRun *run)
   GcogenCoroutine *co = &self->producer.coro.handle;
   gboolean is_whole = self->phase == GCOGEN_ENGINE_WRITING;
 
-  *run = (GcogenRun){ NULL, 0, get_buffer_flags (self) };
+  *run = (GcogenRun) { NULL, 0, get_buffer_flags (self) };
   run->n_elements = self->lease->lend_read (self->lease->buffer, n_written, n_read, &run->elements);
   if (!co->is_plain)
     run->n_elements = MIN (run->n_elements, GCOGEN_LONGEST_OWNING_RUN);
@@ -232,7 +232,7 @@ lend_buffer (GcogenEngine *self, GcogenRun *run, GcogenRunFlags flags)
 
   if (co->window != NULL)
     {
-      *run = (GcogenRun){ co->window, count_written (self) };
+      *run = (GcogenRun) { co->window, count_written (self) };
       note_window_lent (self, run);
       co->cursor = co->window;
     }
@@ -427,7 +427,7 @@ enter (GcogenEngine *self, GcogenWaiter *waiter, Entry *entry)
       && !borrow_context (self, waiter, entry))
     return FALSE;
 
-  coro->waiter.passage = (GcogenPassage){ waiter->passage.state, waiter->passage.depth };
+  coro->waiter.passage = (GcogenPassage) { waiter->passage.state, waiter->passage.depth };
   coro->waiter.is_polled = waiter->is_polled;
   gcogen_coro_set_slice (coro, slice);
   return TRUE;
@@ -465,10 +465,9 @@ resume_fiber (GcogenProducer *producer)
   if (G_LIKELY (g_main_depth () <= depth))
     return step;
 
-  gcogen_producer_stop (
-    producer,
-    g_error_new (G_IO_ERROR, G_IO_ERROR_WOULD_RECURSE,
-                 _("%s() cannot yield inside a main loop of its own"), producer->coro.name));
+  gcogen_producer_stop (producer, g_error_new (G_IO_ERROR, G_IO_ERROR_WOULD_RECURSE,
+                                               _("%s() cannot yield inside a main loop of its own"),
+                                                 producer->coro.name));
   gcogen_producer_drop_offer (producer);
   unwind (producer);
   return NULL;
@@ -503,8 +502,8 @@ collect (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
     {
       if (producer->n_offered == 0)
         return FALSE;
-      *run = (GcogenRun){ producer->offer, producer->n_offered,
-                          gcogen_producer_owns_offer (producer) ? GCOGEN_RUN_OWNED : 0 };
+      *run = (GcogenRun) { producer->offer, producer->n_offered,
+                           gcogen_producer_owns_offer (producer) ? GCOGEN_RUN_OWNED : 0 };
       self->is_direct = producer->coro.handle.gives;
       if (self->is_direct)
         {
@@ -518,7 +517,8 @@ collect (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
 
   if (gcogen_producer_can_lend_offer (producer))
     {
-      *run = (GcogenRun){ producer->offer, producer->n_offered - producer->n_offered % self->n_window };
+      *run =
+        (GcogenRun) { producer->offer, producer->n_offered - producer->n_offered % self->n_window };
       producer->offer += run->n_elements * producer->type->size;
       producer->n_offered -= run->n_elements;
       return TRUE;
@@ -567,7 +567,7 @@ produce (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
         return producer->is_delegating ? GCOGEN_STATUS_DELEGATING : GCOGEN_STATUS_PENDING;
       if (is_flushed || must_give_way)
         {
-          *run = (GcogenRun){ NULL, 0, is_flushed ? GCOGEN_RUN_FLUSHED : 0 };
+          *run = (GcogenRun) { NULL, 0, is_flushed ? GCOGEN_RUN_FLUSHED : 0 };
           return GCOGEN_STATUS_READY;
         }
 
@@ -575,9 +575,9 @@ produce (GcogenEngine *self, GcogenSlice *slice, GcogenRun *run)
                                               : resume_frame (self, &is_first_step);
       if (step != NULL)
         {
-          *run = (GcogenRun){ (gpointer) step,
-                              gcogen_element_count (producer->type, coro->handle.run_length),
-                              coro->handle.gives ? GCOGEN_RUN_OWNED : 0 };
+          *run = (GcogenRun) { (gpointer) step,
+                               gcogen_element_count (producer->type, coro->handle.run_length),
+                               coro->handle.gives ? GCOGEN_RUN_OWNED : 0 };
           if (self->lease != NULL)
             note_window_lent (self, run);
           self->is_direct = is_first_step;
@@ -623,7 +623,7 @@ gcogen_engine_begin (GcogenEngine *self, GcogenState *state, GcogenCoro *consume
   GcogenStep step;
 
   coro->waiter.scheduler = gcogen_scheduler_take_ref (consumer->waiter.scheduler);
-  coro->waiter.passage = (GcogenPassage){ state, consumer->waiter.passage.depth + 1 };
+  coro->waiter.passage = (GcogenPassage) { state, consumer->waiter.passage.depth + 1 };
   gcogen_coro_set_slice (coro, gcogen_coro_get_slice (consumer));
   if (self->lease != NULL)
     {

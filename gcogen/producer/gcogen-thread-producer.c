@@ -223,7 +223,7 @@ run (gpointer data)
   gcogen_shutdown_guard_set_owner (gcogen_shutdown_guard_get (coro->waiter.scheduler), thread);
   if (gcogen_channel_attach (
         self->channel,
-        &(GcogenWriter){ &co->cursor, &co->limit, &thread->blocking, &self->text, &coro->waiter }))
+        &(GcogenWriter) { &co->cursor, &co->limit, &thread->blocking, &self->text, &coro->waiter }))
     self->producer.text = &self->text;
   make_room (self, FALSE);
 

@@ -407,6 +407,8 @@ start_delegating (GcogenProducer *self, GcogenGenerator *generator, GError **err
  *
  * Returns: %TRUE at the end of @generator; %FALSE with its error, or with %G_IO_ERROR_CANCELLED once
  *   the producer is closed
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_yield_from (GcogenCoroutine *co, GcogenGenerator *generator, GError **error)

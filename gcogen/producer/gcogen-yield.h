@@ -181,7 +181,7 @@ gcogen_offer_ (GcogenOutlet_ out, GType type, gconstpointer element, gsize size,
 }
 
 #define GCOGEN_DEFINE_OFFER_(name, CType, type, how)                                               \
-  GCOGEN_INLINE_ GcogenOffer_ gcogen_offer_##name##_ (GcogenOutlet_ out, CType value)              \
+  GCOGEN_INLINE_ GcogenOffer_ gcogen_offer_##name##_ (GcogenOutlet_ out, CType value)                                               \
   {                                                                                                \
     return gcogen_offer_ (out, (type), &value, sizeof (CType),                                     \
                           (how) | GCOGEN_OFFER_TEMPORARY_ | GCOGEN_OFFER_SIZED_);                  \
@@ -280,6 +280,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @value: an `int`
  *
  * Yields a %G_TYPE_INT.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield_int(co, value)                                                                \
   gcogen_yield_ ((co), gcogen_offer_int_ (gcogen_get_outlet_ (co), (value)))
@@ -299,6 +301,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @value: a #gint64
  *
  * Yields a %G_TYPE_INT64.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield_int64(co, value)                                                              \
   gcogen_yield_ ((co), gcogen_offer_int64_ (gcogen_get_outlet_ (co), (value)))
@@ -319,6 +323,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @value: a `double`
  *
  * Yields a %G_TYPE_DOUBLE.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield_double(co, value)                                                             \
   gcogen_yield_ ((co), gcogen_offer_double_ (gcogen_get_outlet_ (co), (value)))
@@ -339,6 +345,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @value: a string, or %NULL
  *
  * Yields a borrowed string.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield_string(co, value)                                                             \
   gcogen_yield_ ((co), gcogen_offer_string_ (gcogen_get_outlet_ (co), (value)))
@@ -359,6 +367,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @value: a string from g_malloc(), or %NULL
  *
  * Yields a string, and gives it away.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield_take_string(co, value)                                                        \
   gcogen_yield_ ((co), gcogen_offer_take_string_ (gcogen_get_outlet_ (co), (value)))
@@ -379,6 +389,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @value: an object, or %NULL
  *
  * Yields a borrowed object.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield_object(co, value)                                                             \
   gcogen_yield_ ((co), gcogen_offer_object_ (gcogen_get_outlet_ (co), (value)))
@@ -399,6 +411,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @value: a reference to an object, or %NULL
  *
  * Yields an object, and gives the reference away.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield_take_object(co, value)                                                        \
   gcogen_yield_ ((co), gcogen_offer_take_object_ (gcogen_get_outlet_ (co), (value)))
@@ -420,6 +434,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @length: how many there are
  *
  * Yields borrowed bytes as a #GcogenView.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield_view(co, data, length)                                                        \
   gcogen_yield_ ((co), gcogen_offer_view_ (gcogen_get_outlet_ (co), (data), (length)))
@@ -442,6 +458,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @element: the address of an element, as a pointer to its C type
  *
  * Yields a borrowed element of any type. With no buffer, the consumer is given this very address.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield(co, type, element)                                                            \
   gcogen_yield_ ((co),                                                                             \
@@ -465,6 +483,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @element: the address of an owned element, as a pointer to its C type
  *
  * Yields an element of any type, and gives away what it owns.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield_take(co, type, element)                                                       \
   gcogen_yield_ ((co), GCOGEN_OFFER_ONE_ (gcogen_get_outlet_ (co), type, element,                  \
@@ -490,6 +510,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @n_elements: how many there are; any number will do
  *
  * Yields borrowed elements. With no buffer, the consumer reads this very array.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield_span(co, type, elements, n_elements)                                          \
   gcogen_yield_ ((co), GCOGEN_OFFER_SPAN_ (co, type, elements, n_elements, GCOGEN_OFFER_BORROW_))
@@ -515,6 +537,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @n_elements: how many there are; any number will do
  *
  * Yields elements, and gives away what they own. The array stays yours, and may be overwritten.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield_take_span(co, type, elements, n_elements)                                     \
   gcogen_yield_ ((co), GCOGEN_OFFER_SPAN_ (co, type, elements, n_elements, GCOGEN_OFFER_TAKE_))
@@ -539,6 +563,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  *
  * Yields a copy of @value, converted to the generator's type. A value that has no conversion, or a
  * number that the type cannot hold, fails the generator.
+ *
+ * Since: 1.0
  */
 #define gcogen_yield_value(co, value)                                                              \
   gcogen_yield_ ((co), gcogen_offer_made_ (gcogen_offer_converted_ ((co), (value))))
@@ -559,6 +585,8 @@ gcogen_yield_ (GcogenCoroutine *co, GcogenOffer_ offer)
  * @co: the calling fiber or thread producer
  *
  * Hands over what is buffered, without waiting for the buffer to fill.
+ *
+ * Since: 1.0
  */
 #define gcogen_flush(co) gcogen_yield_ ((co), gcogen_offer_made_ (gcogen_offer_flush_ (co)))
 

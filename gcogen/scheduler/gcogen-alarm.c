@@ -37,7 +37,7 @@ gcogen_alarm_new (GcogenWaiter *waiter, GTimeSpan delay)
   GcogenAlarm *self = gcogen_pool_alloc (sizeof *self);
 
   *self =
-    (GcogenAlarm){ .timer.work.func = ring, .waiter = gcogen_waiter_ref (waiter), .ref_count = 2 };
+    (GcogenAlarm) { .timer.work.func = ring, .waiter = gcogen_waiter_ref (waiter), .ref_count = 2 };
   gcogen_scheduler_add_timer (waiter->scheduler, &self->timer, delay, NULL);
   return self;
 }

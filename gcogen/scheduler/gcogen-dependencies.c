@@ -135,7 +135,8 @@ leads_back (Search *search, GcogenWaiter *waiter)
       else if (each->other != NULL && gcogen_waiter_is_retired (each->other))
         continue;
       else if (scheduler_leads_back (search, each)
-               || (each->other != NULL && is_waiting (each->other) && leads_back (search, each->other)))
+               || (each->other != NULL && is_waiting (each->other)
+                   && leads_back (search, each->other)))
         return TRUE;
     }
   return FALSE;
@@ -296,8 +297,7 @@ locate (GcogenDependency *dependency, GcogenScheduler *scheduler)
   gcogen_thread_add_exit_func (on_thread_exit);
   dependency->guard = gcogen_shutdown_guard_get (scheduler);
   dependency->thread = gcogen_shutdown_guard_get_owner (dependency->guard);
-  if (dependency->thread == NULL && context != NULL
-      && g_main_context_is_owner (context))
+  if (dependency->thread == NULL && context != NULL && g_main_context_is_owner (context))
     dependency->thread = gcogen_thread_get ();
 }
 
@@ -327,14 +327,14 @@ GcogenDependency *
 gcogen_waiter_always_wait_for (GcogenWaiter *self, GcogenWaiter *other)
 {
   gcogen_waiter_hold (other);
-  return add (self, &(GcogenDependency){ .kind = ON_WAITER_ALWAYS, .other = other });
+  return add (self, &(GcogenDependency) { .kind = ON_WAITER_ALWAYS, .other = other });
 }
 
 void
 gcogen_waiter_wait_for_thread (GcogenWaiter *self, GcogenThread *thread)
 {
   if (!renew (self, ON_THREAD, thread))
-    add (self, &(GcogenDependency){ .kind = ON_THREAD, .target = thread, .thread = thread });
+    add (self, &(GcogenDependency) { .kind = ON_THREAD, .target = thread, .thread = thread });
 }
 
 void
@@ -344,17 +344,17 @@ gcogen_waiter_may_wait_for_context (GcogenWaiter *self, GMainContext *context, G
   Kind kind = may_run ? MAYBE_ON_CONTEXT_TO_RUN : MAYBE_ON_CONTEXT;
 
   if (!renew (self, kind, context))
-    add (self, &(GcogenDependency){ .kind = kind,
-                                    .target = context,
-                                    .context = g_main_context_ref (context),
-                                    .thread = thread });
+    add (self, &(GcogenDependency) { .kind = kind,
+                                     .target = context,
+                                     .context = g_main_context_ref (context),
+                                     .thread = thread });
 }
 
 void
 gcogen_waiter_may_wait_for_ever (GcogenWaiter *self)
 {
   if (!renew (self, MAYBE_ON_NOTHING, NULL))
-    add (self, &(GcogenDependency){ .kind = MAYBE_ON_NOTHING });
+    add (self, &(GcogenDependency) { .kind = MAYBE_ON_NOTHING });
 }
 
 static void
@@ -363,7 +363,7 @@ run_context (GcogenWaiter *self, GMainContext *context, GcogenScheduler *schedul
   GMainContext *own = gcogen_waiter_get_context (self);
 
   if (own != NULL && own != context && !renew (self, RUNS_CONTEXT, context))
-    add (self, &(GcogenDependency){
+    add (self, &(GcogenDependency) {
                  .kind = RUNS_CONTEXT,
                  .target = context,
                  .scheduler = scheduler != NULL ? g_object_ref (scheduler) : NULL,
@@ -433,7 +433,7 @@ gcogen_dependencies_block (GcogenWaiter *waiter, GcogenOutlook *outlook)
   g_mutex_lock (&lock);
   search.thread->blocked_context = context;
   search.number = ++n_searches;
-  *outlook = (GcogenOutlook){ leads_back (&search, waiter) };
+  *outlook = (GcogenOutlook) { leads_back (&search, waiter) };
   if (search.pool != NULL)
     outlook->pool = g_object_ref (search.pool->scheduler);
   outlook->may_never_wake = search.doubt != NULL;

@@ -145,6 +145,8 @@ gcogen_main_scheduler_init (GcogenMainScheduler *self)
  * Makes a scheduler on @context, which it keeps alive. It shuts down with its last reference.
  *
  * Returns: (transfer full): the scheduler
+ *
+ * Since: 1.0
  */
 GcogenScheduler *
 gcogen_main_scheduler_new (GMainContext *context)
@@ -174,6 +176,8 @@ lose_context (gpointer data)
  * shuts it down as it is freed.
  *
  * Returns: (transfer none): the scheduler
+ *
+ * Since: 1.0
  */
 GcogenScheduler *
 gcogen_scheduler_get_for_context (GMainContext *context)
@@ -205,6 +209,8 @@ gcogen_scheduler_get_for_context (GMainContext *context)
  * another context has been pushed since, and otherwise that of the thread-default context.
  *
  * Returns: (transfer none): a serial scheduler
+ *
+ * Since: 1.0
  */
 GcogenScheduler *
 gcogen_scheduler_get_thread_default (void)

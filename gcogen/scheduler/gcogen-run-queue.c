@@ -114,7 +114,7 @@ gcogen_run_queue_run (GcogenRunQueue *self, GTimeSpan length)
   if (scheduler != NULL)
     gcogen_scheduler_run_slice (
       scheduler, length, run_slice,
-      &(Run){ self, has_timers ? gcogen_scheduler_get_time (scheduler) : G_MININT64 });
+      &(Run) { self, has_timers ? gcogen_scheduler_get_time (scheduler) : G_MININT64 });
 
   g_mutex_lock (&self->lock);
   __atomic_store_n (&self->runner, outer, __ATOMIC_RELAXED);

@@ -30,7 +30,7 @@ closure_new (GcogenSchedulerFunc func, gpointer user_data, GDestroyNotify destro
 {
   Closure *closure = gcogen_pool_alloc (sizeof *closure);
 
-  *closure = (Closure){ { NULL, run_closure }, func, user_data, destroy };
+  *closure = (Closure) { { NULL, run_closure }, func, user_data, destroy };
   return &closure->work;
 }
 
@@ -46,6 +46,8 @@ closure_new (GcogenSchedulerFunc func, gpointer user_data, GDestroyNotify destro
  * thread may.
  *
  * Returns: %FALSE, with %G_IO_ERROR_CLOSED, if the scheduler has shut down
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_scheduler_post_func (GcogenScheduler *self, GcogenSchedulerFunc func, gpointer user_data,
@@ -68,6 +70,8 @@ gcogen_scheduler_post_func (GcogenScheduler *self, GcogenSchedulerFunc func, gpo
  * it next, on the same thread. It never runs inside this call. Any thread may.
  *
  * Returns: %FALSE, with %G_IO_ERROR_CLOSED, if the scheduler has shut down
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_scheduler_defer_func (GcogenScheduler *self, GcogenSchedulerFunc func, gpointer user_data,
@@ -91,6 +95,8 @@ gcogen_scheduler_defer_func (GcogenScheduler *self, GcogenSchedulerFunc func, gp
  * Any thread may.
  *
  * Returns: %FALSE, with %G_IO_ERROR_CLOSED, if the scheduler has shut down
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_scheduler_dispatch_func (GcogenScheduler *self, GcogenSchedulerFunc func, gpointer user_data,

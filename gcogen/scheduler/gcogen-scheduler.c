@@ -61,6 +61,8 @@ get_iface (GcogenScheduler *self)
  * Makes a scheduler from a plugin. Its settings are properties.
  *
  * Returns: (transfer full): the scheduler, or %NULL with a #GCOGEN_PLUGIN_ERROR
+ *
+ * Since: 1.0
  */
 GcogenScheduler *
 gcogen_scheduler_new (const char *name, GError **error)
@@ -79,6 +81,8 @@ gcogen_scheduler_new (const char *name, GError **error)
  * Lists the names that gcogen_scheduler_new() accepts.
  *
  * Returns: (transfer full): the names, sorted
+ *
+ * Since: 1.0
  */
 GStrv
 gcogen_scheduler_list_names (void)
@@ -92,6 +96,8 @@ gcogen_scheduler_list_names (void)
  * Gets the serial scheduler whose work this thread is running.
  *
  * Returns: (transfer none) (nullable): the scheduler, or %NULL in other code
+ *
+ * Since: 1.0
  */
 GcogenScheduler *
 gcogen_scheduler_get_current (void)
@@ -116,6 +122,8 @@ copy_refusal (gpointer refusal, gpointer user_data)
  * For those who write a scheduler: says why @self refuses work, if it is not for a shutdown. What is
  * refused then fails with @cause, in place of %G_IO_ERROR_CLOSED, and so do coroutines that were to
  * live there.
+ *
+ * Since: 1.0
  */
 void
 gcogen_scheduler_set_refusal (GcogenScheduler *self, const GError *cause)
@@ -172,6 +180,8 @@ gcogen_scheduler_try_post (GcogenScheduler *self, GcogenWork *work)
  *
  * Returns: %TRUE; or, if the scheduler has shut down, %FALSE with %G_IO_ERROR_CLOSED, after calling
  *   the work's function as dropped
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_scheduler_post (GcogenScheduler *self, GcogenWork *work, GError **error)
@@ -192,6 +202,8 @@ gcogen_scheduler_post (GcogenScheduler *self, GcogenWork *work, GError **error)
  *
  * Returns: %TRUE; or, if the scheduler has shut down, %FALSE with %G_IO_ERROR_CLOSED, after calling
  *   the work's function as dropped
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_scheduler_defer (GcogenScheduler *self, GcogenWork *work, GError **error)
@@ -232,6 +244,8 @@ gcogen_scheduler_try_inline (GcogenScheduler *self, GcogenWork *work)
  *
  * Returns: %TRUE; or, if the scheduler has shut down, %FALSE with %G_IO_ERROR_CLOSED, after calling
  *   the work's function as dropped
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_scheduler_dispatch (GcogenScheduler *self, GcogenWork *work, GError **error)
@@ -249,6 +263,8 @@ gcogen_scheduler_dispatch (GcogenScheduler *self, GcogenWork *work, GError **err
  * Picks the serial scheduler on which a coroutine of @self is to live.
  *
  * Returns: (transfer none): one of the workers of @self, or @self if it is serial
+ *
+ * Since: 1.0
  */
 GcogenScheduler *
 gcogen_scheduler_pin (GcogenScheduler *self)
@@ -265,6 +281,8 @@ gcogen_scheduler_pin (GcogenScheduler *self)
  * Reads the clock that the scheduler's timers follow.
  *
  * Returns: the time in microseconds
+ *
+ * Since: 1.0
  */
 gint64
 gcogen_scheduler_get_time (GcogenScheduler *self)
@@ -298,6 +316,8 @@ gcogen_scheduler_get_time_after (GcogenScheduler *self, GTimeSpan delay)
  *
  * Returns: %TRUE; or, if the scheduler has shut down, %FALSE with %G_IO_ERROR_CLOSED, after calling
  *   the work's function as dropped
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_scheduler_add_timer (GcogenScheduler *self, GcogenTimer *timer, GTimeSpan delay,
@@ -319,6 +339,8 @@ gcogen_scheduler_add_timer (GcogenScheduler *self, GcogenTimer *timer, GTimeSpan
  *
  * Returns: %TRUE if its function will not be called; %FALSE if it has been, or is being called on
  *   another thread, or if the timer was never added
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_scheduler_remove_timer (GcogenScheduler *self, GcogenTimer *timer)
@@ -335,6 +357,8 @@ gcogen_scheduler_remove_timer (GcogenScheduler *self, GcogenTimer *timer)
  * Gets the context that is the thread default while the scheduler runs work.
  *
  * Returns: (transfer none) (nullable): the context; %NULL if it is gone, or @self is not serial
+ *
+ * Since: 1.0
  */
 GMainContext *
 gcogen_scheduler_get_context (GcogenScheduler *self)
@@ -354,6 +378,8 @@ gcogen_scheduler_get_context (GcogenScheduler *self)
  * but ends only when the scheduler's context runs.
  *
  * Any thread may, and it does not wait for work that is running.
+ *
+ * Since: 1.0
  */
 void
 gcogen_scheduler_shutdown (GcogenScheduler *self)
@@ -397,7 +423,7 @@ gcogen_context_borrow (GMainContext *context, GcogenBorrow *borrow)
   GcogenThread *thread = gcogen_thread_get ();
   GMainContext *outer = gcogen_context_get_thread_default ();
 
-  *borrow = (GcogenBorrow){ NULL, thread->borrowed_context, thread->own_context };
+  *borrow = (GcogenBorrow) { NULL, thread->borrowed_context, thread->own_context };
   if (context != outer && (borrow->entered = gcogen_context_enter (context)) == NULL)
     return FALSE;
 
@@ -472,6 +498,8 @@ run_slice (gpointer data)
  * Calls @func as a time slice of @self: on the thread's own stack, with @self as the current
  * scheduler and its context as the thread default. A scheduler runs all its work this way. A test
  * can use it to start asynchronous calls on a scheduler of its choice.
+ *
+ * Since: 1.0
  */
 void
 gcogen_scheduler_run_slice (GcogenScheduler *self, GTimeSpan length, GcogenSchedulerFunc func,
@@ -479,7 +507,7 @@ gcogen_scheduler_run_slice (GcogenScheduler *self, GTimeSpan length, GcogenSched
 {
   g_return_if_fail (length >= GCOGEN_INHERIT_TIME_SLICE && length <= G_MAXINT);
 
-  gcogen_hop (run_slice, &(SliceCall){ self, length, func, user_data });
+  gcogen_hop (run_slice, &(SliceCall) { self, length, func, user_data });
 }
 
 gboolean
@@ -498,6 +526,8 @@ gcogen_scheduler_confirm_preempt (GcogenThread *thread)
  * A coroutine asks gcogen_need_preempt() instead.
  *
  * Returns: %TRUE if the slice is over, or if no scheduler is running the caller
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_scheduler_need_preempt (void)

@@ -307,6 +307,8 @@ gcogen_strand_init (GcogenStrand *self)
  * Makes a strand on @scheduler. It shuts down with its last reference.
  *
  * Returns: (transfer full): the strand
+ *
+ * Since: 1.0
  */
 GcogenScheduler *
 gcogen_strand_new (GcogenScheduler *scheduler)

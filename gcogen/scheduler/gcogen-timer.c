@@ -83,6 +83,8 @@ compact (GcogenTimerQueue *self)
  * @timer: a timer that is in no queue
  *
  * Adds @timer, for the time in its `due` field.
+ *
+ * Since: 1.0
  */
 void
 gcogen_timer_queue_add (GcogenTimerQueue *self, GcogenTimer *timer)
@@ -94,7 +96,7 @@ gcogen_timer_queue_add (GcogenTimerQueue *self, GcogenTimer *timer)
       self->allocated = MAX (16, self->allocated * 2);
       self->heap = g_renew (Entry, self->heap, self->allocated);
     }
-  sift_up (self->heap, self->length, (Entry){ timer->due, self->n_added++, timer });
+  sift_up (self->heap, self->length, (Entry) { timer->due, self->n_added++, timer });
 }
 
 /**
@@ -105,6 +107,8 @@ gcogen_timer_queue_add (GcogenTimerQueue *self, GcogenTimer *timer)
  * Takes @timer out.
  *
  * Returns: whether it was in the queue
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_timer_queue_remove (GcogenTimerQueue *self, GcogenTimer *timer)
@@ -130,6 +134,8 @@ gcogen_timer_queue_remove (GcogenTimerQueue *self, GcogenTimer *timer)
  * Tells when the first timer is due.
  *
  * Returns: its time, or %G_MAXINT64 if the queue is empty
+ *
+ * Since: 1.0
  */
 gint64
 gcogen_timer_queue_get_next_due (const GcogenTimerQueue *self)
@@ -145,6 +151,8 @@ gcogen_timer_queue_get_next_due (const GcogenTimerQueue *self)
  * Takes the first timer out, if it is due. Run it before you pop the next, which it may remove.
  *
  * Returns: the timer, or %NULL
+ *
+ * Since: 1.0
  */
 GcogenTimer *
 gcogen_timer_queue_pop (GcogenTimerQueue *self, gint64 now)
@@ -163,6 +171,8 @@ gcogen_timer_queue_pop (GcogenTimerQueue *self, gint64 now)
  * @dropped: where to put the work of the timers that were left
  *
  * Empties the queue and frees its memory.
+ *
+ * Since: 1.0
  */
 void
 gcogen_timer_queue_clear (GcogenTimerQueue *self, GcogenWorkQueue *dropped)
@@ -170,5 +180,5 @@ gcogen_timer_queue_clear (GcogenTimerQueue *self, GcogenWorkQueue *dropped)
   while (self->length > 0)
     gcogen_work_queue_push (dropped, &gcogen_timer_queue_pop (self, G_MAXINT64)->work);
   g_free (self->heap);
-  *self = (GcogenTimerQueue){ NULL };
+  *self = (GcogenTimerQueue) { NULL };
 }

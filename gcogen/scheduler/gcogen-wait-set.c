@@ -60,7 +60,7 @@ gcogen_wait_set_add (GcogenWaitSet *self, gpointer data)
 {
   GcogenWaitMember *member = gcogen_pool_alloc (sizeof *member);
 
-  *member = (GcogenWaitMember){ .in_all.data = member, .set = self, .data = data };
+  *member = (GcogenWaitMember) { .in_all.data = member, .set = self, .data = data };
   g_queue_push_tail_link (&self->all, &member->in_all);
   gcogen_wait_member_set_ready (member);
   return member;

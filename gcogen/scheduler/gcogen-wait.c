@@ -270,7 +270,7 @@ gcogen_wait_in_place (GcogenWaiter *waiter, GError **error)
   else
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_WOULD_RECURSE,
                  _("On a %s, a fiber cannot wait inside a hop or a main loop of its own"),
-                    G_OBJECT_TYPE_NAME (scheduler));
+                   G_OBJECT_TYPE_NAME (scheduler));
   return FALSE;
 }
 

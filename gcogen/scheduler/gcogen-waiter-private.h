@@ -50,7 +50,7 @@ void gcogen_waiter_run (GcogenWork *work, gboolean dropped);
 static inline void
 gcogen_waiter_init (GcogenWaiter *self, gpointer block, gsize block_size, GcogenWaiterFunc func)
 {
-  *self = (GcogenWaiter){
+  *self = (GcogenWaiter) {
     .work.func = gcogen_waiter_run,
     .func = func,
     .ref_count = 1,

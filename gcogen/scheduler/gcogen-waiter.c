@@ -106,6 +106,8 @@ call_func (GcogenWaiter *waiter)
  * @func, where the time slice counts; wake the waiter yourself to get there the first time.
  *
  * Returns: the waiter, for gcogen_waiter_retire()
+ *
+ * Since: 1.0
  */
 GcogenWaiter *
 gcogen_waiter_new (GcogenScheduler *scheduler, GcogenSchedulerFunc func, gpointer user_data)
@@ -145,6 +147,8 @@ withdraw_wake (GcogenWaiter *self)
  *
  * Drops the maker's reference. The waiter's function is not called again, even for a wake that is
  * queued already. Call this on the thread of its scheduler.
+ *
+ * Since: 1.0
  */
 void
 gcogen_waiter_retire (GcogenWaiter *self)
@@ -166,6 +170,8 @@ gcogen_waiter_retire (GcogenWaiter *self)
  * Takes a reference, so that @self can be woken later.
  *
  * Returns: (transfer full): @self
+ *
+ * Since: 1.0
  */
 GcogenWaiter *
 gcogen_waiter_ref (GcogenWaiter *self)
@@ -180,6 +186,8 @@ gcogen_waiter_ref (GcogenWaiter *self)
  * @self: (transfer full): a waiter
  *
  * Drops a reference. Any thread may.
+ *
+ * Since: 1.0
  */
 void
 gcogen_waiter_unref (GcogenWaiter *self)
@@ -194,6 +202,8 @@ gcogen_waiter_unref (GcogenWaiter *self)
  *
  * Keeps a reference to @waiter in @slot, and drops the one that was there, as g_set_object() does.
  * A generator calls this before it gives %GCOGEN_STATUS_PENDING, and with %NULL as it closes.
+ *
+ * Since: 1.0
  */
 void
 gcogen_waiter_set (GcogenWaiter **slot, GcogenWaiter *waiter)
@@ -214,6 +224,8 @@ gcogen_waiter_set (GcogenWaiter **slot, GcogenWaiter *waiter)
  * Has the waiter look again, on its scheduler. Any thread may. Nothing runs inside this call, so it
  * is safe under a lock and in a cancel handler. Wakes that come before the waiter has run count as
  * one.
+ *
+ * Since: 1.0
  */
 void
 gcogen_waiter_wake (GcogenWaiter *self)
@@ -229,6 +241,8 @@ gcogen_waiter_wake (GcogenWaiter *self)
  * Has the waiter look again: inside this call if its scheduler is running the caller and the time
  * slice lasts, and otherwise later. Use it as the last step of a work item or a timer, and never
  * under a lock.
+ *
+ * Since: 1.0
  */
 void
 gcogen_waiter_dispatch (GcogenWaiter *self)
@@ -249,6 +263,8 @@ gcogen_waiter_dispatch (GcogenWaiter *self)
  * private one, so ask only when there is something to wait for.
  *
  * Returns: (transfer none): a serial scheduler
+ *
+ * Since: 1.0
  */
 GcogenScheduler *
 gcogen_waiter_get_scheduler (GcogenWaiter *self)
@@ -265,6 +281,8 @@ gcogen_waiter_get_scheduler (GcogenWaiter *self)
  * Tells a generator that the time slice is over, so that it should lend what it has, even nothing.
  *
  * Returns: whether to give way
+ *
+ * Since: 1.0
  */
 gboolean
 gcogen_waiter_need_preempt (GcogenWaiter *self)

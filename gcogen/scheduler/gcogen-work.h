@@ -60,6 +60,8 @@ struct _GcogenWorkQueue
  * @work: work that is in no queue
  *
  * Adds @work at the end.
+ *
+ * Since: 1.0
  */
 static inline void
 gcogen_work_queue_push (GcogenWorkQueue *queue, GcogenWork *work)
@@ -79,6 +81,8 @@ gcogen_work_queue_push (GcogenWorkQueue *queue, GcogenWork *work)
  * Removes the oldest item.
  *
  * Returns: the item, or %NULL if the queue is empty
+ *
+ * Since: 1.0
  */
 static inline GcogenWork *
 gcogen_work_queue_pop (GcogenWorkQueue *queue)
@@ -96,6 +100,8 @@ gcogen_work_queue_pop (GcogenWorkQueue *queue)
  * @other: another, which is left empty
  *
  * Moves all of @other to the end of @queue.
+ *
+ * Since: 1.0
  */
 static inline void
 gcogen_work_queue_append (GcogenWorkQueue *queue, GcogenWorkQueue *other)

@@ -88,10 +88,10 @@ const GError *gcogen_entry_get_error (const GcogenEntry *self);
 GCOGEN_API
 GFile *gcogen_entry_dup_file (const GcogenEntry *self);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenChange gcogen_entry_get_change (const GcogenEntry *self);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 gboolean gcogen_entry_equal (const GcogenEntry *self, const GcogenEntry *other);
 
 G_END_DECLS

@@ -21,7 +21,7 @@ typedef enum /*< flags >*/
   GCOGEN_FOLLOW_FROM_END = 1 << 0,
 } GcogenFollowFlags;
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_follow (GFile *file, GcogenFollowFlags flags);
 
 G_END_DECLS

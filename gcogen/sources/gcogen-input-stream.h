@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GInputStream *gcogen_input_stream_new (GcogenGenerator *generator);
 
 G_END_DECLS

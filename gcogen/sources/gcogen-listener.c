@@ -76,10 +76,10 @@ gcogen_listener_put (GcogenListener *self, gconstpointer element)
 
   if (gcogen_channel_is_open (self->channel))
     gcogen_listener_fail (
-      self, g_error_new (
-              G_IO_ERROR, G_IO_ERROR_NO_SPACE,
-              _("The consumer has fallen behind the signal “%s” by more than its limit of %u"),
-                 self->detailed_signal, self->max_waiting));
+      self,
+      g_error_new (G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+                   _("The consumer has fallen behind the signal “%s” by more than its limit of %u"),
+                     self->detailed_signal, self->max_waiting));
   return FALSE;
 }
 
@@ -113,7 +113,7 @@ on_disconnected (gpointer data, GClosure *closure)
   if (!g_atomic_int_get (&self->is_used))
     g_set_error (&error, G_IO_ERROR, G_IO_ERROR_NOT_CONNECTED,
                  _("The %s was freed before it had emitted “%s”: keep a reference to it"),
-                    g_type_name (self->object_type), self->detailed_signal);
+                   g_type_name (self->object_type), self->detailed_signal);
   gcogen_channel_finish (self->channel, error);
   release_listener (self);
 }
@@ -158,7 +158,7 @@ gcogen_listener_connect (GcogenListener *self, GObject *object, const char *deta
     {
       gcogen_listener_fail (self, g_error_new (G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                                                _("The type %s has no signal “%s”"),
-                                                  G_OBJECT_TYPE_NAME (object), detailed_signal));
+                                                 G_OBJECT_TYPE_NAME (object), detailed_signal));
       return;
     }
 
@@ -171,7 +171,7 @@ gcogen_listener_connect (GcogenListener *self, GObject *object, const char *deta
     gcogen_listener_fail (
       self, g_error_new (G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                          _("Listening to the signal “%s” of %s would change its result"),
-                            detailed_signal, G_OBJECT_TYPE_NAME (object)));
+                           detailed_signal, G_OBJECT_TYPE_NAME (object)));
 }
 
 static GcogenStatus

@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GFile *gcogen_file_new_for_path (const char *path);
 
 G_END_DECLS

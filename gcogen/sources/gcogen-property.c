@@ -98,7 +98,7 @@ read_property (gpointer data)
 static void
 on_notify (GcogenListener *listener, const GValue *values, guint n_values, gpointer observer)
 {
-  read_property (&(Reading){ observer, listener, g_value_get_object (&values[0]) });
+  read_property (&(Reading) { observer, listener, g_value_get_object (&values[0]) });
 }
 
 /* It listens first, so that no value falls between the two. */
@@ -113,7 +113,7 @@ observe (GcogenListener *listener, GObject *object, GParamSpec *pspec,
   self->type = type;
   g_mutex_init (&self->lock);
   gcogen_listener_connect (listener, object, signal, on_notify, self, free_observer);
-  gcogen_hop (read_property, &(Reading){ self, listener, object });
+  gcogen_hop (read_property, &(Reading) { self, listener, object });
 }
 
 /**
@@ -158,6 +158,6 @@ gcogen_from_property (gpointer object, const char *name)
   else
     gcogen_listener_fail (listener, g_error_new (G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                                                  _("The type %s has no readable property “%s”"),
-                                                    G_OBJECT_TYPE_NAME (object), name));
+                                                   G_OBJECT_TYPE_NAME (object), name));
   return generator;
 }

@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_from_property (gpointer object, const char *name);
 
 G_END_DECLS

@@ -51,11 +51,11 @@ GcogenGenerator *gcogen_read_byte_lines (gpointer input, gsize max_length);
 GCOGEN_API
 GcogenGenerator *gcogen_read_lines (gpointer input, const char *encoding, gsize max_length);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_read_lines_full (gpointer input, const char *encoding,
                                          GcogenTextErrors errors, gsize max_length);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_read_records (gpointer input, const guint8 *delimiter,
                                       gsize delimiter_length, gsize max_length);
 

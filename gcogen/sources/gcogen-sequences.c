@@ -57,7 +57,7 @@ range_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GE
   if (self->numbers == NULL && count > RANGE_BLOCK)
     self->numbers = g_new (guint64, MIN (count + RANGE_BLOCK, RANGE_RUN));
   *run =
-    (GcogenRun){ self->numbers != NULL ? self->numbers : self->block, count, GCOGEN_RUN_OWNED };
+    (GcogenRun) { self->numbers != NULL ? self->numbers : self->block, count, GCOGEN_RUN_OWNED };
   count_up (run->elements, count, self->next, self->step);
   self->next += count * self->step;
   self->n_left -= count;
@@ -180,7 +180,7 @@ copy_strings (const char *const *strings, gsize n_strings)
       if (strings[i] != NULL)
         text = stpcpy (text, strings[i]) + 1;
     }
-  return (GcogenRun){ copies, n_strings };
+  return (GcogenRun) { copies, n_strings };
 }
 
 /**
@@ -244,7 +244,7 @@ gcogen_from_values (GType element_type, const GValue *values, gsize n_values, GE
         discard (type, elements, i);
         return NULL;
       }
-  return array_source_new (type, (GcogenRun){ elements, n_values, GCOGEN_RUN_OWNED });
+  return array_source_new (type, (GcogenRun) { elements, n_values, GCOGEN_RUN_OWNED });
 }
 
 /**
@@ -368,7 +368,7 @@ items_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GE
   else
     g_ptr_array_add (given, self->lent);
   self->position++;
-  *run = (GcogenRun){ &self->lent, 1 };
+  *run = (GcogenRun) { &self->lent, 1 };
   return GCOGEN_STATUS_READY;
 }
 

@@ -25,7 +25,7 @@ copy_emission (gpointer copy, gconstpointer element)
   for (guint i = 0; i < emission->n_arguments; i++)
     g_value_copy (&emission->arguments[i],
                   g_value_init (&arguments[i], G_VALUE_TYPE (&emission->arguments[i])));
-  *(GcogenEmission *) copy = (GcogenEmission){ arguments, emission->n_arguments };
+  *(GcogenEmission *) copy = (GcogenEmission) { arguments, emission->n_arguments };
 }
 
 static void
@@ -80,7 +80,7 @@ on_emission (GcogenListener *listener, const GValue *values, guint n_values, gpo
 {
   GcogenEmission emission;
 
-  copy_emission (&emission, &(GcogenEmission){ (GValue *) values + 1, n_values - 1 });
+  copy_emission (&emission, &(GcogenEmission) { (GValue *) values + 1, n_values - 1 });
   if (!gcogen_listener_put (listener, &emission))
     clear_emission (&emission);
 }

@@ -42,19 +42,19 @@ struct _GcogenOutputLine
   const char *text;
 };
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GType gcogen_output_line_get_type (void) G_GNUC_CONST;
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 gboolean gcogen_output_line_get_is_stderr (const GcogenOutputLine *self);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 const char *gcogen_output_line_get_text (const GcogenOutputLine *self);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_spawn (const char *const *argv);
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_spawn_full (const char *const *argv, const char *cwd,
                                     const char *const *envp, GcogenSpawnFlags flags,
                                     const int *ok_codes, gsize n_ok_codes);

@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-GCOGEN_API
+GCOGEN_AVAILABLE_IN_1_1
 GcogenGenerator *gcogen_watch (GFile *folder, const char *attributes);
 
 G_END_DECLS

@@ -117,7 +117,7 @@ check_size (Model *model, gsize n_written, GError **error)
     g_array_remove_index (model->held, model->n_elements);
 
   GCOGEN_REQUIRE (size == model->held->len, _("its size is %zu, where it should be %u"), size,
-                                               model->held->len);
+                                              model->held->len);
   size -= model->may_drop ? model->n_elements : 0;
   GCOGEN_REQUIRE (size <= model->capacity, _("it holds %zu elements, over its capacity"), size);
   return TRUE;
@@ -132,7 +132,7 @@ check_windows (Model *model, GError **error)
       guint expected = g_array_index (model->held, guint, i);
 
       GCOGEN_REQUIRE (found == expected, _("the window for reading has element %u in place of %u"),
-                                            found, expected);
+                                           found, expected);
     }
   for (gsize i = 0; i < model->n_slots; i++)
     GCOGEN_REQUIRE (*get_serial (model, model->slots, i) == model->n_committed + i,
@@ -239,7 +239,7 @@ run_scenario (const GcogenSubject *subject, guint capacity, GType type, Scenario
   g_object_unref (model.buffer);
   GCOGEN_REQUIRE (type != owned_get_type () || model.n_cleared == model.n_committed,
                   _("%u elements went in, and %u were cleared"), model.n_committed,
-                     model.n_cleared);
+                    model.n_cleared);
   return TRUE;
 }
 

@@ -93,7 +93,7 @@ check_plugin (GcogenPlugin *plugin, guint32 seed)
   if (gcogen_plugin_get_kind (plugin) == GCOGEN_PLUGIN_KIND_IO)
     {
       g_printerr (_("%s is neither a buffer nor a scheduler, so there are no rules for it\n"),
-                     name);
+                    name);
       return FALSE;
     }
 

@@ -159,7 +159,7 @@ gcogen_trial_run (const GcogenSubject *subject, guint n_probes, GcogenTrialFunc 
   self->probes = g_new0 (GcogenProbe, n_probes);
   self->n_probes = n_probes;
   for (guint i = 0; i < n_probes; i++)
-    self->probes[i] = (GcogenProbe){ .timer.work.func = run_probe, .trial = self };
+    self->probes[i] = (GcogenProbe) { .timer.work.func = run_probe, .trial = self };
 
   g_main_context_push_thread_default (self->context);
   passed = set_up (self, subject, error) && func (self, error);

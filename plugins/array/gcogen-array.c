@@ -164,4 +164,4 @@ gcogen_array_init (GcogenArray *self)
 
 GCOGEN_DEFINE_PLUGIN (GCOGEN_PLUGIN_KIND_BUFFER, array, "array",
                       N_("A buffer that grows on demand, up to its capacity"),
-                          gcogen_array_get_type)
+                         gcogen_array_get_type)

@@ -207,12 +207,12 @@ gcogen_budget_class_init (GcogenBudgetClass *klass)
     object_class, PROP_MAX_BYTES,
     g_param_spec_uint64 ("max-bytes", NULL,
                          N_("The bytes at which the buffer is full"), 0, G_MAXUINT64,
-                             DEFAULT_MAX_BYTES, G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+                            DEFAULT_MAX_BYTES, G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
   g_object_class_install_property (
     object_class, PROP_BYTES,
     g_param_spec_uint64 ("bytes", NULL,
                          N_("The bytes that the buffer holds"), 0, G_MAXUINT64, 0,
-                             G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+                            G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 
   measure_signal = g_signal_new ("measure", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0,
                                  g_signal_accumulator_first_wins, NULL, NULL, G_TYPE_UINT64, 1,
@@ -227,4 +227,4 @@ gcogen_budget_init (GcogenBudget *self)
 
 GCOGEN_DEFINE_PLUGIN (GCOGEN_PLUGIN_KIND_BUFFER, budget, "budget",
                       N_("A buffer that is bounded by the bytes of its elements"),
-                          gcogen_budget_get_type)
+                         gcogen_budget_get_type)

@@ -21,7 +21,7 @@ circle_prepare (Circle *self, const GcogenElementType *type, gsize capacity, GEr
   if (self->slots == NULL || self->element_size != type->size || self->capacity != capacity)
     {
       g_free (self->slots);
-      *self = (Circle){ gcogen_buffer_allocate (type, capacity, error), type->size, capacity };
+      *self = (Circle) { gcogen_buffer_allocate (type, capacity, error), type->size, capacity };
     }
   return self->slots != NULL;
 }

@@ -162,7 +162,7 @@ gcogen_latest_class_init (GcogenLatestClass *klass)
     object_class, PROP_DROPPED,
     g_param_spec_uint64 ("dropped", NULL,
                          N_("How many elements newer ones have pushed out"), 0, G_MAXUINT64, 0,
-                             G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+                            G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
 static void
@@ -172,4 +172,4 @@ gcogen_latest_init (GcogenLatest *self)
 
 GCOGEN_DEFINE_PLUGIN (GCOGEN_PLUGIN_KIND_BUFFER, latest, "latest",
                       N_("A buffer that keeps the newest elements, and is never full"),
-                          gcogen_latest_get_type)
+                         gcogen_latest_get_type)

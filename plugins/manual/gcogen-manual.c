@@ -373,4 +373,4 @@ gcogen_manual_init (GcogenManual *self)
 
 GCOGEN_DEFINE_PLUGIN (GCOGEN_PLUGIN_KIND_SCHEDULER, manual, "manual",
                       N_("A scheduler for tests, stepped by hand, with a virtual clock"),
-                          gcogen_manual_get_type)
+                         gcogen_manual_get_type)

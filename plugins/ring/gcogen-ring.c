@@ -26,7 +26,7 @@ ring_prepare (GcogenBuffer *buffer, const GcogenElementType *type, GError **erro
   GcogenRing *self = GCOGEN_RING (buffer);
   gboolean ok = parent_iface->prepare (buffer, type, error);
 
-  self->circle = (Circle){ self->storage.slots, type->size, self->storage.capacity };
+  self->circle = (Circle) { self->storage.slots, type->size, self->storage.capacity };
   return ok;
 }
 

@@ -424,7 +424,7 @@ gcogen_thread_pool_class_init (GcogenThreadPoolClass *klass)
     object_class, PROP_WORKERS,
     g_param_spec_uint ("workers", NULL,
                        N_("The most threads to start"), 1, MAX_WORKERS, get_default_workers (),
-                           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+                          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
 }
 
 static void
@@ -438,4 +438,4 @@ gcogen_thread_pool_init (GcogenThreadPool *self)
 
 GCOGEN_DEFINE_PLUGIN (GCOGEN_PLUGIN_KIND_SCHEDULER, thread_pool, "thread-pool",
                       N_("A scheduler on several threads, each with a main context"),
-                          gcogen_thread_pool_get_type)
+                         gcogen_thread_pool_get_type)

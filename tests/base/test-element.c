@@ -15,7 +15,7 @@ copy_person (gpointer copy, gconstpointer element)
 {
   const Person *person = element;
 
-  *(Person *) copy = (Person){ g_strdup (person->name), person->age };
+  *(Person *) copy = (Person) { g_strdup (person->name), person->age };
 }
 
 static void
@@ -59,7 +59,7 @@ static void
 test_owned_view (void)
 {
   const GcogenElementType *type = gcogen_element_type_get (GCOGEN_TYPE_VIEW);
-  GcogenView *copy = gcogen_element_type_dup (type, &(GcogenView){ "a\0bcd", 3 });
+  GcogenView *copy = gcogen_element_type_dup (type, &(GcogenView) { "a\0bcd", 3 });
 
   g_assert_cmpmem (copy->data, copy->length + 1, "a\0b", 4);
   gcogen_element_type_free (type, copy);
@@ -93,16 +93,16 @@ test_round_trips (void)
   GValue shown;
 
   g_value_set_string (g_value_init (&value, G_TYPE_STRING), "inner");
-  check_round_trip (G_TYPE_CHAR, &(gint8){ -5 }, "-5");
-  check_round_trip (G_TYPE_UCHAR, &(guint8){ 250 }, "250");
-  check_round_trip (G_TYPE_BOOLEAN, &(gboolean){ TRUE }, "TRUE");
-  check_round_trip (G_TYPE_INT, &(int){ G_MININT }, "-2147483648");
-  check_round_trip (G_TYPE_UINT64, &(guint64){ G_MAXUINT64 }, "18446744073709551615");
-  check_round_trip (G_TYPE_FLOAT, &(float){ 1.5F }, "1.500000");
-  check_round_trip (G_TYPE_DOUBLE, &(double){ -2.5 }, "-2.500000");
-  check_round_trip (G_TYPE_FILE_TYPE, &(int){ 2 }, "((GFileType) G_FILE_TYPE_DIRECTORY)");
-  check_round_trip (G_TYPE_STRING, &(const char *){ "text" }, "\"text\"");
-  check_round_trip (G_TYPE_STRING, &(const char *){ NULL }, "NULL");
+  check_round_trip (G_TYPE_CHAR, &(gint8) { -5 }, "-5");
+  check_round_trip (G_TYPE_UCHAR, &(guint8) { 250 }, "250");
+  check_round_trip (G_TYPE_BOOLEAN, &(gboolean) { TRUE }, "TRUE");
+  check_round_trip (G_TYPE_INT, &(int) { G_MININT }, "-2147483648");
+  check_round_trip (G_TYPE_UINT64, &(guint64) { G_MAXUINT64 }, "18446744073709551615");
+  check_round_trip (G_TYPE_FLOAT, &(float) { 1.5F }, "1.500000");
+  check_round_trip (G_TYPE_DOUBLE, &(double) { -2.5 }, "-2.500000");
+  check_round_trip (G_TYPE_FILE_TYPE, &(int) { 2 }, "((GFileType) G_FILE_TYPE_DIRECTORY)");
+  check_round_trip (G_TYPE_STRING, &(const char *) { "text" }, "\"text\"");
+  check_round_trip (G_TYPE_STRING, &(const char *) { NULL }, "NULL");
   check_round_trip (G_TYPE_VALUE, &value, "\"inner\"");
 
   gcogen_element_type_peek_value (gcogen_element_type_get (G_TYPE_VARIANT), &variant, &shown);
@@ -141,16 +141,16 @@ test_numbers (void)
   float single;
   int number;
 
-  g_assert_true (convert (G_TYPE_DOUBLE, &(double){ -3 }, G_TYPE_INT, &number));
+  g_assert_true (convert (G_TYPE_DOUBLE, &(double) { -3 }, G_TYPE_INT, &number));
   g_assert_cmpint (number, ==, -3);
-  g_assert_true (convert (G_TYPE_INT, &(int){ 7 }, G_TYPE_UINT64, &wide));
+  g_assert_true (convert (G_TYPE_INT, &(int) { 7 }, G_TYPE_UINT64, &wide));
   g_assert_cmpuint (wide, ==, 7);
-  g_assert_false (convert (G_TYPE_DOUBLE, &(double){ 2.5 }, G_TYPE_INT, &number));
-  g_assert_false (convert (G_TYPE_DOUBLE, &(double){ NAN }, G_TYPE_INT, &number));
-  g_assert_false (convert (G_TYPE_INT64, &(gint64){ G_MAXUINT }, G_TYPE_INT, &number));
-  g_assert_false (convert (G_TYPE_INT, &(int){ -1 }, G_TYPE_UINT64, &wide));
-  g_assert_false (convert (G_TYPE_INT, &(int){ 256 }, G_TYPE_UCHAR, &number));
-  g_assert_false (convert (G_TYPE_DOUBLE, &(double){ 1e300 }, G_TYPE_FLOAT, &single));
+  g_assert_false (convert (G_TYPE_DOUBLE, &(double) { 2.5 }, G_TYPE_INT, &number));
+  g_assert_false (convert (G_TYPE_DOUBLE, &(double) { NAN }, G_TYPE_INT, &number));
+  g_assert_false (convert (G_TYPE_INT64, &(gint64) { G_MAXUINT }, G_TYPE_INT, &number));
+  g_assert_false (convert (G_TYPE_INT, &(int) { -1 }, G_TYPE_UINT64, &wide));
+  g_assert_false (convert (G_TYPE_INT, &(int) { 256 }, G_TYPE_UCHAR, &number));
+  g_assert_false (convert (G_TYPE_DOUBLE, &(double) { 1e300 }, G_TYPE_FLOAT, &single));
 }
 
 static void
@@ -168,7 +168,7 @@ test_pointers (void)
   g_assert_null (element);
   g_assert_false (convert (G_TYPE_OBJECT, &object, G_TYPE_FILE, &element));
   g_assert_false (convert (G_TYPE_OBJECT, &object, G_TYPE_STRING, &element));
-  g_assert_false (convert (G_TYPE_STRING, &(const char *){ "1" }, G_TYPE_INT, &element));
+  g_assert_false (convert (G_TYPE_STRING, &(const char *) { "1" }, G_TYPE_INT, &element));
   g_assert_false (convert (G_TYPE_POINTER, &nothing, person_get_type (), &person));
 }
 

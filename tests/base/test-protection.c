@@ -210,7 +210,7 @@ use_fibers_in_steps (gboolean is_shown)
   /* The first use is long, and starts a thread, which the handler could not. */
   use_fibers ();
   test_refuse_threads (TRUE);
-  sigaction (SIGTRAP, &(struct sigaction){ .sa_sigaction = step, .sa_flags = SA_SIGINFO }, NULL);
+  sigaction (SIGTRAP, &(struct sigaction) { .sa_sigaction = step, .sa_flags = SA_SIGINFO }, NULL);
 
   shadow.is_on = TRUE;
   raise (SIGTRAP);
@@ -268,10 +268,10 @@ check_branch_targets (void)
 __attribute__ ((always_inline)) static inline void
 turn_shadow_stack_on (void)
 {
-  __asm__ volatile("mov x8, %0; mov x0, %1; mov x1, 1; mov x2, 0; mov x3, 0; mov x4, 0; svc 0"
-                   :
-                   : "i"(SYS_prctl), "i"(SET_SHADOW_STACK_STATUS)
-                   : "x0", "x1", "x2", "x3", "x4", "x8", "memory");
+  __asm__ volatile ("mov x8, %0; mov x0, %1; mov x1, 1; mov x2, 0; mov x3, 0; mov x4, 0; svc 0"
+                    :
+                    : "i"(SYS_prctl), "i"(SET_SHADOW_STACK_STATUS)
+                    : "x0", "x1", "x2", "x3", "x4", "x8", "memory");
   g_assert_true (gcogen_switch_has_shadow_stack ());
 }
 

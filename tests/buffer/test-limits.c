@@ -57,7 +57,7 @@ count_taken (GcogenBuffer *buffer, GType type, gconstpointer element)
 static gsize
 count_ints (GcogenBuffer *buffer)
 {
-  return count_taken (buffer, G_TYPE_INT, &(int){ 7 });
+  return count_taken (buffer, G_TYPE_INT, &(int) { 7 });
 }
 
 static guint64
@@ -176,12 +176,12 @@ test_budget_default_sizes (void)
   g_auto (GValue) value = G_VALUE_INIT;
 
   g_value_set_string (g_value_init (&value, G_TYPE_STRING), text);
-  g_assert_cmpuint (count_taken (budget, G_TYPE_STRING, &(const char *){ text }), ==, 10);
+  g_assert_cmpuint (count_taken (budget, G_TYPE_STRING, &(const char *) { text }), ==, 10);
   g_assert_cmpuint (count_taken (budget, G_TYPE_BYTES, &bytes), ==, 19);
   g_assert_cmpuint (count_taken (budget, G_TYPE_VARIANT, &variant), ==, 12);
-  g_assert_cmpuint (count_taken (budget, GCOGEN_TYPE_VIEW, &(GcogenView){ text, 3 }), ==, 32);
+  g_assert_cmpuint (count_taken (budget, GCOGEN_TYPE_VIEW, &(GcogenView) { text, 3 }), ==, 32);
   g_assert_cmpuint (count_taken (budget, G_TYPE_VALUE, &value), ==, 10);
-  g_assert_cmpuint (count_taken (budget, G_TYPE_BYTES, &(GBytes *){ NULL }), ==, 50);
+  g_assert_cmpuint (count_taken (budget, G_TYPE_BYTES, &(GBytes *) { NULL }), ==, 50);
   g_assert_cmpuint (get_uint64 (budget, "bytes"), ==, 0);
 }
 
@@ -192,7 +192,7 @@ test_budget_forgets_stolen (void)
   GcogenBufferLease *lease = open_lease (budget, G_TYPE_STRING);
   gpointer elements;
 
-  push (lease, &(const char *){ "four" }, 3);
+  push (lease, &(const char *) { "four" }, 3);
   g_assert_cmpuint (get_uint64 (budget, "bytes"), ==, 12);
   lease->lend_read (budget, 0, 0, &elements);
   g_clear_pointer ((char **) elements, g_free);
@@ -214,8 +214,8 @@ fill_measured (gpointer owner)
   g_autoptr (GcogenBuffer) budget = budget_new (0, 100);
 
   g_signal_connect (budget, "measure", G_CALLBACK (measure_as_itself), NULL);
-  g_assert_cmpuint (count_taken (budget, G_TYPE_UINT64, &(guint64){ 30 }), ==, 4);
-  g_assert_cmpuint (count_taken (budget, G_TYPE_UINT64, &(guint64){ G_MAXUINT64 }), ==, 1);
+  g_assert_cmpuint (count_taken (budget, G_TYPE_UINT64, &(guint64) { 30 }), ==, 4);
+  g_assert_cmpuint (count_taken (budget, G_TYPE_UINT64, &(guint64) { G_MAXUINT64 }), ==, 1);
   g_clear_object (&budget);
   gcogen_fiber_suspend (owner, owner);
   g_assert_not_reached ();
@@ -239,7 +239,7 @@ test_latest_keeps_newest (void)
   GcogenBufferLease *lease = open_lease (latest, G_TYPE_INT);
   gpointer lent;
 
-  push (lease, &(int){ 0 }, 1);
+  push (lease, &(int) { 0 }, 1);
   g_assert_cmpuint (lease->lend_read (latest, 0, 0, &lent), ==, 1);
   for (int i = 1; i <= 10; i++)
     push (lease, &i, 1);

@@ -168,7 +168,7 @@ do_join (GcogenCoroutine *co, Script *script, GError **error)
 static inline void
 set_up (Fixture *f, gconstpointer is_frame)
 {
-  *f = (Fixture){ gcogen_scheduler_new ("manual", NULL), GPOINTER_TO_INT (is_frame) };
+  *f = (Fixture) { gcogen_scheduler_new ("manual", NULL), GPOINTER_TO_INT (is_frame) };
   g_assert_nonnull (f->manual);
 }
 

@@ -211,9 +211,9 @@ test_affinity (Fixture *f, gconstpointer data)
   g_object_set (pool, "workers", 3, NULL);
   for (int i = 0; i < 4; i++)
     {
-      scripts[i] = (Script){ { do_start_call, do_await, do_check_place, do_await_thread,
-                               do_check_place, do_spawn, do_join, do_check_place, do_sleep },
-                             .n_rounds = 50 };
+      scripts[i] = (Script) { { do_start_call, do_await, do_check_place, do_await_thread,
+                                do_check_place, do_spawn, do_join, do_check_place, do_sleep },
+                              .n_rounds = 50 };
       tasks[i] = spawn_on (f, i % 2 == 0 ? pool : strand, &scripts[i]);
     }
   for (int i = 0; i < 4; i++)

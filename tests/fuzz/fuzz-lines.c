@@ -7,6 +7,6 @@ int LLVMFuzzerTestOneInput (const guint8 *bytes, gsize length);
 int
 LLVMFuzzerTestOneInput (const guint8 *bytes, gsize length)
 {
-  lines_run (&(Dice){ bytes, length });
+  lines_run (&(Dice) { bytes, length });
   return 0;
 }

@@ -25,6 +25,6 @@ LLVMFuzzerInitialize (int *argc, char ***argv)
 int
 LLVMFuzzerTestOneInput (const guint8 *bytes, gsize length)
 {
-  model_run (&(Dice){ bytes, length });
+  model_run (&(Dice) { bytes, length });
   return 0;
 }

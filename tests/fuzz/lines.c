@@ -179,7 +179,7 @@ lines_run (Dice *dice)
 
   if (dice_roll (dice, 4) != 1)
     splitter =
-      (GcogenSplitter){ GCOGEN_SPLIT_TEXT_LINES, 0, g_strdup (DICE_PICK (dice, encodings)) };
+      (GcogenSplitter) { GCOGEN_SPLIT_TEXT_LINES, 0, g_strdup (DICE_PICK (dice, encodings)) };
   else if (dice_roll (dice, 2))
     {
       const char *delimiter = DICE_PICK (dice, delimiters);

@@ -54,7 +54,7 @@ static void
 list_a_pipeline (void)
 {
   g_autoptr (GcogenGenerator) unstarted = make (GCOGEN_THREAD (count_up, NULL, NULL));
-  g_autoptr (GcogenGenerator) sleeper = make (GCOGEN_FRAME (doze, &(int){ 0 }, NULL));
+  g_autoptr (GcogenGenerator) sleeper = make (GCOGEN_FRAME (doze, &(int) { 0 }, NULL));
   g_autoptr (GcogenGenerator) few = gcogen_generator_take (sleeper, 5);
   g_autoptr (GcogenGenerator) reader = make (GCOGEN_FIBER (relay, few, NULL));
   g_autoptr (GcogenGenerator) outer = make (GCOGEN_FIBER (delegate, reader, NULL));

@@ -196,7 +196,7 @@ test_inner_producer_after_a_move (void)
 {
   check_close_after_a_move (&frame, "d(y5)");
   check_close_after_a_move (&fiber, "d(y5)");
-  check_close_after_a_move (&(PlayKind){ "fiber", .inner = &thread }, "i(y5 p)");
+  check_close_after_a_move (&(PlayKind) { "fiber", .inner = &thread }, "i(y5 p)");
 }
 
 typedef struct

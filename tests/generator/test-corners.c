@@ -100,7 +100,7 @@ own_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GErr
 
   self->pulled_on = g_thread_self ();
   self->value = self->n_pulls++;
-  *run = (GcogenRun){ &self->value, 1 };
+  *run = (GcogenRun) { &self->value, 1 };
   return self->value < 3 ? GCOGEN_STATUS_READY : GCOGEN_STATUS_ERROR;
 }
 
@@ -192,7 +192,7 @@ static void
 test_plain_return (void)
 {
   g_autoptr (GcogenGenerator) generator = gcogen_generator_new (
-    G_TYPE_INT, NULL, GCOGEN_FRAME (return_plainly, &(gboolean){ TRUE }, NULL));
+    G_TYPE_INT, NULL, GCOGEN_FRAME (return_plainly, &(gboolean) { TRUE }, NULL));
 
   g_assert_cmpint (next_blocking (generator, NULL), ==, 0);
   g_test_expect_message ("Gcogen", G_LOG_LEVEL_CRITICAL, "*return_plainly()*plain return*");
@@ -225,7 +225,7 @@ test_push_for_scripts (void)
   gcogen_push_handle_set_close_in_unref (strings, TRUE);
   generator = gcogen_push_handle_create_generator (strings);
   g_assert_cmpuint (gcogen_push_handle_get_element_type (strings), ==, G_TYPE_STRING);
-  gcogen_push_handle_push_strv (strings, (const char *[]){ "one", "two", NULL }, NULL);
+  gcogen_push_handle_push_strv (strings, (const char *[]) { "one", "two", NULL }, NULL);
   gcogen_generator_next (generator, &value, NULL, NULL);
   g_assert_cmpstr (g_value_get_string (value), ==, "one");
   g_clear_object (&generator);

@@ -180,7 +180,7 @@ call_deeper (GcogenCoroutine *co, gpointer state)
 
   GCOGEN_BEGIN (co);
   if (depth > 1)
-    GCOGEN_CALL (co, GCOGEN_FRAME (call_deeper, &(int){ depth - 1 }, count_clear));
+    GCOGEN_CALL (co, GCOGEN_FRAME (call_deeper, &(int) { depth - 1 }, count_clear));
   GCOGEN_YIELD_INT (co, depth);
   GCOGEN_END (co);
 }
@@ -225,10 +225,10 @@ test_deep (void)
       int number;
 
       n_cleared = 0;
-      gcogen_iter_start (&iter, G_TYPE_INT, NULL,
-                         i / 2
-                           ? GCOGEN_FRAME (delegate_deeper, &(Level){ .depth = DEPTH }, level_clear)
-                           : GCOGEN_FRAME (call_deeper, &(int){ DEPTH }, count_clear));
+      gcogen_iter_start (
+        &iter, G_TYPE_INT, NULL,
+        i / 2 ? GCOGEN_FRAME (delegate_deeper, &(Level) { .depth = DEPTH }, level_clear)
+              : GCOGEN_FRAME (call_deeper, &(int) { DEPTH }, count_clear));
       for (int expected = 1; expected <= n_pulls; expected++)
         {
           g_assert_true (gcogen_iter_next_int (&iter, &number, NULL));
@@ -248,9 +248,9 @@ count_twice (GcogenCoroutine *co, gpointer state)
   if (bounds[1] - bounds[0] > 5)
     {
       GCOGEN_CALL (co, GCOGEN_FRAME (count_twice,
-                                     (&(int[2]){ bounds[0], (bounds[0] + bounds[1]) / 2 }), NULL));
+                                     (&(int[2]) { bounds[0], (bounds[0] + bounds[1]) / 2 }), NULL));
       GCOGEN_CALL (co, GCOGEN_FRAME (count_twice,
-                                     (&(int[2]){ (bounds[0] + bounds[1]) / 2, bounds[1] }), NULL));
+                                     (&(int[2]) { (bounds[0] + bounds[1]) / 2, bounds[1] }), NULL));
       GCOGEN_RETURN (co);
     }
   while (bounds[0] < bounds[1])

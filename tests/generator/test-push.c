@@ -110,7 +110,7 @@ start_feed (Feed *feed, GcogenDemandFunc func, guint capacity, int end)
   g_autoptr (GcogenBuffer) buffer = new_buffer ("ring", capacity);
   g_autoptr (GcogenPushHandle) handle = gcogen_push_handle_new (G_TYPE_INT, buffer);
 
-  *feed = (Feed){ .handle = handle, .end = end };
+  *feed = (Feed) { .handle = handle, .end = end };
   g_object_add_weak_pointer (G_OBJECT (handle), (gpointer *) &feed->handle);
   gcogen_push_handle_set_demand_func (handle, func, feed, on_destroy);
   gcogen_push_handle_set_close_func (handle, on_close, feed, on_destroy);

@@ -132,7 +132,7 @@ test_runs_out_of_time (void)
 static gboolean
 poll_pull (GcogenWaiter *waiter, gpointer iter)
 {
-  return gcogen_iter_pull (iter, waiter, &(GcogenRun){ NULL }, NULL) != GCOGEN_STATUS_PENDING;
+  return gcogen_iter_pull (iter, waiter, &(GcogenRun) { NULL }, NULL) != GCOGEN_STATUS_PENDING;
 }
 
 static gboolean

@@ -27,7 +27,7 @@ test_order (void)
         run_on (i % 2 == 0 ? pool : strand, capacities[i / 2], count_up);
       g_autoptr (GError) error = NULL;
 
-      plan = (Plan){ .end = 2000, .fails = TRUE };
+      plan = (Plan) { .end = 2000, .fails = TRUE };
       g_assert_cmpint (next_async (generator, NULL), ==, 0);
       expect_rest (generator, 1, plan.end, &error);
       expect_error (&error, G_IO_ERROR_INVALID_DATA);
@@ -54,7 +54,7 @@ test_prefetch (void)
   GcogenGenerator *generator = run_on (manual, 16, count_up);
   g_autoptr (GError) error = NULL;
 
-  plan = (Plan){ .end = G_MAXINT, .is_watched = TRUE };
+  plan = (Plan) { .end = G_MAXINT, .is_watched = TRUE };
   g_object_set (manual, "preempt-probability", 0.5, NULL);
   g_signal_emit_by_name (manual, "run-all");
   g_assert_cmpint (gate_get (&plan.started), ==, 0);
@@ -81,7 +81,7 @@ test_never_started (void)
 {
   g_autoptr (GcogenScheduler) manual = new_scheduler ("manual");
 
-  plan = (Plan){ .end = 1 };
+  plan = (Plan) { .end = 1 };
   g_object_unref (run_on (manual, 0, count_up));
   g_assert_cmpint (gate_get (&plan.started), ==, 0);
   g_assert_cmpint (gate_get (&plan.cleaned), ==, 1);
@@ -103,7 +103,7 @@ test_close (void)
       GcogenScheduler *pool = new_scheduler ("thread-pool");
       GcogenGenerator *generator = run_on (pool, 100, yield_then_wait);
 
-      plan = (Plan){ 0 };
+      plan = (Plan) { 0 };
       g_object_unref (pool);
       gcogen_generator_set_latency (generator, G_TIME_SPAN_DAY);
       g_assert_cmpint (next_blocking (generator, NULL), ==, 0);
@@ -137,7 +137,7 @@ test_stuck (void)
   g_autoptr (GcogenScheduler) pool = new_scheduler ("thread-pool");
   g_autoptr (GcogenGenerator) generator = run_on (pool, 100, yield_then_block);
 
-  plan = (Plan){ 0 };
+  plan = (Plan) { 0 };
   for (int i = 0; i < 3; i++)
     {
       g_assert_cmpint (next_blocking (generator, NULL), ==, i);
@@ -155,7 +155,7 @@ test_shutdown (void)
       g_autoptr (GcogenGenerator) generator = run_on (pool, 4, yield_then_wait);
       g_autoptr (GError) error = NULL;
 
-      plan = (Plan){ 0 };
+      plan = (Plan) { 0 };
       for (int i = 0; i < n_pulls; i++)
         g_assert_cmpint (next_async (generator, NULL), ==, i);
       gcogen_scheduler_shutdown (pool);
@@ -205,7 +205,7 @@ test_cancel_race (void)
   g_autoptr (GcogenScheduler) pool = new_scheduler ("thread-pool");
   g_autoptr (GcogenGenerator) generator = run_on (pool, 8, count_up);
 
-  plan = (Plan){ .end = G_MAXINT };
+  plan = (Plan) { .end = G_MAXINT };
   race_with_cancellation (generator, 5000);
   close_blocking (generator);
 }

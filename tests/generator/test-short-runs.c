@@ -23,7 +23,7 @@ count_with_calls (GcogenCoroutine *co, gpointer state)
     GCOGEN_YIELD_INT (co, count->next++);
   if (count->next < count->end)
     GCOGEN_CALL (co, GCOGEN_FRAME (count_with_calls,
-                                   (&(Count){ count->next, count->end, count->depth + 1 }), NULL));
+                                   (&(Count) { count->next, count->end, count->depth + 1 }), NULL));
   GCOGEN_END (co);
 }
 
@@ -100,7 +100,7 @@ pull_once_cancelled (GcogenCoroutine *co, gpointer task, GError **error)
 
   gcogen_task_cancel (*(GcogenTask **) task);
   gcogen_iter_start (&iter, G_TYPE_INT, NULL,
-                     GCOGEN_FRAME (count_with_calls, (&(Count){ 0, 3, 0 }), NULL));
+                     GCOGEN_FRAME (count_with_calls, (&(Count) { 0, 3, 0 }), NULL));
   g_assert_false (gcogen_iter_next_int (&iter, &value, error));
   g_assert_error (*error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   g_clear_pointer ((GcogenTask **) task, gcogen_task_unref);

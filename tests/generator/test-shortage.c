@@ -30,7 +30,7 @@ use_up_descriptors (void)
   int fd;
 
   g_assert_no_errno (
-    setrlimit (RLIMIT_NOFILE, &(struct rlimit){ G_N_ELEMENTS (hoard), usual_limit.rlim_max }));
+    setrlimit (RLIMIT_NOFILE, &(struct rlimit) { G_N_ELEMENTS (hoard), usual_limit.rlim_max }));
   while ((fd = dup (STDERR_FILENO)) >= 0)
     hoard[n_hoarded++] = fd;
 }
@@ -311,7 +311,7 @@ test_io_wait (void)
 static gboolean
 poll_pull (GcogenWaiter *waiter, gpointer iter)
 {
-  GcogenStatus status = gcogen_iter_pull (iter, waiter, &(GcogenRun){ NULL }, NULL);
+  GcogenStatus status = gcogen_iter_pull (iter, waiter, &(GcogenRun) { NULL }, NULL);
 
   g_assert_cmpint (status, >=, GCOGEN_STATUS_READY);
   return status == GCOGEN_STATUS_READY;

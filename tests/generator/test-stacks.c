@@ -179,7 +179,7 @@ assert_stops_at_the_guard (GcogenFiberFunc func)
       start (&iters[0], GCOGEN_FIBER (count_up, NULL, NULL));
       start (&iters[1], GCOGEN_FIBER (func, NULL, NULL));
       start (&iters[2], GCOGEN_FIBER (count_up, NULL, NULL));
-      sigaltstack (&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof signal_stack }, NULL);
+      sigaltstack (&(stack_t) { .ss_sp = signal_stack, .ss_size = sizeof signal_stack }, NULL);
       sigaction (SIGSEGV, &action, NULL);
       assert_next (&iters[1], 1000);
       _exit (1);

@@ -13,7 +13,7 @@ start (GcogenFiberFunc func)
   g_autoptr (GcogenBuffer) buffer = new_buffer ("ring", 4);
   GcogenGenerator *generator;
 
-  plan = (Plan){ .end = G_MAXINT };
+  plan = (Plan) { .end = G_MAXINT };
   generator = gcogen_generator_new (G_TYPE_INT, buffer, GCOGEN_THREAD (func, &plan, clean_up));
   plan.generator = generator;
   g_assert_cmpint (next_async (generator, NULL), ==, 0);
@@ -31,7 +31,7 @@ expect_cleanup (void)
 static void
 test_never_started (void)
 {
-  plan = (Plan){ .end = 1 };
+  plan = (Plan) { .end = 1 };
   g_object_unref (
     gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_THREAD (count_up, &plan, clean_up)));
   g_assert_cmpint (gate_get (&plan.started), ==, 0);
@@ -44,7 +44,7 @@ test_no_thread (void)
   g_autoptr (GcogenGenerator) generator = NULL;
   g_autoptr (GError) error = NULL;
 
-  plan = (Plan){ .end = 1 };
+  plan = (Plan) { .end = 1 };
   generator = gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_THREAD (count_up, &plan, clean_up));
 
   test_refuse_threads (TRUE);

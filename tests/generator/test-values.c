@@ -107,7 +107,7 @@ test_stealing_a_borrowed_element_copies (void)
   const char *text;
   char *kept[3];
 
-  play_start (&iter, &(PlayKind){ "fiber" }, G_TYPE_STRING, "y3", &log);
+  play_start (&iter, &(PlayKind) { "fiber" }, G_TYPE_STRING, "y3", &log);
   for (int i = 0; i < 3; i++)
     {
       g_assert_true (gcogen_iter_next_string (&iter, &text, NULL));
@@ -276,8 +276,9 @@ test_hand_overs (void)
   GcogenScheduler *scheduler = gcogen_scheduler_get_thread_default ();
 
   g_object_set (scheduler, "time-slice", G_MAXINT, NULL);
-  play_run_task (GCOGEN_FIBER (count_hand_overs, &((PlayKind){ "frame", .is_frame = TRUE }), NULL));
-  play_run_task (GCOGEN_FIBER (count_hand_overs, &((PlayKind){ "fiber" }), NULL));
+  play_run_task (
+    GCOGEN_FIBER (count_hand_overs, &((PlayKind) { "frame", .is_frame = TRUE }), NULL));
+  play_run_task (GCOGEN_FIBER (count_hand_overs, &((PlayKind) { "fiber" }), NULL));
   g_object_set (scheduler, "time-slice", GCOGEN_DEFAULT_TIME_SLICE, NULL);
 }
 
@@ -354,7 +355,7 @@ test_buffer_serves_one_generator (void)
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_BUSY);
   g_assert_cmpint (play_next (first, NULL), ==, 1);
   g_object_unref (first);
-  run_counter (&(PlayKind){ "fiber" }, ring, 10);
+  run_counter (&(PlayKind) { "fiber" }, ring, 10);
 }
 
 int

@@ -81,7 +81,7 @@ trial_add_test (const char *path, TrialProducers producers, void (*test) (Trial 
       {
         g_autofree char *name = g_strconcat (path, "/", producer_names[i], NULL);
 
-        g_test_add_data_func_full (name, g_memdup2 (&(Test){ 1 << i, test }, sizeof (Test)),
+        g_test_add_data_func_full (name, g_memdup2 (&(Test) { 1 << i, test }, sizeof (Test)),
                                    run_trials, g_free);
       }
 }
@@ -101,7 +101,7 @@ trial_play (Trial *self, GType type, const char *script)
   g_autoptr (GcogenBuffer) buffer = NULL;
 
   end_play (self);
-  self->log = (PlayLog){ .hook = count_hook, .hook_data = self };
+  self->log = (PlayLog) { .hook = count_hook, .hook_data = self };
   self->n_hooks = self->n_seen = 0;
   if (self->producer != TRIAL_RUN_ON)
     {
@@ -150,7 +150,7 @@ make_call (gpointer data)
 void
 trial_start_pull (Trial *self, TrialCall *call, guint max_values, GCancellable *cancellable)
 {
-  *call = (TrialCall){ self->generator, max_values, cancellable };
+  *call = (TrialCall) { self->generator, max_values, cancellable };
   stage_run (self->stage, self->venue, make_call, call);
   STAGE_WAIT_UNTIL (self->stage, g_atomic_int_get (&call->has_started));
 }

@@ -326,7 +326,7 @@ new_tcp_pair (void)
 
   succeed (OP (await_connect, client, .object = address));
   succeed (accept);
-  return (Pair){ accept->object, client };
+  return (Pair) { accept->object, client };
 }
 
 Pair
@@ -339,7 +339,7 @@ pair_new (PairKind kind)
     g_assert_no_errno (socketpair (AF_UNIX, SOCK_STREAM, 0, fds));
   else if (kind == PAIR_PIPE)
     g_assert_no_errno (pipe (fds));
-  pair = kind == PAIR_TCP ? new_tcp_pair () : (Pair){ wrap_fd (fds[0]), wrap_fd (fds[1]) };
+  pair = kind == PAIR_TCP ? new_tcp_pair () : (Pair) { wrap_fd (fds[0]), wrap_fd (fds[1]) };
 
   if (kind != PAIR_PIPE)
     g_socket_set_option (gcogen_io_get_socket (pair.writer), SOL_SOCKET, SO_SNDBUF, 100000, NULL);

@@ -58,7 +58,7 @@ Op *start_waiting (Op *op);
 gssize succeed (Op *op);
 void fail_with (Op *op, GIOErrorEnum code);
 
-#define OP(...) (&(Op){ __VA_ARGS__ })
+#define OP(...) (&(Op) { __VA_ARGS__ })
 
 /* Two ends: what is written to the second can be read from the first. */
 typedef struct

@@ -105,7 +105,7 @@ static void
 signal_after (int microseconds)
 {
   g_assert_no_errno (
-    setitimer (ITIMER_REAL, &(struct itimerval){ .it_value = { 0, microseconds } }, NULL));
+    setitimer (ITIMER_REAL, &(struct itimerval) { .it_value = { 0, microseconds } }, NULL));
 }
 
 static void
@@ -231,7 +231,7 @@ use_up_descriptors (void)
 
   g_assert_no_errno (close (lowest_free));
   g_assert_no_errno (getrlimit (RLIMIT_NOFILE, &before));
-  g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &(struct rlimit){ lowest_free, before.rlim_max }));
+  g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &(struct rlimit) { lowest_free, before.rlim_max }));
   return before;
 }
 
@@ -322,13 +322,13 @@ work_in_sandbox (gpointer refused_call)
 static void
 test_setup_refused (void)
 {
-  g_thread_join (g_thread_new ("sandbox", work_in_sandbox, &(guint){ SYS_io_uring_setup }));
+  g_thread_join (g_thread_new ("sandbox", work_in_sandbox, &(guint) { SYS_io_uring_setup }));
 }
 
 static void
 test_enter_refused (void)
 {
-  g_thread_join (g_thread_new ("sandbox", work_in_sandbox, &(guint){ SYS_io_uring_enter }));
+  g_thread_join (g_thread_new ("sandbox", work_in_sandbox, &(guint) { SYS_io_uring_enter }));
 }
 #endif
 

@@ -184,7 +184,7 @@ test_file_fills_up (void)
 
   signal (SIGXFSZ, SIG_IGN);
   g_assert_no_errno (getrlimit (RLIMIT_FSIZE, &before));
-  g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &(struct rlimit){ 5000, before.rlim_max }));
+  g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &(struct rlimit) { 5000, before.rlim_max }));
   wait_for (start (&write)->task);
   g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &before));
 

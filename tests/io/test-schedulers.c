@@ -25,7 +25,7 @@ run_worker (gpointer data)
 static void
 worker_start (Worker *worker)
 {
-  *worker = (Worker){ g_main_context_new () };
+  *worker = (Worker) { g_main_context_new () };
   worker->scheduler = gcogen_scheduler_get_for_context (worker->context);
   worker->thread = g_thread_new ("worker", run_worker, worker);
 }

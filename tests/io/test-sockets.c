@@ -216,7 +216,7 @@ test_many_connections (void)
   for (guint i = 0; i < N_CONNECTIONS; i++)
     {
       pairs[i] = pair_new (PAIR_UNIX);
-      reads[i] = (Op){ await_read_all, pairs[i].reader, &values[i], sizeof values[i] };
+      reads[i] = (Op) { await_read_all, pairs[i].reader, &values[i], sizeof values[i] };
       start (&reads[i]);
     }
   settle ();

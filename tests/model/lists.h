@@ -116,7 +116,7 @@ mirror_property (GcogenListModel *model, GParamSpec *pspec, Mirror *mirror)
 static inline void
 watch (GcogenListModel *model, Mirror *mirror)
 {
-  *mirror = (Mirror){ .is_loading = gcogen_list_model_get_loading (model) };
+  *mirror = (Mirror) { .is_loading = gcogen_list_model_get_loading (model) };
   g_signal_connect_after (model, "items-changed", G_CALLBACK (mirror_items), mirror);
   g_signal_connect_after (model, "notify", G_CALLBACK (mirror_property), mirror);
 }

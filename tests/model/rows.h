@@ -5,7 +5,7 @@
 #include "lists.h"
 
 /* An element is a number, or its digits: a rank, a key, and a detail that is 9 for "remove". */
-#define ROW(rank, key, detail) ((rank) *G_GINT64_CONSTANT (10000000) + (key) *10 + (detail))
+#define ROW(rank, key, detail) ((rank) * G_GINT64_CONSTANT (10000000) + (key) * 10 + (detail))
 #define RANK_OF(row) ((row) / 10000000)
 #define KEY_OF(row) ((row) / 10 % 1000000)
 #define REMOVAL 9

@@ -13,7 +13,7 @@ copy_person (gpointer copy, gconstpointer element)
 {
   const Person *person = element;
 
-  *(Person *) copy = (Person){ person->number, g_strdup (person->name) };
+  *(Person *) copy = (Person) { person->number, g_strdup (person->name) };
 }
 
 static void
@@ -115,10 +115,10 @@ test_entries (void)
 static void
 test_numbers (void)
 {
-  g_autoptr (GcogenListModel) doubles = load (G_TYPE_OBJECT, G_TYPE_DOUBLE, &(double){ 1e-9 }, 1);
+  g_autoptr (GcogenListModel) doubles = load (G_TYPE_OBJECT, G_TYPE_DOUBLE, &(double) { 1e-9 }, 1);
   g_autoptr (GcogenListModel) longs =
-    load (G_TYPE_OBJECT, G_TYPE_INT64, &(gint64){ G_MAXINT64 }, 1);
-  g_autoptr (GcogenListModel) booleans = load (G_TYPE_OBJECT, G_TYPE_BOOLEAN, &(gboolean){ 1 }, 1);
+    load (G_TYPE_OBJECT, G_TYPE_INT64, &(gint64) { G_MAXINT64 }, 1);
+  g_autoptr (GcogenListModel) booleans = load (G_TYPE_OBJECT, G_TYPE_BOOLEAN, &(gboolean) { 1 }, 1);
   GValue *value;
 
   assert_shows (peek (doubles, 0), "1e-09", 1e-9);

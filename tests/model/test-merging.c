@@ -92,7 +92,7 @@ assert_words (Fixture *self, const char *expected)
 static void
 get_initial (const GValue *value, GcogenReply *reply, gpointer data)
 {
-  gcogen_reply_set_string (reply, (char[]){ g_value_get_string (value)[0], 0 });
+  gcogen_reply_set_string (reply, (char[]) { g_value_get_string (value)[0], 0 });
 }
 
 static void
@@ -509,7 +509,7 @@ start_search (Fixture *self, GcogenElementFunc func)
 static void
 type (GcogenPushHandle *handle, const char *query)
 {
-  g_assert_true (gcogen_push_handle_push_strv (handle, (const char *[]){ query, NULL }, NULL));
+  g_assert_true (gcogen_push_handle_push_strv (handle, (const char *[]) { query, NULL }, NULL));
   run_until_idle ();
 }
 

@@ -124,8 +124,8 @@ apply_element (const Scene *scene, List *list, Row row)
 static Row
 make_row (const Scene *scene, int index)
 {
-  return (Row){ scene->running->elements[index],
-                (int) (scene->running - scene->loads) * MAX_ELEMENTS + index };
+  return (Row) { scene->running->elements[index],
+                 (int) (scene->running - scene->loads) * MAX_ELEMENTS + index };
 }
 
 /* Adds what @list shows to @matches, if the mirror shows the same. */
@@ -138,7 +138,7 @@ match (const Scene *scene, const List *list, GArray *matches)
     return;
   for (int i = 0; i < shown.length; i++)
     {
-      shown.rows[i] = (Row){ list->rows[i].element, list->rows[i].serial, TRUE };
+      shown.rows[i] = (Row) { list->rows[i].element, list->rows[i].serial, TRUE };
       if (shown.rows[i].element != read_item (scene->mirror->pdata[i]))
         return;
     }
@@ -217,7 +217,7 @@ check (const Scene *scene, gboolean is_done)
   GArray *matches = g_array_new (FALSE, FALSE, sizeof (List));
 
   if (scene->running == NULL || scene->is_emptied)
-    match (scene, &(List){ .length = 0 }, matches);
+    match (scene, &(List) { .length = 0 }, matches);
   else
     for (guint i = 0; i < scene->starts->len; i++)
       explore (scene, g_array_index (scene->starts, List, i), 0, is_done, matches);
@@ -359,7 +359,7 @@ check_signal (Scene *scene)
       Row row = { read_item (mirror->pdata[i]) };
 
       g_assert_false (i > 0
-                      && comes_before (scene, row, (Row){ read_item (mirror->pdata[i - 1]) }));
+                      && comes_before (scene, row, (Row) { read_item (mirror->pdata[i - 1]) }));
       g_assert_false (scene->has_keys && (keys & 1U << KEY_OF (row.element)) != 0);
       keys |= 1U << KEY_OF (row.element);
     }

@@ -52,7 +52,7 @@ test_slow_rows (void)
     {
       Load load = { GCOGEN_PACE_INIT };
 
-      load_rows (&load, (Costs){ .a_row = row_costs[i] }, 100000);
+      load_rows (&load, (Costs) { .a_row = row_costs[i] }, 100000);
       g_assert_cmpfloat (load.longest, <=, MAX (4000, 8 * row_costs[i]));
       g_assert_cmpuint (load.n_batches, <, 50 + 100 * row_costs[i]);
     }
@@ -64,9 +64,9 @@ test_slow_signals (void)
   Load fixed = { GCOGEN_PACE_INIT };
   Load growing = { GCOGEN_PACE_INIT };
 
-  load_rows (&fixed, (Costs){ .a_signal = 10000 }, 1000000);
+  load_rows (&fixed, (Costs) { .a_signal = 10000 }, 1000000);
   g_assert_cmpuint (fixed.n_batches, <, 300);
-  load_rows (&growing, (Costs){ .a_row_of_the_list = 0.1 }, 1000000);
+  load_rows (&growing, (Costs) { .a_row_of_the_list = 0.1 }, 1000000);
   g_assert_cmpuint (growing.n_batches, <, 1000);
 }
 
@@ -78,7 +78,7 @@ test_sorting_handler (void)
     {
       Load load = { GCOGEN_PACE_INIT, .n_rows = i % 2 * 20000 };
 
-      load_rows (&load, (Costs){ i % 3 * 1000, i % 5, 0.02, 0.5, 0.3 }, 20000);
+      load_rows (&load, (Costs) { i % 3 * 1000, i % 5, 0.02, 0.5, 0.3 }, 20000);
       g_assert_cmpuint (load.n_batches, <, 200);
     }
 }
@@ -88,15 +88,15 @@ test_changes (void)
 {
   Load load = { GCOGEN_PACE_INIT };
 
-  load_rows (&load, (Costs){ .a_signal = 50000 }, 1);
-  load_rows (&load, (Costs){ .a_row = 100 }, 10000);
+  load_rows (&load, (Costs) { .a_signal = 50000 }, 1);
+  load_rows (&load, (Costs) { .a_row = 100 }, 10000);
   g_assert_cmpint (load.longest, <=, 4000);
 
-  load_rows (&load, (Costs){ .a_row = 0.01 }, 100000);
+  load_rows (&load, (Costs) { .a_row = 0.01 }, 100000);
   g_assert_cmpuint (load.n_batches, <, 50);
 
-  load_rows (&load, (Costs){ .a_row = 100 }, 1);
-  load_rows (&load, (Costs){ .a_row = 100 }, 10000);
+  load_rows (&load, (Costs) { .a_row = 100 }, 1);
+  load_rows (&load, (Costs) { .a_row = 100 }, 10000);
   g_assert_cmpint (load.longest, <=, 4000);
 }
 

@@ -34,7 +34,7 @@ assert_all_freed (void)
 Token
 token_make (int number)
 {
-  return (Token){ rig_hold (g_memdup2 (&number, sizeof number)) };
+  return (Token) { rig_hold (g_memdup2 (&number, sizeof number)) };
 }
 
 static void
@@ -64,7 +64,7 @@ token_from_value (const GValue *value)
 void
 token_reply (GcogenReply *reply, int number)
 {
-  gcogen_reply_set_boxed (reply, TYPE_TOKEN, &(Token){ &number });
+  gcogen_reply_set_boxed (reply, TYPE_TOKEN, &(Token) { &number });
 }
 
 static gboolean
@@ -196,7 +196,7 @@ watch (gpointer data)
 void
 watcher_start_on (Watcher *self, GcogenGenerator *generator, GcogenScheduler *manual)
 {
-  *self = (Watcher){ g_object_ref (manual), .log = g_string_new (NULL) };
+  *self = (Watcher) { g_object_ref (manual), .log = g_string_new (NULL) };
   self->element_type = gcogen_generator_get_element_type (generator);
   self->waiter = gcogen_waiter_new (self->manual, watch, self);
   gcogen_iter_init (&self->iter, generator);

@@ -205,8 +205,8 @@ static void
 test_zip_mixed_types (void)
 {
   g_autoptr (GcogenGenerator) numbers = gcogen_range (7, 9, 1);
-  g_autoptr (GcogenGenerator) words = gcogen_from_strv ((const char *[]){ "a", NULL });
-  g_autoptr (GcogenGenerator) rows = gcogen_zip ((GcogenGenerator *[]){ numbers, words }, 2);
+  g_autoptr (GcogenGenerator) words = gcogen_from_strv ((const char *[]) { "a", NULL });
+  g_autoptr (GcogenGenerator) rows = gcogen_zip ((GcogenGenerator *[]) { numbers, words }, 2);
   const GValue *row, *values;
   gsize length;
 
@@ -301,17 +301,18 @@ test_kinds_of_key (void)
                        { G_TYPE_DOUBLE, { { .v_double = 0.5 } } },
                        { G_TYPE_FLOAT, { { .v_float = 0.5F } } } };
   const char *words[] = { "a", "a", "", NULL, NULL, "ab" };
-  const char *const *lists[] = { words, words + 1, (const char *[]){ "a", "", NULL } };
+  const char *const *lists[] = { words, words + 1, (const char *[]) { "a", "", NULL } };
 
   g_assert_cmpint (count_groups (G_TYPE_STRING, words, 6), ==, 4);
   g_assert_cmpint (count_groups (G_TYPE_STRV, lists, 3), ==, 2);
   g_assert_cmpint (count_groups (G_TYPE_VALUE, numbers, 5), ==, 3);
-  g_assert_cmpint (count_groups (G_TYPE_VARIANT, (gpointer[]){ pair, same_pair, NULL }, 3), ==, 2);
+  g_assert_cmpint (count_groups (G_TYPE_VARIANT, (gpointer[]) { pair, same_pair, NULL }, 3), ==, 2);
   g_assert_cmpint (
-    count_groups (G_TYPE_OBJECT, (gpointer[]){ file, same_file, object, object, other }, 5), ==, 3);
+    count_groups (G_TYPE_OBJECT, (gpointer[]) { file, same_file, object, object, other }, 5), ==,
+    3);
   g_assert_cmpint (
-    count_groups (GCOGEN_TYPE_VIEW, (GcogenView[]){ { "ab", 1 }, { "ac", 1 }, { "ac", 2 } }, 3), ==,
-    2);
+    count_groups (GCOGEN_TYPE_VIEW, (GcogenView[]) { { "ab", 1 }, { "ac", 1 }, { "ac", 2 } }, 3),
+    ==, 2);
 }
 
 int

@@ -325,7 +325,7 @@ test_splice_suspends (void)
       g_assert_true (g_unix_set_fd_nonblocking (ends[1], TRUE, NULL));
       stream = g_unix_output_stream_new (ends[1], TRUE);
       CHAIN (generator, take, 40000);
-      call = (FiberSplice){ generator, stream, cancellable };
+      call = (FiberSplice) { generator, stream, cancellable };
       task = gcogen_task_spawn (NULL, GCOGEN_FIBER (splice_in_fiber, &call, NULL));
       while (g_main_context_iteration (NULL, FALSE))
         ;

@@ -44,8 +44,8 @@ count_in_fiber (GcogenCoroutine *co, gpointer user_data, GError **error)
 {
   for (int i = 0; i < N_ELEMENTS; i++)
     if (i % 20 == 13
-          ? !gcogen_yield_span (co, TYPE_TOKEN, ((Token[]){ { &i }, { &(int){ i + 1 } } }), 2)
-          : i % 20 != 14 && !gcogen_yield (co, TYPE_TOKEN, &(Token){ &i }))
+          ? !gcogen_yield_span (co, TYPE_TOKEN, ((Token[]) { { &i }, { &(int) { i + 1 } } }), 2)
+          : i % 20 != 14 && !gcogen_yield (co, TYPE_TOKEN, &(Token) { &i }))
       break;
   return TRUE;
 }
@@ -204,7 +204,7 @@ run_case (Upset upset, int index)
   GcogenGenerator *last = self.source = gcogen_generator_new (
     TYPE_TOKEN, NULL,
     take_digit (&index, 2) == 0 ? GCOGEN_FIBER (count_in_fiber, NULL, NULL)
-                                : GCOGEN_FRAME (count_in_frame, &(Counter){ 0 }, NULL));
+                                : GCOGEN_FRAME (count_in_frame, &(Counter) { 0 }, NULL));
   int victim = upset == UPSET_BY_CLOSING ? take_digit (&index, N_STAGES + 2) : 0;
 
   for (int i = 0; i < N_STAGES; i++)

@@ -54,7 +54,7 @@ produce (GcogenCoroutine *co, gpointer user_data, GError **error)
       g_autofree Token *tokens = g_new (Token, count);
 
       for (guint j = 0; j < count; j++)
-        tokens[j] = (Token){ &g_array_index (self->numbers, int, i++) };
+        tokens[j] = (Token) { &g_array_index (self->numbers, int, i++) };
       if (how % 2 == 0)
         ok = gcogen_yield_span (co, TYPE_TOKEN, tokens, count);
       else
@@ -101,7 +101,7 @@ make_producer (GArray *numbers, int error, guint32 seed)
   Producer *self = rig_hold (g_new (Producer, 1));
   g_autoptr (GcogenBuffer) buffer = NULL;
 
-  *self = (Producer){ g_array_copy (numbers), error, g_rand_new_with_seed (seed) };
+  *self = (Producer) { g_array_copy (numbers), error, g_rand_new_with_seed (seed) };
   if (pick (self->rand, 3) > 0)
     buffer = make_buffer (self->rand);
   return gcogen_generator_new (TYPE_TOKEN, buffer, GCOGEN_FIBER (produce, self, free_producer));
@@ -113,7 +113,7 @@ make_source (Trial *trial, int offset, gboolean may_fail)
   Stream self = { .numbers = g_array_new (FALSE, FALSE, sizeof (int)) };
 
   for (int left = pick (trial->rand, pick (trial->rand, 4) == 0 ? 700 : 25); left > 0; left--)
-    g_array_append_vals (self.numbers, &(int){ offset + pick (trial->rand, MODULUS) }, 1);
+    g_array_append_vals (self.numbers, &(int) { offset + pick (trial->rand, MODULUS) }, 1);
   if (may_fail && pick (trial->rand, 4) == 0)
     self.error = MODULUS + pick (trial->rand, MODULUS);
   self.generator = make_producer (self.numbers, self.error, g_rand_int (trial->rand));
@@ -372,7 +372,7 @@ add_concat (Trial *trial, Stream *self)
   Stream others[] = { make_source (trial, 0, TRUE), make_source (trial, 0, TRUE) };
 
   CHAIN (self->generator, concat,
-         ((GcogenGenerator *[]){ others[0].generator, others[1].generator }), 2);
+         ((GcogenGenerator *[]) { others[0].generator, others[1].generator }), 2);
   for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
     {
       if (self->error == 0)
@@ -404,7 +404,7 @@ add_merge (Trial *trial, Stream *self)
   if (delays_error)
     rig_replace (&self->generator,
                  gcogen_merge (TYPE_TOKEN,
-                               (GcogenGenerator *[]){ other.generator, self->generator }, 2,
+                               (GcogenGenerator *[]) { other.generator, self->generator }, 2,
                                GCOGEN_MERGE_DELAY_ERROR));
   else
     CHAIN (self->generator, merge, &other.generator, 1);
@@ -531,7 +531,7 @@ map_late (const GValue *value, GcogenReply *reply, GCancellable *cancellable, gp
   else
     rig_run_elsewhere (
       answer_late,
-      g_memdup2 (&(LateCall){ *value, gcogen_reply_ref (reply), poison }, sizeof (LateCall)));
+      g_memdup2 (&(LateCall) { *value, gcogen_reply_ref (reply), poison }, sizeof (LateCall)));
 }
 
 static void
@@ -750,7 +750,7 @@ consume_async (Trial *trial, GcogenGenerator *generator, GArray *got, guint want
       const GValue *values = gcogen_generator_next_batch_finish (generator, result, &count, error);
 
       for (gsize i = 0; i < count; i++)
-        g_array_append_vals (got, &(int){ token_from_value (&values[i]) }, 1);
+        g_array_append_vals (got, &(int) { token_from_value (&values[i]) }, 1);
       if (g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         g_clear_error (error);
       else
@@ -873,7 +873,7 @@ test_pipelines (gconstpointer is_async)
 
       if (g_test_verbose ())
         g_test_message ("seed %u", seed);
-      run_trial (&(Trial){ rand, manual, pool });
+      run_trial (&(Trial) { rand, manual, pool });
     }
 }
 

@@ -41,7 +41,7 @@ answer_one (Plan *plan, GcogenReply *reply, gint64 number, gboolean is_ahead)
   else if (g_test_rand_bit ())
     gcogen_reply_set_packed (reply, G_TYPE_INT64, (guint8 *) &result, sizeof result);
   else
-    gcogen_reply_set_strv (reply, (const char *[]){ text, NULL });
+    gcogen_reply_set_strv (reply, (const char *[]) { text, NULL });
 }
 
 /* It does not stop at an answer that ends a take_while, which the operator must see to. */

@@ -39,7 +39,7 @@ static Plan *
 plan_new (const char *scripts, gboolean is_retry)
 {
   return rig_hold (
-    g_memdup2 (&(Plan){ g_strsplit (scripts, "|", -1), 0, is_retry }, sizeof (Plan)));
+    g_memdup2 (&(Plan) { g_strsplit (scripts, "|", -1), 0, is_retry }, sizeof (Plan)));
 }
 
 static void

@@ -33,13 +33,13 @@ test_unsigned (void)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GcogenChunk) wide =
-    collect_answer (G_TYPE_UINT64, give_unsigned, &(guint64){ G_MAXUINT64 }, NULL);
+    collect_answer (G_TYPE_UINT64, give_unsigned, &(guint64) { G_MAXUINT64 }, NULL);
   g_autoptr (GcogenChunk) narrow =
-    collect_answer (G_TYPE_UINT, give_unsigned, &(guint64){ G_MAXUINT }, NULL);
+    collect_answer (G_TYPE_UINT, give_unsigned, &(guint64) { G_MAXUINT }, NULL);
 
   g_assert_cmpuint (g_value_get_uint64 (get_only (wide)), ==, G_MAXUINT64);
   g_assert_cmpuint (g_value_get_uint (get_only (narrow)), ==, G_MAXUINT);
-  g_assert_null (collect_answer (G_TYPE_UINT, give_unsigned, &(guint64){ 1ULL << 32 }, &error));
+  g_assert_null (collect_answer (G_TYPE_UINT, give_unsigned, &(guint64) { 1ULL << 32 }, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT);
 }
 

@@ -100,7 +100,7 @@ test_wake_outlasts_a_branch (gconstpointer how)
     }
   run_what_is_ready ();
 
-  gcogen_push_handle_push_values (handle, &(GValue){ G_TYPE_INT, { { .v_int = 7 } } }, 1, NULL);
+  gcogen_push_handle_push_values (handle, &(GValue) { G_TYPE_INT, { { .v_int = 7 } } }, 1, NULL);
   gcogen_push_handle_end (handle);
   gcogen_generator_next_finish (branches->pdata[0], wait_for_result (&stays), &value, NULL);
   g_assert_cmpint (g_value_get_int (value), ==, 7);

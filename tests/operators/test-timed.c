@@ -274,7 +274,7 @@ test_merge (void)
   g_autoptr (GcogenGenerator) second = rig_script ("3 +15 4 +40");
   g_autoptr (GcogenGenerator) third = rig_script ("+20 5");
 
-  assert_timeline (gcogen_generator_merge (first, (GcogenGenerator *[]){ second, third }, 2),
+  assert_timeline (gcogen_generator_merge (first, (GcogenGenerator *[]) { second, third }, 2),
                    "3@0 1@10 4@15 5@20 2@30 end@55");
 }
 

@@ -287,7 +287,7 @@ test_wrong_types (void)
 
   for (int kind = 0; kind < 3; kind++)
     {
-      g_autoptr (GcogenGenerator) strings = gcogen_from_strv ((const char *[]){ "a", NULL });
+      g_autoptr (GcogenGenerator) strings = gcogen_from_strv ((const char *[]) { "a", NULL });
       g_autoptr (GcogenGenerator) numbers = endless ();
       GcogenGenerator *generator;
 

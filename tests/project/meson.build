@@ -1,7 +1,7 @@
 # Checks of the project's own rules. Each prints what breaks its rule, and fails if anything does.
 checks = ['layers', 'potfiles']
 if build_shared
-  checks += ['exports', 'headers']
+  checks += ['availability', 'exports', 'headers']
 endif
 if build_gir
   checks += 'introspection'

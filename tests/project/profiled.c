@@ -79,7 +79,7 @@ quick_task (GcogenCoroutine *co, gpointer user_data, GError **error)
   while (gcogen_iter_next_int (&iter, &n, NULL))
     ;
   drain (GCOGEN_FIBER (slow_fiber, NULL, NULL), -1);
-  drain (GCOGEN_FRAME (slow_frame, &(int){ 0 }, NULL), -1);
+  drain (GCOGEN_FRAME (slow_frame, &(int) { 0 }, NULL), -1);
   drain (GCOGEN_FIBER (sleeping_fiber, NULL, NULL), -1);
   return TRUE;
 }

@@ -44,7 +44,7 @@ test_tasks (PullMode mode)
   g_assert_cmpint (table.n_calls, ==, 3);
   g_assert_true (table.is_destroyed);
 
-  table = (Table){ .fails = TRUE };
+  table = (Table) { .fails = TRUE };
   assert_fails (gcogen_from_gtasks (G_TYPE_INT64, fetch, &table, NULL), mode, "1|2|",
                 G_IO_ERROR_BUSY, "Locked");
 }

@@ -104,7 +104,7 @@ test_out_of_descriptors (void)
   pull_and_cancel (connections);
   send_to (listener, '.');
   g_assert_no_errno (getrlimit (RLIMIT_NOFILE, &old));
-  g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &(struct rlimit){ 3, old.rlim_max }));
+  g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &(struct rlimit) { 3, old.rlim_max }));
   pull_and_cancel (connections);
   g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &old));
   drain (connections, PULL_ASYNC, log_byte, log, NULL);

@@ -29,7 +29,7 @@ test_half_written_lines (PullMode mode)
   assert_next (lines, mode, "twé");
   shell ("(echo; seq 50000) >> log");
   for (int i = 1; i <= 3; i++)
-    assert_next (lines, mode, (char[]){ (char) ('0' + i), '\0' });
+    assert_next (lines, mode, (char[]) { (char) ('0' + i), '\0' });
   close_async_and_wait (lines);
   g_object_unref (lines);
 }

@@ -72,7 +72,7 @@ test_errors (PullMode mode)
 {
   g_autoptr (GInputStream) numbers = stream_of (gcogen_range (0, 3, 1));
   g_autoptr (GInputStream) failing =
-    stream_of (gcogen_spawn ((const char *[]){ "sh", "-c", "printf ab; exit 4", NULL }));
+    stream_of (gcogen_spawn ((const char *[]) { "sh", "-c", "printf ab; exit 4", NULL }));
   g_autoptr (GError) error = NULL;
 
   g_assert_null (read_text (numbers, mode, 1, &error));
@@ -111,7 +111,7 @@ test_converters (PullMode mode)
 {
   g_autoptr (GString) expected = shell_output ("seq 100000");
   g_autoptr (GInputStream) packed =
-    stream_of (gcogen_spawn ((const char *[]){ "sh", "-c", "seq 100000 | gzip -1", NULL }));
+    stream_of (gcogen_spawn ((const char *[]) { "sh", "-c", "seq 100000 | gzip -1", NULL }));
   g_autoptr (GZlibDecompressor) gunzip = g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP);
   g_autoptr (GInputStream) text = g_converter_input_stream_new (packed, G_CONVERTER (gunzip));
 
@@ -179,7 +179,7 @@ test_pollable (void)
 static void
 test_late_source (void)
 {
-  g_autoptr (GInputStream) stream = stream_of (gcogen_from_strv ((const char *[]){ "a", NULL }));
+  g_autoptr (GInputStream) stream = stream_of (gcogen_from_strv ((const char *[]) { "a", NULL }));
   g_autoptr (GSource) source =
     g_pollable_input_stream_create_source (G_POLLABLE_INPUT_STREAM (stream), NULL);
   GPollFD fds[8];

@@ -264,7 +264,7 @@ test_generator (PullMode mode)
 static void
 test_generator_is_closed_unless_busy (PullMode mode)
 {
-  g_autoptr (GcogenGenerator) input = gcogen_from_strv ((const char *[]){ "a", "b", NULL });
+  g_autoptr (GcogenGenerator) input = gcogen_from_strv ((const char *[]) { "a", "b", NULL });
   g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
   g_autoptr (GError) error = NULL;
   const GValue *value;

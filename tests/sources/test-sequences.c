@@ -28,7 +28,7 @@ test_arrays_are_copied (PullMode mode)
   g_object_unref (gcogen_from_strv ((const char *const *) strings));
   g_strfreev (strings);
   assert_gives (generator, mode, "a||c|");
-  assert_gives (gcogen_from_array (G_TYPE_INT64, (gint64[]){ 4, 0 }, 2), mode, "4|0|");
+  assert_gives (gcogen_from_array (G_TYPE_INT64, (gint64[]) { 4, 0 }, 2), mode, "4|0|");
   assert_gives (gcogen_from_array (G_TYPE_INT64, NULL, 0), mode, "");
 }
 
@@ -69,7 +69,7 @@ test_list_model_keeps_its_place (void)
   g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
 
   for (guint i = 0; i < 5; i++)
-    insert (store, i, (char[]){ (char) ('a' + i), 0 });
+    insert (store, i, (char[]) { (char) ('a' + i), 0 });
   gcogen_iter_init (&iter, items);
   g_assert_cmpstr (next_name (&iter), ==, "a");
   insert (store, 0, "behind");
@@ -164,10 +164,10 @@ test_list_model_holds_an_item_twice (void)
   g_autoptr (GSimpleAction) b = g_simple_action_new ("b", NULL);
   g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;
 
-  g_list_store_splice (store, 0, 0, (gpointer[]){ a, b, a }, 3);
+  g_list_store_splice (store, 0, 0, (gpointer[]) { a, b, a }, 3);
   gcogen_iter_init (&iter, items);
   g_assert_cmpstr (next_name (&iter), ==, "a");
-  g_list_store_splice (store, 0, 3, (gpointer[]){ b, a, a }, 3);
+  g_list_store_splice (store, 0, 3, (gpointer[]) { b, a, a }, 3);
   g_assert_cmpstr (next_name (&iter), ==, "b");
   g_assert_cmpstr (next_name (&iter), ==, "a");
   g_assert_null (next_name (&iter));

@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#define ARGV(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define ARGV(...) ((const char *const[]) { __VA_ARGS__, NULL })
 
 static GcogenGenerator *
 lines_of_script (const char *script)
@@ -105,7 +105,7 @@ test_both_streams (PullMode mode)
 
   drain (
     gcogen_spawn_full (ARGV ("sh", "-c", script), NULL, NULL, GCOGEN_SPAWN_BOTH_STREAMS, NULL, 0),
-    mode, sort_line, (GString *[]){ out, err }, &error);
+    mode, sort_line, (GString *[]) { out, err }, &error);
   g_assert_error (error, G_SPAWN_EXIT_ERROR, 2);
   g_assert_true (g_string_equal (out, expected_out));
   g_assert_true (g_string_equal (err, expected_err));

@@ -157,7 +157,7 @@ test_random_texts (void)
           g_string_append (text, ends[g_rand_int_range (random, follows_cr, 3)]);
           g_string_append_c (expected, '|');
         }
-      check_every_offset (&(Sample){ text->str, text->len, expected->str });
+      check_every_offset (&(Sample) { text->str, text->len, expected->str });
     }
 }
 
@@ -170,7 +170,7 @@ test_bad_byte_anywhere (void)
       g_autofree char *lines = NULL;
 
       text[i / 2] = i % 2 ? '\0' : '\xc3';
-      lines = split (&(Sample){ text, 200 }, G_MAXSIZE, G_MAXSIZE);
+      lines = split (&(Sample) { text, 200 }, G_MAXSIZE, G_MAXSIZE);
       g_assert_true (
         g_str_has_prefix (lines, i % 2 ? "Line 1 holds a NUL" : "Line 1 is not valid"));
     }
@@ -180,7 +180,7 @@ static void
 test_text_that_grows (void)
 {
   g_autofree char *text = g_strnfill (100000, '\x80');
-  g_autofree char *lines = split (&(Sample){ text, 100000, NULL, "CP1252" }, G_MAXSIZE, G_MAXSIZE);
+  g_autofree char *lines = split (&(Sample) { text, 100000, NULL, "CP1252" }, G_MAXSIZE, G_MAXSIZE);
 
   g_assert_cmpuint (strlen (lines), ==, 300001);
   g_assert_true (g_str_has_suffix (lines, "€€|"));

@@ -47,8 +47,8 @@ static void
 test_every_pair (void)
 {
   for (gsize i = 0; i < 0x10000; i++)
-    compare_sequence ((guint8[]){ i >> 8, i & 0xff, 0x80, 0x80 }, 2 + (i >= 0xe000) + (i >= 0xf000),
-                      i);
+    compare_sequence ((guint8[]) { i >> 8, i & 0xff, 0x80, 0x80 },
+                      2 + (i >= 0xe000) + (i >= 0xf000), i);
 }
 
 static void
@@ -57,8 +57,8 @@ test_edges (void)
   const gsize n = G_N_ELEMENTS (edges);
 
   for (gsize i = 0; i < n * n * n * 4; i++)
-    compare_sequence ((guint8[]){ edges[i % n], edges[i / n % n], edges[i / n / n % n],
-                                  (guint8) (0x40 * (i / n / n / n) + 1) },
+    compare_sequence ((guint8[]) { edges[i % n], edges[i / n % n], edges[i / n / n % n],
+                                   (guint8) (0x40 * (i / n / n / n) + 1) },
                       4, i);
 }
 

@@ -148,7 +148,7 @@ test_huge_folder (PullMode mode)
 {
   shell ("mkdir root; cd root; for i in $(seq 30); do mkdir -p d$i/d; done");
   add_files ("root", 22000);
-  assert_walks_in_order (&(Options){ .max_depth = -1, .prunes = TRUE }, mode);
+  assert_walks_in_order (&(Options) { .max_depth = -1, .prunes = TRUE }, mode);
 }
 
 static gboolean
@@ -175,7 +175,7 @@ test_attributes_come_late (PullMode mode)
   add_files ("root", 8000);
   name = shell_output ("printf root/%s $(ls -U root | tail -n 1)");
   last[0] = name->str;
-  drain (walk (&(Options){ 0, -1, "standard::size" }), mode, delete_last_and_look, last, NULL);
+  drain (walk (&(Options) { 0, -1, "standard::size" }), mode, delete_last_and_look, last, NULL);
   g_assert_nonnull (last[2]);
 }
 
@@ -218,12 +218,12 @@ test_what_is_opened (PullMode mode)
     }
   g_assert_no_errno (inotify_add_watch (inotify, "root", IN_OPEN));
 
-  drain (walk (&(Options){ .max_depth = -1, .prunes = TRUE }), mode, count_down, &n_left, NULL);
+  drain (walk (&(Options) { .max_depth = -1, .prunes = TRUE }), mode, count_down, &n_left, NULL);
   g_assert_cmpuint (count_opened (inotify, FALSE), >, 70);
 
   /* The command gives the threads the time to get as far as they will. */
-  g_autoptr (GcogenGenerator) paused = walk (&(Options){ .max_depth = -1 });
-  g_assert_true (gcogen_generator_foreach (paused, count_down, &(int){ 100 }, NULL, NULL));
+  g_autoptr (GcogenGenerator) paused = walk (&(Options) { .max_depth = -1 });
+  g_assert_true (gcogen_generator_foreach (paused, count_down, &(int) { 100 }, NULL, NULL));
   shell ("find /usr/include > /dev/null");
   g_assert_cmpuint (count_opened (inotify, TRUE), <, 50);
   g_assert_true (gcogen_generator_close (paused, NULL, NULL));

@@ -186,7 +186,7 @@ test_deep_tree (PullMode mode)
          "for i in 1 2 3 4 5 6 7 8; do mkdir -p $p other; touch file; cd -P $p; done;"
          "for i in $(seq 90); do mkdir a$i $i z$i; cd -P $i; done");
   g_assert_no_errno (getrlimit (RLIMIT_NOFILE, &old));
-  g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &(struct rlimit){ 64, old.rlim_max }));
+  g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &(struct rlimit) { 64, old.rlim_max }));
   assert_agrees_with_find (".", mode);
   g_assert_no_errno (setrlimit (RLIMIT_NOFILE, &old));
 }

@@ -33,8 +33,8 @@ watch (const char *name, PullMode mode)
 {
   g_autoptr (GFile) folder = g_file_new_for_path (name);
 
-  return (Mirror){ gcogen_watch (folder, G_FILE_ATTRIBUTE_STANDARD_SIZE), mode,
-                   g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
+  return (Mirror) { gcogen_watch (folder, G_FILE_ATTRIBUTE_STANDARD_SIZE), mode,
+                    g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
 }
 
 /* Applies the next entry, which must fit what has come before, and describes it. */

@@ -43,7 +43,7 @@ count_entries (const char *path)
 static Counts
 count_all (void)
 {
-  return (Counts){ count_entries ("/proc/self/task"), count_entries ("/proc/self/fd") };
+  return (Counts) { count_entries ("/proc/self/task"), count_entries ("/proc/self/fd") };
 }
 
 static Counts

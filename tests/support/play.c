@@ -182,7 +182,7 @@ init_callee (Play *callee, const Play *caller)
 {
   const PlayScript *script = &caller->script;
 
-  *callee = (Play){ .kind = caller->kind };
+  *callee = (Play) { .kind = caller->kind };
   script_init (&callee->script, script->type->gtype, script->inner, script->log, FALSE);
   return callee;
 }

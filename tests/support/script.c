@@ -10,7 +10,7 @@
 void
 script_init (PlayScript *self, GType type, const char *text, PlayLog *log, gboolean is_outermost)
 {
-  *self = (PlayScript){ gcogen_element_type_get (type), g_strdup (text), log, is_outermost };
+  *self = (PlayScript) { gcogen_element_type_get (type), g_strdup (text), log, is_outermost };
   g_atomic_int_inc (&log->n_made);
 }
 

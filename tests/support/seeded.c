@@ -111,7 +111,7 @@ seeded_run (void (*func) (Dice *dice), guint n_seeds)
       for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
         words[i] = g_rand_int (random);
       alarm (SECONDS_A_SEED);
-      func (&(Dice){ (const guint8 *) words, sizeof words });
+      func (&(Dice) { (const guint8 *) words, sizeof words });
     }
   alarm (0);
   g_test_message ("Ran %u sequences, from seed %u", n_seeds, first);

@@ -47,7 +47,7 @@ static Token *
 token_new (int number)
 {
   g_atomic_int_inc (&n_live);
-  return g_memdup2 (&(Token){ number, ~number }, sizeof (Token));
+  return g_memdup2 (&(Token) { number, ~number }, sizeof (Token));
 }
 
 static int
@@ -151,7 +151,7 @@ make_text (GType type, int number, gpointer element)
     *(char **) element = g_strdup (digits);
   else
     gcogen_element_type_copy (gcogen_element_type_get (type), element,
-                              &(GcogenView){ digits, length }, 1);
+                              &(GcogenView) { digits, length }, 1);
 }
 
 static void
@@ -166,7 +166,7 @@ make_counted (GType type, Token *token, gpointer element)
   else if (type == token_get_type ())
     *(Token **) element = token;
   else if (type == record_get_type ())
-    *(Record *) element = (Record){ token->number, token, token->number };
+    *(Record *) element = (Record) { token->number, token, token->number };
   else
     (*(SpecimenObject **) element = g_object_new (type, NULL))->token = token;
 }
@@ -183,7 +183,7 @@ specimen_make (GType type, int number, gpointer element)
   else if (type == G_TYPE_STRING || type == GCOGEN_TYPE_VIEW)
     make_text (type, number, element);
   else if (type == triple_get_type ())
-    *(Triple *) element = (Triple){ { number, number, number } };
+    *(Triple *) element = (Triple) { { number, number, number } };
   else
     make_counted (type, token_new (number), element);
 }

@@ -38,7 +38,7 @@ print_hit (const GValue *hit, gpointer user_data)
 static GcogenGenerator *
 search_with (const char *const *argv, const char *folder)
 {
-  return GCOGEN_CHAIN (gcogen_spawn_full (argv, folder, NULL, GCOGEN_SPAWN_NONE, (int[]){ 1 }, 1),
+  return GCOGEN_CHAIN (gcogen_spawn_full (argv, folder, NULL, GCOGEN_SPAWN_NONE, (int[]) { 1 }, 1),
                        GCOGEN_THEN (gcogen_read_lines_full, NULL, GCOGEN_TEXT_ERRORS_REPLACE, 0));
 }
 

@@ -178,7 +178,7 @@ static inline GcogenValaLambda
 gcogen_vala_folding (GcogenGenerator *self, GType type, GDestroyNotify free_total,
                      GCOGEN_VALA_LAMBDA (GcogenValaJoinFunc))
 {
-  return (GcogenValaLambda){
+  return (GcogenValaLambda) {
     type, (GCallback) func, target, free_target, gcogen_generator_get_element_type (self),
     type, free_total,
   };

@@ -422,7 +422,7 @@ gcogen_merged_rows_new (const GcogenElementType *type, GType item_type, const Gc
 {
   MergedRows *self = g_new0 (MergedRows, 1);
 
-  self->base = (GcogenRows){ &funcs, type, item_type };
+  self->base = (GcogenRows) { &funcs, type, item_type };
   self->has_keys = gcogen_rules_have_key (rules, type);
   self->is_sorted = gcogen_rules_have_order (rules);
   gcogen_rules_copy (&self->base.rules, rules);

@@ -60,7 +60,7 @@ add_block (PlainRows *self)
 {
   Block block = self->spare_block;
 
-  self->spare_block = (Block){ NULL };
+  self->spare_block = (Block) { NULL };
   if (block.elements == NULL)
     block.elements = g_malloc_n (self->block_length, self->base.type->size);
   g_array_append_val (self->blocks, block);
@@ -82,7 +82,7 @@ retire_block (PlainRows *self, Block *block)
 
   clear_block (&self->spare_block);
   self->spare_block = *block;
-  *block = (Block){ NULL };
+  *block = (Block) { NULL };
   if (2 * n_retired >= self->blocks->len)
     {
       g_array_remove_range (self->blocks, 0, n_retired);
@@ -103,7 +103,7 @@ reserve_text (PlainRows *self, gsize size, guint64 number)
       text = room == TEXT_BYTES ? g_steal_pointer (&self->spare_text) : NULL;
       if (text == NULL)
         text = g_malloc (sizeof *text + room);
-      *text = (Text){ .link.data = text, .size = room };
+      *text = (Text) { .link.data = text, .size = room };
       g_queue_push_tail_link (&self->texts, &text->link);
     }
 
@@ -287,7 +287,7 @@ gcogen_plain_rows_new (const GcogenElementType *type, GType item_type)
   static const GcogenRowsFuncs funcs = { add, show, get_item, stop, shrink };
   PlainRows *self = g_new0 (PlainRows, 1);
 
-  self->base = (GcogenRows){ &funcs, type, item_type };
+  self->base = (GcogenRows) { &funcs, type, item_type };
   self->blocks = g_array_new (FALSE, FALSE, sizeof (Block));
   self->block_length = MAX (1, BLOCK_BYTES / type->size);
   self->holds_text = gcogen_element_is_text (type);

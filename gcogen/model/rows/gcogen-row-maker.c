@@ -27,7 +27,7 @@ gcogen_row_maker_forget_answers (GcogenRowMaker *self)
                 self->key_answers.end - self->key_answers.start);
   g_clear_error (&self->key_answers.error);
   g_clear_error (&self->removal_answers.error);
-  self->key_answers = self->removal_answers = (GcogenAnswers){ 0 };
+  self->key_answers = self->removal_answers = (GcogenAnswers) { 0 };
 }
 
 void

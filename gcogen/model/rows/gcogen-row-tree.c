@@ -290,7 +290,7 @@ gcogen_row_tree_shrink (GcogenRowTree *self)
   if (node->parent != NULL)
     node->parent->node.length--;
   else
-    *self = (GcogenRowTree){ NULL };
+    *self = (GcogenRowTree) { NULL };
   g_free (node);
   return TRUE;
 }

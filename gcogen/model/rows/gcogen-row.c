@@ -13,7 +13,7 @@
 #define SLAB_BYTES 32768
 #define MANY_SLABS 64
 #define STEP 16
-#define ROUND_UP(size, step) (((size) + (step) -1) / (step) * (step))
+#define ROUND_UP(size, step) (((size) + (step) - 1) / (step) * (step))
 #define FIRST_OFFSET ROUND_UP (sizeof (Slab), STEP)
 #define SHRINK_ROWS 64
 
@@ -46,7 +46,7 @@ allocate (GcogenRowSlabs *slabs, gsize size)
   if (slab == NULL)
     {
       slab = g_malloc (queue != NULL ? SLAB_BYTES : FIRST_OFFSET + size);
-      *slab = (Slab){ { slab }, { slab }, queue, ROUND_UP (size, STEP), FIRST_OFFSET };
+      *slab = (Slab) { { slab }, { slab }, queue, ROUND_UP (size, STEP), FIRST_OFFSET };
       g_queue_push_tail_link (&slabs->all, &slab->link);
       if (queue != NULL)
         g_queue_push_head_link (queue, &slab->room_link);
@@ -62,7 +62,7 @@ allocate (GcogenRowSlabs *slabs, gsize size)
   if (queue != NULL && !has_room (slab))
     g_queue_unlink (queue, &slab->room_link);
 
-  *row = (GcogenRow){ .slab_offset = (guint8 *) row - (guint8 *) slab };
+  *row = (GcogenRow) { .slab_offset = (guint8 *) row - (guint8 *) slab };
   return row;
 }
 
@@ -85,7 +85,7 @@ deallocate (GcogenRowSlabs *slabs, GcogenRow *row)
 
   if (slab->queue != NULL && !has_room (slab))
     g_queue_push_tail_link (slab->queue, &slab->room_link);
-  *row = (GcogenRow){ .leaf = slab->freed };
+  *row = (GcogenRow) { .leaf = slab->freed };
   slab->freed = row;
   if (--slab->n_rows > 0)
     {

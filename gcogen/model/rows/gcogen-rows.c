@@ -54,7 +54,7 @@ gcogen_rows_free_soon (GcogenRows *self, GcogenScheduler *scheduler)
 
   self->funcs->stop (self);
   gcogen_rules_clear (&self->rules);
-  self->freeing = (GcogenWork){ NULL, free_slice };
+  self->freeing = (GcogenWork) { NULL, free_slice };
   self->freeing_scheduler =
     gcogen_scheduler_get_for_context (gcogen_scheduler_get_context (scheduler));
   gcogen_scheduler_post (self->freeing_scheduler, &self->freeing, NULL);
@@ -103,12 +103,11 @@ refuse (const GcogenRows *self, gconstpointer element, GError **error)
   if (object == NULL && (type == G_TYPE_INVALID || g_type_is_a (type, G_TYPE_OBJECT)))
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                  _("A list of %s cannot hold an element that is NULL"),
-                    g_type_name (self->item_type));
+                   g_type_name (self->item_type));
   else
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                 _("A list of %s cannot hold an element of type %s"),
-                    g_type_name (self->item_type),
-                    g_type_name (object != NULL ? G_OBJECT_TYPE (object) : type));
+                 _("A list of %s cannot hold an element of type %s"), g_type_name (self->item_type),
+                   g_type_name (object != NULL ? G_OBJECT_TYPE (object) : type));
 }
 
 gsize
@@ -169,5 +168,5 @@ gcogen_text_copy (const GcogenElementType *type, gpointer copy, gconstpointer el
   if (type->gtype == G_TYPE_STRING)
     *(char **) copy = size > 0 ? room : NULL;
   else
-    *(GcogenView *) copy = size > 0 ? (GcogenView){ room, size - 1 } : (GcogenView){ NULL };
+    *(GcogenView *) copy = size > 0 ? (GcogenView) { room, size - 1 } : (GcogenView) { NULL };
 }

@@ -22,7 +22,7 @@ gcogen_rules_set (GcogenRules *self, GcogenRule rule, GCallback func, gpointer d
   GcogenCallback *old = self->funcs[rule];
   GcogenCallback *callback = g_rc_box_new (GcogenCallback);
 
-  *callback = (GcogenCallback){
+  *callback = (GcogenCallback) {
     .func = func,
     .data = data,
     .destroy = destroy,

@@ -121,7 +121,7 @@ append_pointer (GString *bytes, GType type, gpointer pointer, GError **error)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                    _("Values of type %s have no order; use a number or a string as the sort key"),
-                      g_type_name (type));
+                     g_type_name (type));
       return FALSE;
     }
   return TRUE;

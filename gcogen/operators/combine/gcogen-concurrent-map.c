@@ -154,7 +154,7 @@ map_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GErr
   self->lent = g_queue_pop_head_link (&self->ready)->data;
   if (self->lent->error != NULL)
     return gcogen_end_with (&self->lent->error, error);
-  *run = (GcogenRun){ self->lent->element, 1, GCOGEN_RUN_OWNED };
+  *run = (GcogenRun) { self->lent->element, 1, GCOGEN_RUN_OWNED };
   return GCOGEN_STATUS_READY;
 }
 
@@ -229,8 +229,8 @@ gcogen_generator_concurrent_map (GcogenGenerator *self, GType result_type, guint
                                  gpointer user_data, GDestroyNotify destroy)
 {
   return map_new (self, G_TYPE_NONE, max_jobs, flags, gcogen_map_call_new_async,
-                  &(GcogenCallback){ G_CALLBACK (func), user_data, destroy,
-                                     .result_type = gcogen_element_type_get (result_type) });
+                  &(GcogenCallback) { G_CALLBACK (func), user_data, destroy,
+                                      .result_type = gcogen_element_type_get (result_type) });
 }
 
 /**
@@ -262,6 +262,6 @@ gcogen_generator_concurrent_map_raw (GcogenGenerator *self, GType element_type, 
                                      GDestroyNotify destroy)
 {
   return map_new (self, element_type, max_jobs, flags, gcogen_map_call_new_fiber,
-                  &(GcogenCallback){ G_CALLBACK (func), user_data, destroy,
-                                     .result_type = gcogen_element_type_get (result_type) });
+                  &(GcogenCallback) { G_CALLBACK (func), user_data, destroy,
+                                      .result_type = gcogen_element_type_get (result_type) });
 }

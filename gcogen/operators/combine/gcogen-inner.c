@@ -8,7 +8,7 @@ void
 gcogen_inner_init (GcogenInner *self, GType element_type, GType argument_type,
                    GcogenElementFunc func, gpointer data, GDestroyNotify destroy)
 {
-  *self = (GcogenInner){
+  *self = (GcogenInner) {
     { G_CALLBACK (func), data, destroy, gcogen_element_type_get (argument_type),
       gcogen_element_type_get (GCOGEN_TYPE_GENERATOR) },
     element_type,

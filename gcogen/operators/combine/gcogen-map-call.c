@@ -42,8 +42,8 @@ arguments_new (const GcogenCallback *callback, const GcogenRun *run)
 {
   Arguments *self = g_new (Arguments, 1);
 
-  *self = (Arguments){ callback, g_malloc (callback->argument_type->size),
-                       g_malloc0 (callback->result_type->size) };
+  *self = (Arguments) { callback, g_malloc (callback->argument_type->size),
+                        g_malloc0 (callback->result_type->size) };
   gcogen_element_type_keep (callback->argument_type, self->element, run->elements, 1,
                             gcogen_run_can_move (run));
   return self;
@@ -111,8 +111,9 @@ begin (GcogenAsyncCall *self, GcogenWaiter *waiter)
   GMainContext *entered;
   GValue value;
 
-  self->answer = (GcogenLateAnswer){ callback->result_type, self->arguments->result,
-                                     g_object_ref (gcogen_waiter_get_scheduler (waiter)), deliver };
+  self->answer =
+    (GcogenLateAnswer) { callback->result_type, self->arguments->result,
+                         g_object_ref (gcogen_waiter_get_scheduler (waiter)), deliver };
   self->cancellable = g_cancellable_new ();
   self->state = CALL_UNDER_WAY;
   reply = gcogen_reply_new_late (&self->answer);
@@ -158,7 +159,7 @@ call_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GEr
   switch (watch (self, waiter))
     {
     case CALL_ANSWERED:
-      *run = (GcogenRun){ self->answer.result, 1, GCOGEN_RUN_OWNED };
+      *run = (GcogenRun) { self->answer.result, 1, GCOGEN_RUN_OWNED };
       return GCOGEN_STATUS_READY;
     case CALL_FAILED:
       return gcogen_end_with (&self->error, error);

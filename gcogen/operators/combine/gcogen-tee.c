@@ -299,7 +299,7 @@ lend_next (GcogenTeeBranch *self, GcogenWaiter *waiter, GcogenRun *run, GError *
     }
 
   self->n_lent = MIN (tee->n_read - self->position, tee->block_length - offset);
-  *run = (GcogenRun){ self->block->elements + offset * tee->type->size, self->n_lent, flags };
+  *run = (GcogenRun) { self->block->elements + offset * tee->type->size, self->n_lent, flags };
   return GCOGEN_STATUS_READY;
 }
 

@@ -68,7 +68,7 @@ join (Pair *self, GcogenWaiter *waiter, gconstpointer firsts, gconstpointer seco
     self->results = g_malloc_n (self->max_results, self->callback.result_type->size);
   self->n_lent = gcogen_callback_run (&self->callback, gcogen_waiter_get_slice (waiter), firsts,
                                       seconds, count, self->results, &self->error);
-  *run = (GcogenRun){ self->results, self->n_lent, GCOGEN_RUN_OWNED };
+  *run = (GcogenRun) { self->results, self->n_lent, GCOGEN_RUN_OWNED };
   return GCOGEN_STATUS_READY;
 }
 
@@ -100,7 +100,7 @@ pair_new (GType subclass, GcogenGenerator *first, GcogenGenerator *second, GType
   self = gcogen_base_generator_new (subclass, result_type);
   gcogen_iter_init (&self->sources[0], first);
   gcogen_iter_init (&self->sources[1], second);
-  self->callback = (GcogenCallback){
+  self->callback = (GcogenCallback) {
     G_CALLBACK (func),
     user_data,
     destroy,
@@ -317,7 +317,7 @@ rows_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GEr
         {
           self->row = make_row (self);
           self->n_at_hand = 0;
-          *run = (GcogenRun){ &self->row, 1, GCOGEN_RUN_OWNED };
+          *run = (GcogenRun) { &self->row, 1, GCOGEN_RUN_OWNED };
           return GCOGEN_STATUS_READY;
         }
     }

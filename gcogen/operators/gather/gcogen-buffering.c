@@ -76,7 +76,7 @@ buffering_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run
   while (room > 0 && input.n_elements > 0);
 
   self->n_lent = self->lease->lend_read (self->buffer, n_written, 0, &self->lent);
-  *run = (GcogenRun){ self->lent, self->n_lent, input.flags | GCOGEN_RUN_OWNED };
+  *run = (GcogenRun) { self->lent, self->n_lent, input.flags | GCOGEN_RUN_OWNED };
   if (self->n_lent > 0)
     return GCOGEN_STATUS_READY;
   if (room == 0 && self->error == NULL)

@@ -148,7 +148,7 @@ static void
 prepare_fold (Ending *self, const GcogenElementType *type, const GValue *initial,
               GcogenPairFunc func, gpointer data, GDestroyNotify destroy)
 {
-  self->callback = (GcogenCallback){
+  self->callback = (GcogenCallback) {
     G_CALLBACK (func), data, destroy, type, type, gcogen_iter_get_element_type (&self->iter)
   };
   self->kept = gcogen_chunk_new (type);
@@ -186,7 +186,7 @@ clear (gpointer data)
 static void
 init_blocking (Ending *self, GcogenGenerator *generator, Step step, GCancellable *cancellable)
 {
-  *self = (Ending){ GCOGEN_ITER_INIT, .cancellable = cancellable };
+  *self = (Ending) { GCOGEN_ITER_INIT, .cancellable = cancellable };
   gcogen_iter_init (&self->iter, generator);
   gcogen_iter_set_cancellable (&self->iter, cancellable);
   prepare (self, generator, step);

@@ -72,7 +72,7 @@ lend_chunk (Gather *self, GcogenRunFlags flags, GcogenRun *run, GError **error)
   if (self->chunk == NULL)
     return gcogen_end_with (&self->error, error);
   self->lent = g_steal_pointer (&self->chunk);
-  *run = (GcogenRun){ &self->lent, 1, flags | GCOGEN_RUN_OWNED };
+  *run = (GcogenRun) { &self->lent, 1, flags | GCOGEN_RUN_OWNED };
   return GCOGEN_STATUS_READY;
 }
 
@@ -298,7 +298,7 @@ gcogen_generator_group_adjacent (GcogenGenerator *self, GcogenElementFunc key_fu
 
   grouper = gather_new (gcogen_grouper_get_type (), self);
   grouper->key_func =
-    (GcogenCallback){ G_CALLBACK (key_func), user_data, destroy, grouper->gather.type,
-                      gcogen_element_type_get (G_TYPE_VALUE) };
+    (GcogenCallback) { G_CALLBACK (key_func), user_data, destroy, grouper->gather.type,
+                       gcogen_element_type_get (G_TYPE_VALUE) };
   return (GcogenGenerator *) grouper;
 }

@@ -95,8 +95,8 @@ packer_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, G
   if (self->block->len == 0)
     return status == GCOGEN_STATUS_READY ? gcogen_run_lend_nothing (run)
                                          : gcogen_end_with (&self->error, error);
-  self->lent = (GcogenView){ self->block->str, self->block->len };
-  *run = (GcogenRun){ &self->lent, 1 };
+  self->lent = (GcogenView) { self->block->str, self->block->len };
+  *run = (GcogenRun) { &self->lent, 1 };
   return GCOGEN_STATUS_READY;
 }
 
@@ -127,7 +127,7 @@ packer_new (GcogenGenerator *source, const char *terminator)
   if (!gcogen_type_holds_bytes (type))
     g_set_error (&self->error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                  _("Only strings, bytes and views can be written, not elements of type %s"),
-                    g_type_name (type));
+                   g_type_name (type));
   return self;
 }
 
@@ -303,7 +303,7 @@ gcogen_generator_splice_async (GcogenGenerator *self, GOutputStream *stream, con
   g_return_if_fail (GCOGEN_IS_GENERATOR (self) && G_IS_OUTPUT_STREAM (stream));
 
   splice = g_new (Splice, 1);
-  *splice = (Splice){ g_object_ref (stream), g_strdup (terminator), -1 };
+  *splice = (Splice) { g_object_ref (stream), g_strdup (terminator), -1 };
 
   task = g_task_new (self, cancellable, callback, user_data);
   g_task_set_source_tag (task, gcogen_generator_splice_async);

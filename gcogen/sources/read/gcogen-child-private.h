@@ -31,10 +31,7 @@ typedef struct
   int wait_status;
 } GcogenChild;
 
-#define GCOGEN_CHILD_INIT                                                                          \
-  {                                                                                                \
-    GCOGEN_CHILD_NEW, { -1, -1 }, -1                                                               \
-  }
+#define GCOGEN_CHILD_INIT { GCOGEN_CHILD_NEW, { -1, -1 }, -1 }
 
 gboolean gcogen_child_start (GcogenChild *self, char **argv, const char *cwd, char **envp,
                              GError **error);

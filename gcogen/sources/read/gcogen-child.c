@@ -97,7 +97,7 @@ wait_or_kill (GcogenChild *self)
       int left = (int) (deadline - g_get_monotonic_time () / 1000);
 
       if (left > 0)
-        g_poll (&(GPollFD){ self->exit_fd, G_IO_IN }, 1, self->exit_fd >= 0 ? left : EXIT_POLL_MS);
+        g_poll (&(GPollFD) { self->exit_fd, G_IO_IN }, 1, self->exit_fd >= 0 ? left : EXIT_POLL_MS);
       else
         {
           kill (self->pid, SIGKILL);

@@ -49,7 +49,7 @@ cursor_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, G
 
   if (!self->next_finish (self->data, result, self->element, error))
     return *error != NULL ? GCOGEN_STATUS_ERROR : GCOGEN_STATUS_END;
-  *run = (GcogenRun){ self->element, 1, GCOGEN_RUN_OWNED | GCOGEN_RUN_FLUSHED };
+  *run = (GcogenRun) { self->element, 1, GCOGEN_RUN_OWNED | GCOGEN_RUN_FLUSHED };
   return GCOGEN_STATUS_READY;
 }
 

@@ -45,7 +45,8 @@ gcogen_decoder_new (const char *encoding, gboolean replaces, GError **error)
     }
 
   self = g_new (GcogenDecoder, 1);
-  *self = (GcogenDecoder){ converter, replaces ? measure_unit (encoding) : 0, g_byte_array_new () };
+  *self =
+    (GcogenDecoder) { converter, replaces ? measure_unit (encoding) : 0, g_byte_array_new () };
   return self;
 }
 

@@ -21,10 +21,7 @@ typedef struct
   goffset size; /* when the storage became known */
 } GcogenDescriptor;
 
-#define GCOGEN_DESCRIPTOR_INIT                                                                     \
-  {                                                                                                \
-    -1                                                                                             \
-  }
+#define GCOGEN_DESCRIPTOR_INIT { -1 }
 
 static inline gboolean
 gcogen_descriptor_is_local (const GcogenDescriptor *self)

@@ -91,14 +91,14 @@ gcogen_descriptor_examine (GcogenDescriptor *self)
   self->size = status.st_size;
   if (self->storage != GCOGEN_STORAGE_OTHER)
     remember (
-      (KnownDevice){ status.st_dev, self->storage, g_get_monotonic_time () + DEVICE_LIFETIME });
+      (KnownDevice) { status.st_dev, self->storage, g_get_monotonic_time () + DEVICE_LIFETIME });
 }
 
 gboolean
 gcogen_descriptor_open (GcogenDescriptor *self, const char *path, GError **error)
 {
   /* A file that another process has leased refuses the first open; the kernel limits that wait. */
-  *self = (GcogenDescriptor){ open (path, OPEN_FLAGS | O_NONBLOCK) };
+  *self = (GcogenDescriptor) { open (path, OPEN_FLAGS | O_NONBLOCK) };
   while (self->fd < 0 && (errno == EWOULDBLOCK || errno == EINTR))
     self->fd = open (path, OPEN_FLAGS);
   if (self->fd < 0)
@@ -118,7 +118,7 @@ recall (const KnownDevice *entry)
       known = *entry;
       g_mutex_unlock (&devices_lock);
     }
-  return known.expiry > 0 && known.expiry > g_get_monotonic_time () ? known : (KnownDevice){ 0 };
+  return known.expiry > 0 && known.expiry > g_get_monotonic_time () ? known : (KnownDevice) { 0 };
 }
 
 static int
@@ -183,7 +183,7 @@ gcogen_descriptor_read_cached (GcogenDescriptor *self, gpointer room, gsize size
   if (self->storage == GCOGEN_STORAGE_MEMORY)
     return read (self->fd, room, size);
 #ifdef RWF_NOWAIT
-  return preadv2 (self->fd, &(struct iovec){ room, size }, 1, -1, RWF_NOWAIT);
+  return preadv2 (self->fd, &(struct iovec) { room, size }, 1, -1, RWF_NOWAIT);
 #else
   return -1;
 #endif

@@ -265,7 +265,7 @@ gcogen_follow (GFile *file, GcogenFollowFlags flags)
   g_return_val_if_fail (G_IS_FILE (file), NULL);
 
   self = g_new (Follower, 1);
-  *self = (Follower){
+  *self = (Follower) {
     .input = { &funcs, GCOGEN_WAIT_UNBOUNDED },
     .file = g_object_ref (file),
     .splitter = { GCOGEN_SPLIT_BLOCKS, GCOGEN_DEFAULT_BLOCK_SIZE },

@@ -274,7 +274,7 @@ stream_read_async (GInputStream *stream, void *buffer, gsize size, int priority,
   g_task_set_source_tag (task, stream_read_async);
   g_task_set_priority (task, priority);
   g_task_set_check_cancellable (task, FALSE);
-  g_task_set_task_data (task, g_memdup2 (&(Read){ buffer, size }, sizeof (Read)), g_free);
+  g_task_set_task_data (task, g_memdup2 (&(Read) { buffer, size }, sizeof (Read)), g_free);
   GCOGEN_INPUT_STREAM (stream)->n_wanted = size;
   if (complete_read (G_OBJECT (stream), task) == G_SOURCE_REMOVE)
     return;

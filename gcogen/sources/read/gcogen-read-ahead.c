@@ -136,7 +136,7 @@ receive (GcogenReadAhead *self, GcogenWaiter *waiter, GError **error)
 
   batches = self->arrived.elements;
   self->lent = g_steal_pointer (&batches[0]);
-  self->arrived = (GcogenRun){ batches + 1, self->arrived.n_elements - 1 };
+  self->arrived = (GcogenRun) { batches + 1, self->arrived.n_elements - 1 };
   return GCOGEN_STATUS_READY;
 }
 

@@ -70,7 +70,7 @@ gcogen_read_batch_is_large (const GcogenReadBatch *self)
 GcogenStatus
 gcogen_read_batch_lend (GcogenReadBatch *self, GcogenRun *run)
 {
-  *run = (GcogenRun){ self->elements.elements, self->elements.length, self->flags };
+  *run = (GcogenRun) { self->elements.elements, self->elements.length, self->flags };
   return GCOGEN_STATUS_READY;
 }
 

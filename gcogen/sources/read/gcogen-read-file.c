@@ -184,7 +184,7 @@ gcogen_read_file (GFile *file, const GcogenSplitter *splitter)
   static const GcogenBlockingInputFuncs funcs = { file_read, file_close, file_free };
   FileInput *self = g_new (FileInput, 1);
 
-  *self = (FileInput){ { &funcs }, *splitter, g_object_ref (file), GCOGEN_DESCRIPTOR_INIT };
+  *self = (FileInput) { { &funcs }, *splitter, g_object_ref (file), GCOGEN_DESCRIPTOR_INIT };
 
   /* Opening a converter may load a module. */
   if (!g_file_is_native (file))

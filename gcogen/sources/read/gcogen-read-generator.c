@@ -34,7 +34,7 @@ begin (GcogenGeneratorReader *self, GError **error)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                    _("Only strings, bytes and views can be read, not elements of type %s"),
-                      g_type_name (type));
+                     g_type_name (type));
       return FALSE;
     }
   self->batch = gcogen_read_batch_new (gcogen_splitter_get_element_type (&self->splitter));

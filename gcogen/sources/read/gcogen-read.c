@@ -69,7 +69,7 @@ gcogen_read_blocks (gpointer input, gsize max_size)
   g_return_val_if_fail (is_input (input), NULL);
 
   max_size = max_size > 0 ? MIN (max_size, GCOGEN_MAX_BLOCK_SIZE) : GCOGEN_DEFAULT_BLOCK_SIZE;
-  return read_input (input, (GcogenSplitter){ GCOGEN_SPLIT_BLOCKS, max_size });
+  return read_input (input, (GcogenSplitter) { GCOGEN_SPLIT_BLOCKS, max_size });
 }
 
 /**
@@ -92,7 +92,7 @@ gcogen_read_byte_lines (gpointer input, gsize max_length)
 {
   g_return_val_if_fail (is_input (input), NULL);
 
-  return read_input (input, (GcogenSplitter){ GCOGEN_SPLIT_BYTE_LINES, max_length });
+  return read_input (input, (GcogenSplitter) { GCOGEN_SPLIT_BYTE_LINES, max_length });
 }
 
 /**
@@ -121,8 +121,8 @@ gcogen_read_records (gpointer input, const guint8 *delimiter, gsize delimiter_le
   g_return_val_if_fail (delimiter != NULL && delimiter_length > 0, NULL);
 
   return read_input (input,
-                     (GcogenSplitter){ GCOGEN_SPLIT_RECORDS, max_length,
-                                       .delimiter = g_bytes_new (delimiter, delimiter_length) });
+                     (GcogenSplitter) { GCOGEN_SPLIT_RECORDS, max_length,
+                                        .delimiter = g_bytes_new (delimiter, delimiter_length) });
 }
 
 /**
@@ -152,8 +152,8 @@ gcogen_read_lines_full (gpointer input, const char *encoding, GcogenTextErrors e
           || g_ascii_strcasecmp (encoding, "UTF8") == 0))
     encoding = NULL;
   return read_input (input,
-                     (GcogenSplitter){ GCOGEN_SPLIT_TEXT_LINES, max_length, g_strdup (encoding),
-                                       errors == GCOGEN_TEXT_ERRORS_REPLACE });
+                     (GcogenSplitter) { GCOGEN_SPLIT_TEXT_LINES, max_length, g_strdup (encoding),
+                                        errors == GCOGEN_TEXT_ERRORS_REPLACE });
 }
 
 /**

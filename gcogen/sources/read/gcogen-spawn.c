@@ -62,7 +62,7 @@ output_line_new (gboolean is_stderr, const char *text)
   gsize size = strlen (text) + 1;
   GcogenOutputLine *self = g_atomic_rc_box_alloc (sizeof *self + size);
 
-  *self = (GcogenOutputLine){ is_stderr, memcpy (self + 1, text, size) };
+  *self = (GcogenOutputLine) { is_stderr, memcpy (self + 1, text, size) };
   return self;
 }
 
@@ -217,8 +217,8 @@ command_read (GcogenBlockingInput *input, GcogenCaller caller, GcogenReadBatch *
     }
 
   for (int pipe = 0; pipe < GCOGEN_CHILD_N_PIPES; pipe++)
-    fds[pipe] = (GPollFD){ child->pipes[pipe], G_IO_IN };
-  fds[GCOGEN_CHILD_N_PIPES] = (GPollFD){ awaits_exit ? child->exit_fd : -1, G_IO_IN };
+    fds[pipe] = (GPollFD) { child->pipes[pipe], G_IO_IN };
+  fds[GCOGEN_CHILD_N_PIPES] = (GPollFD) { awaits_exit ? child->exit_fd : -1, G_IO_IN };
   gcogen_blocking_input_poll (input, fds, G_N_ELEMENTS (fds),
                               awaits_exit ? gcogen_child_get_poll_timeout (child) : -1,
                               &batch->error);
@@ -295,7 +295,7 @@ gcogen_spawn_full (const char *const *argv, const char *cwd, const char *const *
   g_return_val_if_fail (ok_codes != NULL || n_ok_codes == 0, NULL);
 
   self = g_new (Command, 1);
-  *self = (Command){
+  *self = (Command) {
     .input = { &funcs, GCOGEN_WAIT_UNBOUNDED },
     .argv = g_strdupv ((GStrv) argv),
     .cwd = g_strdup (cwd),

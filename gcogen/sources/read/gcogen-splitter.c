@@ -142,7 +142,7 @@ find_lines (GcogenSplitter *self, gboolean is_text, GcogenView delimiter, char *
               *end = '\0';
             }
           else
-            ((GcogenView *) elements)[count++] = (GcogenView){ line, end - line };
+            ((GcogenView *) elements)[count++] = (GcogenView) { line, end - line };
           line = end + delimiter.length;
         }
     }
@@ -150,7 +150,7 @@ find_lines (GcogenSplitter *self, gboolean is_text, GcogenView delimiter, char *
   self->is_after_cr = is_after_cr;
   self->n_lines += count;
   batch->elements.length = count;
-  return (Rest){ line, (stop != NULL ? stop : text_end) - line, stop == NULL };
+  return (Rest) { line, (stop != NULL ? stop : text_end) - line, stop == NULL };
 }
 
 /* Gives the text to @batch, and starts afresh with the bytes from @rest on. */
@@ -177,8 +177,8 @@ refuse_long_line (const GcogenSplitter *self, GError **error)
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE,
                self->kind == GCOGEN_SPLIT_RECORDS ? _("Record %llu is longer than the limit of %s")
                                                   : _("Line %llu is longer than the limit of %s"),
-                                                       (unsigned long long) self->n_lines + 1,
-                                                       limit);
+                                                      (unsigned long long) self->n_lines + 1,
+                                                      limit);
 }
 
 static void
@@ -187,7 +187,7 @@ refuse_invalid_line (const GcogenSplitter *self, gboolean is_nul, GError **error
   g_autofree char *cause =
     g_strdup_printf (is_nul ? _("Line %llu holds a NUL, so it is not %s text")
                             : _("Line %llu is not valid %s text"),
-                                 (unsigned long long) self->n_lines + 1, self->encoding ?: "UTF-8");
+                                (unsigned long long) self->n_lines + 1, self->encoding ?: "UTF-8");
 
   g_clear_error (error);
   g_set_error (
@@ -195,7 +195,7 @@ refuse_invalid_line (const GcogenSplitter *self, gboolean is_nul, GError **error
     /* Translators: %s is a sentence with no full stop. The quoted words name arguments. */
     _("%s. Name another encoding in “encoding”, such as WINDOWS-1252 or UTF-16, or set "
                  "“errors” to “replace”"),
-       cause);
+      cause);
 }
 
 static Rest
@@ -204,7 +204,7 @@ split_records (GcogenSplitter *self, gsize n_scanned, GcogenReadBatch *batch)
   GcogenView delimiter = get_delimiter (self);
   char *from = self->text->str + n_scanned;
   Rest rest = delimiter.length == 1
-                ? find_lines (self, FALSE, (GcogenView){ delimiter.data, 1 }, from, NULL, batch)
+                ? find_lines (self, FALSE, (GcogenView) { delimiter.data, 1 }, from, NULL, batch)
                 : find_lines (self, FALSE, delimiter, from, NULL, batch);
   gboolean may_go_on = rest.is_open && !gcogen_read_batch_is_last (batch);
 
@@ -215,7 +215,7 @@ split_records (GcogenSplitter *self, gsize n_scanned, GcogenReadBatch *batch)
     {
       GcogenView *last = gcogen_element_array_reserve (&batch->elements, 1);
 
-      *last = (GcogenView){ rest.start, rest.length };
+      *last = (GcogenView) { rest.start, rest.length };
       batch->elements.length++;
       rest.start += rest.length;
     }
@@ -307,7 +307,7 @@ split_text (GcogenSplitter *self, gsize n_scanned, gboolean is_decoded, GcogenRe
 
   reserve (self, 0);
   invalid = check_lines (self, n_scanned);
-  rest = find_lines (self, TRUE, (GcogenView){ "\n", 1 }, self->text->str + n_scanned,
+  rest = find_lines (self, TRUE, (GcogenView) { "\n", 1 }, self->text->str + n_scanned,
                      invalid ?: self->text->str + self->text->len, batch);
 
   /* The first bytes may yet turn out to be a byte order mark, which does not count. */

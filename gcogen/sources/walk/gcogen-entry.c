@@ -27,7 +27,7 @@ gcogen_entry_init_root (GcogenEntry *self, GFile *root)
   GString *block = g_string_append (g_string_new_len (path, (gssize) length + 1), name ? name : "");
   char *start = g_string_free (block, FALSE);
 
-  *self = (GcogenEntry){ start, start + length, start + length + 1, G_FILE_TYPE_DIRECTORY };
+  *self = (GcogenEntry) { start, start + length, start + length + 1, G_FILE_TYPE_DIRECTORY };
   self->file = is_native ? NULL : g_object_ref (root);
 }
 
@@ -50,7 +50,7 @@ gcogen_entry_init (GcogenEntry *self, const GcogenEntry *parent, const char *nam
     *end++ = '/';
   memcpy (end, name, name_size);
 
-  *self = (GcogenEntry){ .path = path, .name = end, .depth = parent->depth + 1, .file = file };
+  *self = (GcogenEntry) { .path = path, .name = end, .depth = parent->depth + 1, .file = file };
   self->relative_path =
     parent->depth == 0 ? end : path + uri_size + (parent->relative_path - folder);
 }

@@ -9,7 +9,7 @@ gcogen_page_new (GcogenFolder *folder)
 {
   GcogenPage *self = g_new (GcogenPage, 1);
 
-  *self = (GcogenPage){ .folder = folder, .link.data = self, .size = sizeof *self };
+  *self = (GcogenPage) { .folder = folder, .link.data = self, .size = sizeof *self };
   return self;
 }
 
@@ -34,7 +34,7 @@ gcogen_page_find_subfolders (GcogenPage *self, guint max_depth)
   subfolder = self->subfolders = g_new (GcogenFolder, self->n_subfolders);
   for (guint i = 0; i < self->n_entries; i++)
     if (may_enter (&self->entries[i], max_depth))
-      *subfolder++ = (GcogenFolder){ self->folder, &self->entries[i] };
+      *subfolder++ = (GcogenFolder) { self->folder, &self->entries[i] };
 }
 
 void

@@ -127,8 +127,8 @@ fill_native_page (const GcogenTree *tree, GcogenPage *page, GError **error)
       memcpy (path, parent->path, length);
       path[name_offset - 1] = '/';
       memcpy (path + name_offset, name, names.sizes[i]);
-      page->entries[i] = (GcogenEntry){ path, path + relative_offset, path + name_offset,
-                                        .depth = parent->depth + 1 };
+      page->entries[i] = (GcogenEntry) { path, path + relative_offset, path + name_offset,
+                                         .depth = parent->depth + 1 };
       find_type (tree, &page->entries[i], page->folder->fd, names.types[i]);
       path += name_offset + names.sizes[i];
       name += names.sizes[i];

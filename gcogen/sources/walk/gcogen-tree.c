@@ -19,7 +19,7 @@ void
 gcogen_tree_init (GcogenTree *self, GFile *root, GcogenWalkFlags flags, int max_depth,
                   const char *attributes)
 {
-  *self = (GcogenTree){
+  *self = (GcogenTree) {
     .flags = flags,
     .max_depth = max_depth < 0 ? G_MAXUINT : (guint) max_depth,
     .is_native = g_file_is_native (root),
@@ -48,8 +48,8 @@ identify (int fd)
 {
   struct stat status;
 
-  return fstat (fd, &status) == 0 ? (GcogenFileId){ status.st_dev, status.st_ino }
-                                  : (GcogenFileId){ 0 };
+  return fstat (fd, &status) == 0 ? (GcogenFileId) { status.st_dev, status.st_ino }
+                                  : (GcogenFileId) { 0 };
 }
 
 static gboolean

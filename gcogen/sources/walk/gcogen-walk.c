@@ -267,7 +267,7 @@ walk_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run, GEr
   status = pull_locked (self, waiter, is_eager, error);
   gcogen_lookahead_unlock (self->lookahead);
 
-  *run = (GcogenRun){ self->run, self->run_length };
+  *run = (GcogenRun) { self->run, self->run_length };
   return status;
 }
 

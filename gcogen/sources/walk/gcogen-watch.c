@@ -63,7 +63,7 @@ get_time (GFileInfo *info, const char *seconds, const char *microseconds)
 static Version
 get_version (GFileInfo *info)
 {
-  return (Version){
+  return (Version) {
     g_file_info_get_attribute_uint64 (info, G_FILE_ATTRIBUTE_STANDARD_SIZE),
     g_file_info_get_attribute_uint64 (info, G_FILE_ATTRIBUTE_UNIX_INODE),
     get_time (info, G_FILE_ATTRIBUTE_TIME_MODIFIED, G_FILE_ATTRIBUTE_TIME_MODIFIED_USEC),

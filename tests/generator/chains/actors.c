@@ -62,7 +62,7 @@ actor_start (int id, ActorKind kind)
   Actor *self = g_new (Actor, 1);
 
   seeded_trace ("actor %d starts, with %s", id, kinds[kind]);
-  *self = (Actor){ id, kind, .jobs = g_async_queue_new () };
+  *self = (Actor) { id, kind, .jobs = g_async_queue_new () };
   if (kind == ACTOR_MAIN_LOOP)
     {
       self->context = g_main_context_ref (g_main_context_default ());

@@ -329,7 +329,7 @@ calls_post (Record *record, Actor *actor, CallKind kind, Manner manner, int n_wa
   if (manner == MANNER_CALLBACK
       && (kind == CALL_ITER || kind == CALL_NEXT_TIMEOUT || kind > CALL_CLOSE))
     manner = MANNER_TASK;
-  *self = (Call){ record, kind, manner, n_wanted, generator, .actor_id = actor->id };
+  *self = (Call) { record, kind, manner, n_wanted, generator, .actor_id = actor->id };
   self->blocks_a_loop = manner == MANNER_BLOCKING && actor->context != NULL;
   g_set_object (&self->cancellable, cancellable);
   actor->has_called_async |= manner >= MANNER_TASK;
@@ -355,8 +355,8 @@ calls_post (Record *record, Actor *actor, CallKind kind, Manner manner, int n_wa
 void
 record_init (Record *self, const Plan *plan)
 {
-  *self = (Record){ plan, g_array_new (FALSE, FALSE, sizeof (int)), .needs_a_loop = plan->uses_home,
-                    .last_puller = NO_PULLER };
+  *self = (Record) { plan, g_array_new (FALSE, FALSE, sizeof (int)),
+                     .needs_a_loop = plan->uses_home, .last_puller = NO_PULLER };
 }
 
 void

@@ -63,7 +63,7 @@ void
 ledger_begin (void)
 {
   ledger_lock ();
-  ledger = (Ledger){ g_ptr_array_new_with_free_func (g_free) };
+  ledger = (Ledger) { g_ptr_array_new_with_free_func (g_free) };
   ledger_unlock ();
 }
 

@@ -11,7 +11,7 @@ add_node (Plan *self, Dice *dice, NodeKind kind)
   Node *node = &self->nodes[self->n_nodes];
 
   g_assert_cmpint (self->n_nodes, <, PLAN_MAX_NODES);
-  *node = (Node){ self->n_nodes++, kind, self->type };
+  *node = (Node) { self->n_nodes++, kind, self->type };
   node->is_variant = dice_roll (dice, 2);
   node->capacity = DICE_PICK (dice, capacities);
   return node;
@@ -174,7 +174,7 @@ plan_init (Plan *self, Dice *dice, gboolean may_use_home)
 {
   static const Fate fates[] = { FATE_END, FATE_END, FATE_FAIL, FATE_SILENCE };
 
-  *self = (Plan){ .may_use_home = may_use_home };
+  *self = (Plan) { .may_use_home = may_use_home };
   self->type = dice_roll (dice, 3) == 0 ? G_TYPE_STRING : G_TYPE_INT;
   self->fate = DICE_PICK (dice, fates);
   self->may_use_threads = dice_roll (dice, 2);

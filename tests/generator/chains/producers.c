@@ -374,11 +374,11 @@ make_generator (Producer fields)
 GcogenGenerator *
 producers_make_source (const Node *node, int first, int length)
 {
-  return make_generator ((Producer){ node, .next = first, .end = first + length });
+  return make_generator ((Producer) { node, .next = first, .end = first + length });
 }
 
 GcogenGenerator *
 producers_make_stage (const Node *node, GcogenGenerator *input)
 {
-  return make_generator ((Producer){ node, .input = g_object_ref (input) });
+  return make_generator ((Producer) { node, .input = g_object_ref (input) });
 }

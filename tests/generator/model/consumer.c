@@ -441,8 +441,8 @@ consumer_start (Scene *scene, Dice *dice, GcogenGenerator *generator, StageVenue
   GcogenScheduler *scheduler = scene->stage->schedulers[venue];
   Consumer *self = g_new0 (Consumer, 1);
 
-  *self = (Consumer){ scene, &scene->reference, gcogen_element_type_get (scene->reference.type),
-                      generator };
+  *self = (Consumer) { scene, &scene->reference, gcogen_element_type_get (scene->reference.type),
+                       generator };
   g_set_object (&self->cancellable, cancellable);
   self->place = is_blocking ? PLACE_BLOCKING : dice_roll (dice, PLACE_BLOCKING);
   self->form =

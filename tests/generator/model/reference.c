@@ -98,7 +98,7 @@ reference_init (Reference *self, Dice *dice, gboolean may_use_threads)
   if (dice_roll (dice, 2) == 0)
     g_strdelimit (commands, "x", 'e');
 
-  *self = (Reference){ specimen_get_type (dice_roll (dice, SPECIMEN_N_TYPES)), .is_local = TRUE };
+  *self = (Reference) { specimen_get_type (dice_roll (dice, SPECIMEN_N_TYPES)), .is_local = TRUE };
   self->script = g_string_new (NULL);
   deepest = write_script (self, dice, commands, 0, 0);
   seeded_trace ("%s: %s", g_type_name (self->type), self->script->str);

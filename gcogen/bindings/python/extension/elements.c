@@ -158,8 +158,8 @@ element_keep (PyObject *object)
     return read_chunk (GCOGEN_CHUNK (pygobject_get (object)));
   if (!PyObject_TypeCheck (object, &PyGBoxed_Type))
     return Py_NewRef (object);
-  return read_value (NULL, &(GValue){ ((PyGBoxed *) object)->gtype,
-                                      { { .v_pointer = pyg_boxed_get_ptr (object) } } });
+  return read_value (NULL, &(GValue) { ((PyGBoxed *) object)->gtype,
+                                       { { .v_pointer = pyg_boxed_get_ptr (object) } } });
 }
 
 static char *
@@ -202,9 +202,9 @@ write_value (PyObject *object, GValue *value)
       PyErr_Clear ();
     }
   else if (PyFloat_CheckExact (object))
-    *value = (GValue){ G_TYPE_DOUBLE, { { .v_double = PyFloat_AsDouble (object) } } };
+    *value = (GValue) { G_TYPE_DOUBLE, { { .v_double = PyFloat_AsDouble (object) } } };
   else if (PyBool_Check (object))
-    *value = (GValue){ G_TYPE_BOOLEAN, { { .v_int = object == Py_True } } };
+    *value = (GValue) { G_TYPE_BOOLEAN, { { .v_int = object == Py_True } } };
   else if (object == Py_None)
     value->g_type = G_TYPE_OBJECT;
   else if (pygobject_check (object, &PyGObject_Type) && pygobject_get (object) != NULL)
@@ -216,7 +216,7 @@ write_value (PyObject *object, GValue *value)
                        pyg_boxed_get_ptr (object));
 
   if (value->g_type == G_TYPE_INVALID)
-    *value = (GValue){ object_type, { { .v_pointer = Py_NewRef (object) } } };
+    *value = (GValue) { object_type, { { .v_pointer = Py_NewRef (object) } } };
 }
 
 static gboolean
@@ -229,7 +229,7 @@ write_bytes (const GcogenElementType *type, PyObject *object, gpointer element)
   if (type->gtype == G_TYPE_BYTES)
     *(GBytes **) element = g_bytes_new (buffer.buf, buffer.len);
   else
-    gcogen_element_type_copy (type, element, &(GcogenView){ buffer.buf, buffer.len }, 1);
+    gcogen_element_type_copy (type, element, &(GcogenView) { buffer.buf, buffer.len }, 1);
   PyBuffer_Release (&buffer);
   return TRUE;
 }

@@ -54,7 +54,7 @@ get_file_type (PyObject *self, PyObject *unused)
   type = entry->file_type < G_N_ELEMENTS (members) ? entry->file_type : G_FILE_TYPE_UNKNOWN;
   if (members[type] == NULL)
     members[type] =
-      pyg_value_as_pyobject (&(GValue){ G_TYPE_FILE_TYPE, { { .v_long = type } } }, TRUE);
+      pyg_value_as_pyobject (&(GValue) { G_TYPE_FILE_TYPE, { { .v_long = type } } }, TRUE);
   return Py_XNewRef (members[type]);
 }
 

@@ -100,7 +100,7 @@ remember (PyObject *exception, const GError *error)
   g_autoptr (PyObject) forgotten = slot->exception;
 
   *slot =
-    (Recent){ Py_NewRef (exception), error->domain, error->code, g_str_hash (error->message) };
+    (Recent) { Py_NewRef (exception), error->domain, error->code, g_str_hash (error->message) };
 }
 
 static PyObject *

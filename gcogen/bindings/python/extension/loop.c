@@ -86,7 +86,7 @@ next_blocking (Loop *self, gint64 limit)
   if (G_UNLIKELY (self->waiting.cancellable != NULL) && !waiting_check_cancellable (&self->waiting))
     return NULL;
 
-  thread->consumer = (Consumer){ .is_blocking = TRUE };
+  thread->consumer = (Consumer) { .is_blocking = TRUE };
   if (G_UNLIKELY (limit != G_MAXINT64 || self->waiting.cancellable != NULL))
     thread->consumer.deadline = start_slice ();
   item = next_item (self);
@@ -142,7 +142,7 @@ step (Loop *self, gboolean has_had_turn)
   else if (G_UNLIKELY (thread_is_past (thread, thread->async_deadline)))
     return wait_get_turn ();
 
-  thread->consumer = (Consumer){ .deadline = thread->async_deadline, .is_in_time = TRUE };
+  thread->consumer = (Consumer) { .deadline = thread->async_deadline, .is_in_time = TRUE };
   while (is_wait (item = next_item (self)) && can_poll (self, (Wait *) item)
          && (status = waiting_poll (&self->waiting, (Wait *) item)) == GCOGEN_STATUS_READY)
     Py_DECREF (item);
@@ -238,7 +238,7 @@ loop_gather (Loop *self, PyObject *args)
   if (!PyArg_ParseTuple (args, "O!np", &PyList_Type, &list, &n_wanted, &is_blocking))
     return NULL;
 
-  thread->consumer = (Consumer){ NULL, start_slice (), is_blocking };
+  thread->consumer = (Consumer) { NULL, start_slice (), is_blocking };
   while (goes_on && PyList_Size (list) < n_wanted)
     {
       Cursor *cursor = self->cursor;

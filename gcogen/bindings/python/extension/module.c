@@ -22,7 +22,7 @@ PyInit__gi_gcogen (void)
 {
   static PyModuleDef definition = { PyModuleDef_HEAD_INIT, "gi.overrides._gi_gcogen",
                                     "The core of the Gcogen override.", -1 };
-  static gboolean (*const parts[]) (PyObject * module) = {
+  static gboolean (*const parts[]) (PyObject *module) = {
     exceptions_set_up, elements_set_up, wait_set_up,  script_generator_set_up,
     cursor_set_up,     next_set_up,     loop_set_up,  functions_set_up,
     steps_set_up,      entry_set_up,    calls_set_up, push_handle_set_up,

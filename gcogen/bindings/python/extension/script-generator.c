@@ -219,7 +219,7 @@ pull_item (Call *call)
       if (!self->has_element)
         finish (self);
       Py_DECREF (item);
-      *call->run = (GcogenRun){ self->element, self->has_element, GCOGEN_RUN_OWNED | flags };
+      *call->run = (GcogenRun) { self->element, self->has_element, GCOGEN_RUN_OWNED | flags };
       return GCOGEN_STATUS_READY;
     }
 
@@ -293,7 +293,7 @@ dispatch (Call *call)
   Thread *thread = &this_thread;
   Consumer outer = thread->consumer;
 
-  thread->consumer = (Consumer){ call->waiter, 0, outer.is_blocking };
+  thread->consumer = (Consumer) { call->waiter, 0, outer.is_blocking };
   call->status = call->run != NULL ? pull_item (call) : clean_up (call);
   thread->consumer = outer;
 }
@@ -339,13 +339,13 @@ python_generator_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenR
   GcogenPythonGenerator *self = (GcogenPythonGenerator *) generator;
   Thread *thread = &this_thread;
 
-  *run = (GcogenRun){ NULL };
+  *run = (GcogenRun) { NULL };
   if (thread->asking == generator && self->items != NULL)
     {
       thread->asking = NULL;
       return GCOGEN_STATUS_READY;
     }
-  return enter_python (&(Call){ self, waiter, run, error, GCOGEN_STATUS_ERROR });
+  return enter_python (&(Call) { self, waiter, run, error, GCOGEN_STATUS_ERROR });
 }
 
 static gboolean

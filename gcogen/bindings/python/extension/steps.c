@@ -138,7 +138,7 @@ set_current_task (PyObject *loop, PyObject *task)
   g_autoptr (PyObject) old = NULL;
 
   if (current_tasks == Py_None)
-    return (old = PyObject_Vectorcall (swap_current_task, (PyObject *[]){ loop, task }, 2, NULL))
+    return (old = PyObject_Vectorcall (swap_current_task, (PyObject *[]) { loop, task }, 2, NULL))
            != NULL;
   if (task == Py_None)
     return PyDict_DelItem (current_tasks, loop) == 0;
@@ -154,7 +154,7 @@ step_as_task (AsyncSteps *self, PyObject *outer_task)
 
   if (!set_current_task (loop, self->task))
     return NULL;
-  item = PyObject_Vectorcall (run, (PyObject *[]){ take_step_function, &self->base }, 2, NULL);
+  item = PyObject_Vectorcall (run, (PyObject *[]) { take_step_function, &self->base }, 2, NULL);
   exception = item == NULL ? exception_take () : NULL;
   if (!set_current_task (loop, outer_task))
     Py_CLEAR (item);

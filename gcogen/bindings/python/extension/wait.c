@@ -165,13 +165,13 @@ call_as (Consumer consumer, PyObject *args)
 static PyObject *
 call_blocking (PyObject *module, PyObject *args)
 {
-  return call_as ((Consumer){ .is_blocking = TRUE }, args);
+  return call_as ((Consumer) { .is_blocking = TRUE }, args);
 }
 
 static PyObject *
 call_awaiting (PyObject *module, PyObject *args)
 {
-  return call_as ((Consumer){ .is_blocking = FALSE }, args);
+  return call_as ((Consumer) { .is_blocking = FALSE }, args);
 }
 
 gboolean
