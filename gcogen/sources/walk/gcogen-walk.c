@@ -135,7 +135,7 @@ step_through_page (GcogenWalk *self)
 
   subfolder =
     folder->next_subfolder < page->n_subfolders ? &page->subfolders[folder->next_subfolder] : NULL;
-  end = subfolder != NULL ? subfolder->entry - page->entries : page->n_entries;
+  end = subfolder != NULL ? (guint) (subfolder->entry - page->entries) : page->n_entries;
   if (folder->next_entry < end)
     {
       guint count = MIN (end - folder->next_entry, MAX_RUN_LENGTH - self->run_length);
