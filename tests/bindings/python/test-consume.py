@@ -221,11 +221,15 @@ class Interrupts(Case):
             next(stuck)
             stuck.close()
 
+        def leave_stuck_thread(_):
+            with Gcogen.from_thread(iter(may_end.wait, True)) as stuck:
+                next(stuck)
+
         may_end, sink = threading.Event(), Gio.MemoryOutputStream.new_resizable()
         self.addCleanup(may_end.set)
         self.addCleanup(signal.signal, signal.SIGALRM,
                         signal.signal(signal.SIGALRM, signal.default_int_handler))
-        for call in (next, list, fill_pipe, close_stuck_thread, *(
+        for call in (next, list, fill_pipe, close_stuck_thread, leave_stuck_thread, *(
             operator.methodcaller(*words) for words in [
                 ["collect"], ["count"], ["first"], ["fold", max, 0], ["foreach", id], ["next"],
                 ["next_batch"], ["next_timeout", 99], ["splice", sink]])):

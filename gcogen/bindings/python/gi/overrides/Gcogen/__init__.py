@@ -56,7 +56,11 @@ class Generator(_operators.Operators, _endings.Endings, _C.Generator):  # type: 
 
     def __exit__(self, *exception: Any) -> None:
         with _endings.ignoring_would_block():
-            self.close()
+            if any(isinstance(each, KeyboardInterrupt) for each in exception):
+                # A thread that is stuck in a call would need a second Ctrl-C.
+                _waiting.close_without_threads(self)
+            else:
+                self.close()
 
     async def __aenter__(self) -> "Generator":
         return self

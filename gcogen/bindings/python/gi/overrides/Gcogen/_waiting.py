@@ -159,6 +159,11 @@ def close(generator: Any, cancellable: Optional[Gio.Cancellable]) -> None:
         next(loop.follow(_wait_for_cleanup(generator, closing)), None)
 
 
+def close_without_threads(generator: Any) -> None:
+    loop = _extension.Loop(generator)
+    next(loop.follow(iter(_extension.call_blocking(loop.cursor.stop))), None)
+
+
 async def close_async(generator: Any) -> None:
     closing = _extension.start_close(generator)
     if closing is not None:
