@@ -10,6 +10,7 @@ gcogen_sources += files(
   'gcogen-select.c',
   'gcogen-show.c',
   'gcogen-stage-single.c',
+  'gcogen-stage-step.c',
   'gcogen-stage.c',
   'gcogen-timed.c',
 )

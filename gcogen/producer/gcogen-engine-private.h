@@ -32,7 +32,7 @@ typedef struct
   GcogenCoroutine stepper; /* frees the last run, and then steps the producer */
   gsize n_lent;            /* elements of a window that is lent as it is */
   GcogenTextStore text;
-  GcogenScheduler *earlier; /* the private one that it began on, and may have set something up on */
+  GcogenScheduler *aside; /* a private one beside its own, that it may have set something up on */
   GcogenAlarm *retry;
 } GcogenEngineExtra;
 

@@ -98,12 +98,13 @@ static inline void
 clear_window (GcogenEngine *self)
 {
   GcogenEngineExtra *extra = self->extra;
-  guint8 *start = self->producer.coro.handle.limit - self->producer.coro.handle.run_length;
   gsize n_lent = extra->n_lent;
+  guint8 *start;
 
   if (n_lent == 0)
     return;
 
+  start = self->producer.coro.handle.limit - self->producer.coro.handle.run_length;
   extra->n_lent = 0;
   if (self->producer.text == NULL)
     gcogen_element_type_clear (self->producer.type, start, n_lent);
@@ -336,7 +337,7 @@ finish (GcogenEngine *self)
   if (self->extra != NULL)
     {
       gcogen_text_store_clear (&self->extra->text);
-      g_clear_object (&self->extra->earlier);
+      g_clear_object (&self->extra->aside);
     }
   return TRUE;
 }
@@ -363,7 +364,7 @@ choose_scheduler (GcogenEngine *self, GcogenWaiter *waiter, GcogenSlice *slice)
       else if (gcogen_scheduler_is_private (own->scheduler) && waiter->scheduler != NULL
                && !gcogen_scheduler_is_private (waiter->scheduler))
         {
-          g_set_object (&get_extra (self)->earlier, own->scheduler);
+          g_set_object (&get_extra (self)->aside, own->scheduler);
           g_clear_object (&own->scheduler);
         }
     }
@@ -383,14 +384,30 @@ typedef struct
   GcogenFiber *borrowed_fiber;
 } Entry;
 
+/* Once its own context has been freed, the producer's calls go to a private one. Whoever waits for the
+ * producer runs that, which is not so for the thread default. */
+static GcogenScheduler *
+get_scheduler_for_calls (GcogenEngine *self)
+{
+  GcogenScheduler *own = self->producer.coro.waiter.scheduler;
+
+  if (!GCOGEN_IS_MAIN_SCHEDULER (own) || gcogen_scheduler_get_context (own) != NULL)
+    return self->producer.coro.waiter.is_orphaned ? NULL : own;
+
+  if (get_extra (self)->aside == NULL)
+    self->extra->aside = gcogen_private_scheduler_acquire ();
+  gcogen_private_scheduler_reserve (self->extra->aside);
+  return self->extra->aside;
+}
+
 G_GNUC_NO_INLINE static gboolean
 borrow_context (GcogenEngine *self, GcogenWaiter *waiter, Entry *entry)
 {
-  GcogenScheduler *scheduler = self->producer.coro.waiter.scheduler;
+  GcogenScheduler *scheduler = waiter->is_orphaned ? NULL : get_scheduler_for_calls (self);
+  GMainContext *context = scheduler != NULL ? gcogen_scheduler_try_open (scheduler) : NULL;
   GcogenThread *thread = gcogen_thread_get ();
-  GMainContext *context = gcogen_scheduler_try_open (scheduler);
 
-  if (context == NULL || waiter->is_orphaned || self->producer.coro.waiter.is_orphaned
+  if (context == NULL
       || (thread->borrowed_context == NULL && context == gcogen_context_get_thread_default ()))
     return TRUE;
 
@@ -443,8 +460,8 @@ leave (GcogenEngine *self, GcogenWaiter *waiter, const Entry *entry, gboolean is
       gcogen_waiter_follow (waiter, gcogen_waiter_bind (own));
       if (gcogen_waiter_has_dependencies (own))
         gcogen_waiter_wait_for (waiter, own);
-      if (self->extra != NULL && self->extra->earlier != NULL)
-        gcogen_waiter_run_too (waiter, self->extra->earlier);
+      if (self->extra != NULL && self->extra->aside != NULL)
+        gcogen_waiter_run_too (waiter, self->extra->aside);
       gcogen_waiter_set (&self->consumer, waiter);
     }
 

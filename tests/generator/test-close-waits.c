@@ -271,6 +271,60 @@ test_repeated_by_the_cleanup (void)
   g_assert_null (slot);
 }
 
+static void
+return_true (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  g_task_return_boolean (task, TRUE);
+}
+
+static void
+call_on_a_thread (GCancellable *cancellable, GAsyncReadyCallback callback, gpointer data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, data);
+
+  g_task_run_in_thread (task, return_true);
+}
+
+static gboolean
+yield_and_call_in_cleanup (GcogenCoroutine *co, gpointer has_cleaned_up, GError **error)
+{
+  gcogen_sleep (co, 0, NULL);
+  gcogen_yield_int (co, 1);
+
+  gcogen_shield_begin (co);
+  call_on_a_thread (GCOGEN_ASYNC (co));
+  gcogen_await (co);
+  gcogen_shield_end (co);
+  *(gboolean *) has_cleaned_up = TRUE;
+  return TRUE;
+}
+
+static gpointer
+pull_on_a_new_context (gpointer generator)
+{
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  g_autoptr (GAsyncResult) result = NULL;
+
+  g_main_context_push_thread_default (context);
+  gcogen_generator_next_async (generator, NULL, keep_result, &result);
+  while (result == NULL)
+    g_main_context_iteration (context, TRUE);
+  g_main_context_pop_thread_default (context);
+  return NULL;
+}
+
+static void
+test_cleanup_calls_after_its_context_is_freed (void)
+{
+  gboolean has_cleaned_up = FALSE;
+  g_autoptr (GcogenGenerator) generator = gcogen_generator_new (
+    G_TYPE_INT, NULL, GCOGEN_FIBER (yield_and_call_in_cleanup, &has_cleaned_up, NULL));
+
+  g_thread_join (g_thread_new (NULL, pull_on_a_new_context, generator));
+  g_assert_true (gcogen_generator_close (generator, NULL, NULL));
+  g_assert_true (has_cleaned_up);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -289,5 +343,7 @@ main (int argc, char **argv)
   g_test_add_func ("/close/may-end-before-the-unref-that-began-it",
                    test_close_ends_inside_the_unref);
   g_test_add_func ("/close/may-be-repeated-by-the-cleanup", test_repeated_by_the_cleanup);
+  g_test_add_func ("/close/awaits-a-call-after-its-context-is-freed",
+                   test_cleanup_calls_after_its_context_is_freed);
   return g_test_run ();
 }

@@ -176,8 +176,9 @@ finish (gpointer data)
                 error != NULL ? error->message : "no error");
   if (error == NULL && self->kind == CALL_CLOSE)
     ledger_check_cleanups (record->plan->last, TRUE, "a close is reported");
-  /* An ending that cannot wait for the cleanup still gives its result. */
-  else if (error == NULL && is_ending (self) && !(self->blocks_a_loop && record->needs_a_loop))
+  /* An ending whose wait for the cleanup is cancelled or refused still gives its result. */
+  else if (error == NULL && is_ending (self) && !g_cancellable_is_cancelled (self->cancellable)
+           && !(self->blocks_a_loop && record->needs_a_loop))
     ledger_check_cleanups (record->plan->last, FALSE, "an ending's result");
   else if (g_error_matches (error, G_IO_ERROR, PRODUCERS_ERROR_CODE))
     see_outcome (self, OUTCOME_FAILURE);
