@@ -310,8 +310,18 @@ gcogen_coro_note_wake (GcogenCoro *self)
 void
 gcogen_coro_cancel (GcogenCoro *self)
 {
-  __atomic_store_n (&self->waiter.is_cancelled, TRUE, __ATOMIC_RELEASE);
   gcogen_waiter_forget_dependencies (&self->waiter);
+
+  /* A GIO-style call may have finished, with its callback in an idle; libsoup crashes if it is cancelled
+   * then. By the scheduler's next turn, the idles that outrank it have run. */
+  if (self->status == GCOGEN_CORO_PARKED && self->awaited == GCOGEN_AWAITED_CALL
+      && g_atomic_int_get (&self->extra->call_state) == GCOGEN_CALL_STATE_RUNNING)
+    {
+      gcogen_coro_request_cancel (self);
+      return;
+    }
+
+  __atomic_store_n (&self->waiter.is_cancelled, TRUE, __ATOMIC_RELEASE);
   gcogen_coro_note_wake (self);
 }
 

@@ -450,6 +450,17 @@ enter (GcogenEngine *self, GcogenWaiter *waiter, Entry *entry)
   return TRUE;
 }
 
+#define MAX_LAST_TURNS 8
+
+/* A private context ends with its producer. Libraries leave the end of their cleanup in idles there:
+ * libsoup would never give a connection back to its session. */
+static void
+run_last_turns (gpointer context)
+{
+  for (guint i = 0; i < MAX_LAST_TURNS && g_main_context_iteration (context, FALSE); i++)
+    ;
+}
+
 static inline void
 leave (GcogenEngine *self, GcogenWaiter *waiter, const Entry *entry, gboolean is_pending)
 {
@@ -467,6 +478,9 @@ leave (GcogenEngine *self, GcogenWaiter *waiter, const Entry *entry, gboolean is
 
   if (G_UNLIKELY (entry->context != NULL))
     {
+      if (self->producer.coro.status == GCOGEN_CORO_FINISHED && self->producer.coro.has_parked
+          && gcogen_scheduler_is_private (own->scheduler))
+        gcogen_hop (run_last_turns, entry->context);
       gcogen_thread_get ()->borrowed_fiber = entry->borrowed_fiber;
       gcogen_context_return (&entry->borrow);
     }
@@ -685,7 +699,9 @@ gboolean
 gcogen_engine_stop (GcogenEngine *self, GcogenWaiter *waiter)
 {
   GcogenProducer *producer = &self->producer;
+  GcogenSlice *slice;
   gboolean is_done;
+  int outer_depth;
   Entry entry;
 
   if (producer->coro.status == GCOGEN_CORO_FINISHED)
@@ -698,9 +714,14 @@ gcogen_engine_stop (GcogenEngine *self, GcogenWaiter *waiter)
   if (!enter (self, waiter, &entry))
     return FALSE;
 
+  /* A close may come from outside the scheduler, and a fiber that awaits must still be able to leave. */
+  slice = gcogen_coro_get_slice (&producer->coro);
+  outer_depth = slice->main_depth;
+  slice->main_depth = g_main_depth ();
   if (!producer->is_stopping)
     gcogen_producer_stop (producer, NULL);
   is_done = finish (self);
+  slice->main_depth = outer_depth;
   leave (self, waiter, &entry, !is_done);
   return is_done;
 }

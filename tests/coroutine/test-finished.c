@@ -160,6 +160,56 @@ test_unfinished_call (void)
   g_assert_cmpint (script.n_cleanups, ==, 1);
 }
 
+static gboolean
+await_call (GcogenCoroutine *co, gpointer data, GError **error)
+{
+  Script *script = data;
+
+  do_start_call (co, script, error);
+  script->position = do_await (co, script, error);
+  return TRUE;
+}
+
+static gboolean
+sleep_and_clean_up (GcogenCoroutine *co, gpointer script, GError **error)
+{
+  gcogen_sleep (co, G_TIME_SPAN_DAY, NULL);
+  gcogen_shield_begin (co);
+  gcogen_sleep (co, 0, NULL);
+  gcogen_shield_end (co);
+  return TRUE;
+}
+
+/* The close comes from outside the main loop, which it must not run. */
+static void
+close_while_awaiting (GcogenFiberFunc func, Script *script)
+{
+  g_autoptr (GcogenGenerator) generator =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (func, script, clean_fiber));
+  g_autoptr (GcogenListModel) model = gcogen_list_model_new (generator);
+
+  run_what_is_ready ();
+  if (script->data != NULL)
+    g_task_return_boolean (script->data, TRUE);
+  gcogen_list_model_set_generator (model, NULL);
+  g_clear_object (&generator);
+  g_assert_cmpint (script->n_cleanups, ==, 0);
+  while (script->n_cleanups == 0)
+    g_main_context_iteration (NULL, TRUE);
+  g_clear_object (&script->data);
+}
+
+static void
+test_callback_in_an_idle (void)
+{
+  Script call = { 0 };
+  Script sleep = { 0 };
+
+  close_while_awaiting (await_call, &call);
+  g_assert_true (call.position);
+  close_while_awaiting (sleep_and_clean_up, &sleep);
+}
+
 typedef struct
 {
   GInputStream *stream;
@@ -297,6 +347,7 @@ main (int argc, char **argv)
   add_for_both ("/finished/a-join-gives-the-outcome", test_join);
   add_for_both ("/finished/a-late-loop-is-no-timeout", test_late_loop);
   g_test_add_func ("/finished/a-call-under-way-is-cancelled", test_unfinished_call);
+  g_test_add_func ("/finished/a-close-lets-a-queued-callback-run", test_callback_in_an_idle);
   g_test_add_func ("/finished/the-timeout-operator-looks-first", test_timeout_operator);
   g_test_add_func ("/finished/debounce-looks-first", test_debounce);
   g_test_add_func ("/finished/throttle-looks-first", test_throttle);
