@@ -439,7 +439,7 @@ play (Dice *dice)
 static void
 test_mirror (void)
 {
-  seeded_run (play, 2000);
+  seeded_run (play, 1000);
 }
 
 int

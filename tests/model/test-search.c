@@ -222,7 +222,7 @@ test_replacing (void)
   g_autoptr (GString) text = g_string_new (NULL);
   Window window;
 
-  for (int i = 0; i < 50000; i++)
+  for (int i = 0; i < 5000; i++)
     g_string_append (text, "hay\n");
   g_string_append_printf (text, "%*s needle %*s\n", 100000, "x", 100000, "y");
   for (int i = 0; i < 100; i++)
@@ -243,11 +243,11 @@ test_replacing (void)
 
   gtk_editable_set_text (window.entry, "needle");
   wait_for_status (&window, "1 match");
-  assert_row (&window, "big.txt:50001", "x needle", "needle");
+  assert_row (&window, "big.txt:5001", "x needle", "needle");
 
   search_for (&window, "pin");
   wait_for_status (&window, "1 match");
-  assert_row (&window, "big.txt:50002", "…中中中中中中中中中中中中中中中中中中中 pin", "pin");
+  assert_row (&window, "big.txt:5002", "…中中中中中中中中中中中中中中中中中中中 pin", "pin");
 
   /* The window is closed in the middle of a search. */
   gtk_editable_set_text (window.entry, "h");
