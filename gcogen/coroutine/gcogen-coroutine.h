@@ -160,7 +160,8 @@ struct _GcogenBody
 
 #define GCOGEN_ASSUME_(condition) ((condition) ? (void) 0 : __builtin_unreachable ())
 
-/* After an atomic load gcc reloads all else, so it gets one only where a checker needs to see it. */
+/* After an atomic load gcc reloads all else, which slows a buffered yield by 5 to 25%. So it gets one
+ * only where a checker needs to see it. */
 #if defined(__SANITIZE_THREAD__) || defined(__clang__)
 #define GCOGEN_ATOMIC_LOADS_ 1
 #else
