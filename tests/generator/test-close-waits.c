@@ -98,6 +98,8 @@ test_later_stage (void)
   assert_close_would_block (generator);
   while (!log.is_cleaned_up)
     g_main_context_iteration (NULL, TRUE);
+  g_assert_true (gcogen_generator_close (generator, NULL, NULL));
+  g_assert_cmpint (log.n_cleanups, ==, 2);
 }
 
 /* Because of the helper, the frame is cleared from the private context of the close. */
