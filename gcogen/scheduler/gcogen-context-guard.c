@@ -46,3 +46,12 @@ gcogen_context_guard_drop (GSource *source)
     g_source_destroy (source);
   g_source_unref (source);
 }
+
+void
+gcogen_file_monitor_drop (GFileMonitor *monitor, GMainContext *context)
+{
+  g_object_set_data_full (G_OBJECT (monitor), "gcogen-context", g_main_context_ref (context),
+                          (GDestroyNotify) g_main_context_unref);
+  g_file_monitor_cancel (monitor);
+  g_object_unref (monitor);
+}

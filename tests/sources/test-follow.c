@@ -108,6 +108,22 @@ test_errors (PullMode mode)
     }
 }
 
+/* The close cancels on this thread, while the reading one frees what it waited on. */
+static void
+test_closed_while_waiting (PullMode mode)
+{
+  shell ("echo one > log");
+  for (int i = 0; i < 300; i++)
+    {
+      GcogenGenerator *lines = follow_lines ("log", GCOGEN_FOLLOW_NONE);
+
+      assert_next (lines, mode, "one");
+      g_usleep (i);
+      close_async_and_wait (lines);
+      g_object_unref (lines);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -118,5 +134,6 @@ main (int argc, char **argv)
   add_in_both_modes ("/follow/from-the-end-misses-nothing", test_from_end);
   add_in_both_modes ("/follow/waits-for-a-missing-file", test_missing_file);
   add_in_both_modes ("/follow/errors-name-their-cause", test_errors);
+  add_in_both_modes ("/follow/closes-at-any-moment", test_closed_while_waiting);
   return g_test_run ();
 }

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <errno.h>
+#include <gcogen/scheduler/gcogen-context-guard-private.h>
 #include <gcogen/sources/gcogen-follow.h>
 #include <gcogen/sources/gcogen-read.h>
 #include <gcogen/sources/read/gcogen-descriptor-private.h>
@@ -42,6 +43,7 @@ typedef struct
   /* These are made at the first wait. Whichever thread reads runs the context. */
   GMainContext *context;
   GFileMonitor *monitor; /* nullable */
+  gulong cancel_id;
 } Follower;
 
 static void
@@ -140,12 +142,12 @@ do_nothing (gpointer data)
   return G_SOURCE_CONTINUE;
 }
 
+/* A cancellable's own source would not do: a cancellation may still be using it, and its context, after
+ * the reading thread has freed them. */
 static void
-attach (GSource *source, GMainContext *context)
+wake_context (GCancellable *cancellable, gpointer context)
 {
-  g_source_set_callback (source, do_nothing, NULL, NULL);
-  g_source_attach (source, context);
-  g_source_unref (source);
+  g_main_context_wakeup (context);
 }
 
 /* Any event of the context is a reason to look again, so nothing is connected to the monitor. The first
@@ -153,6 +155,8 @@ attach (GSource *source, GMainContext *context)
 static void
 wait_for_change (Follower *self)
 {
+  g_autoptr (GSource) timeout = NULL;
+
   if (self->context != NULL)
     {
       g_main_context_iteration (self->context, TRUE);
@@ -160,8 +164,11 @@ wait_for_change (Follower *self)
     }
 
   self->context = g_main_context_new ();
-  attach (g_cancellable_source_new (self->input.cancellable), self->context);
-  attach (g_timeout_source_new (UNANNOUNCED_CHANGE_MS), self->context);
+  self->cancel_id =
+    g_cancellable_connect (self->input.cancellable, G_CALLBACK (wake_context), self->context, NULL);
+  timeout = g_timeout_source_new (UNANNOUNCED_CHANGE_MS);
+  g_source_set_callback (timeout, do_nothing, NULL, NULL);
+  g_source_attach (timeout, self->context);
 
   g_main_context_push_thread_default (self->context);
   self->monitor = g_file_monitor_file (self->file, G_FILE_MONITOR_NONE, NULL, NULL);
@@ -199,9 +206,10 @@ follower_close (GcogenBlockingInput *input, GcogenCaller caller)
 {
   Follower *self = (Follower *) input;
 
+  g_cancellable_disconnect (input->cancellable, self->cancel_id);
+  self->cancel_id = 0;
   if (self->monitor != NULL)
-    g_file_monitor_cancel (self->monitor);
-  g_clear_object (&self->monitor);
+    gcogen_file_monitor_drop (g_steal_pointer (&self->monitor), self->context);
   g_clear_pointer (&self->context, g_main_context_unref);
   self->descriptor.size = MAX (self->descriptor.size, self->offset);
   return gcogen_descriptor_close (&self->descriptor, caller != GCOGEN_CALLER_CANNOT_WAIT);

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <errno.h>
+#include <gcogen/scheduler/gcogen-context-guard-private.h>
 #include <gcogen/sources/walk/gcogen-folder-monitor-private.h>
 #include <glib-unix.h>
 #include <glib/gi18n-lib.h>
@@ -182,8 +183,7 @@ gcogen_folder_monitor_free (GcogenFolderMonitor *self)
   if (self->file_monitor != NULL)
     {
       g_signal_handlers_disconnect_by_data (self->file_monitor, self);
-      g_file_monitor_cancel (self->file_monitor);
-      g_object_unref (self->file_monitor);
+      gcogen_file_monitor_drop (self->file_monitor, self->context);
     }
   g_main_context_unref (self->context);
   if (self->inotify >= 0)
