@@ -136,14 +136,17 @@ drive (GcogenState *self, GcogenWaiter *waiter, GcogenShutdownGuard *guard)
   GcogenStateExtra *extra = gcogen_state_peek_extra (self);
   GcogenCrossThreadPull *pull = extra != NULL ? g_steal_pointer (&extra->cross_thread_pull) : NULL;
   gboolean is_done;
+  GSList visit;
 
   __atomic_store_n (&self->runner, gcogen_thread_get (), __ATOMIC_RELAXED);
   g_mutex_unlock (&self->lock);
 
   g_clear_pointer (&pull, gcogen_cross_thread_pull_free);
+  if (guard != NULL)
+    gcogen_shutdown_guard_begin_visit (guard, &visit);
   is_done = gcogen_state_call_close (self, waiter);
   if (guard != NULL)
-    gcogen_shutdown_guard_leave (guard);
+    gcogen_shutdown_guard_end_visit (&visit);
 
   g_mutex_lock (&self->lock);
   __atomic_store_n (&self->runner, NULL, __ATOMIC_RELAXED);

@@ -311,6 +311,7 @@ pull_on_owner_thread (GcogenConsumer *consumer, GcogenWaiter *waiter, GcogenRun 
   GcogenStatus status = GCOGEN_STATUS_PENDING;
   g_autoptr (GcogenScheduler) guarded = NULL;
   GcogenShutdownGuard *guard;
+  GSList visit;
 
   if (G_UNLIKELY (!gcogen_state_may_run_here (self, &guard)))
     {
@@ -321,7 +322,10 @@ pull_on_owner_thread (GcogenConsumer *consumer, GcogenWaiter *waiter, GcogenRun 
     }
 
   if (G_UNLIKELY (guard != NULL))
-    guarded = g_object_ref (self->owner);
+    {
+      guarded = g_object_ref (self->owner);
+      gcogen_shutdown_guard_begin_visit (guard, &visit);
+    }
   if (G_UNLIKELY (extra != NULL && extra->cross_thread_pull != NULL))
     {
       status = gcogen_cross_thread_pull_withdraw (extra->cross_thread_pull, run);
@@ -341,7 +345,7 @@ pull_on_owner_thread (GcogenConsumer *consumer, GcogenWaiter *waiter, GcogenRun 
     }
 
   if (G_UNLIKELY (guard != NULL))
-    gcogen_shutdown_guard_leave (guard);
+    gcogen_shutdown_guard_end_visit (&visit);
   return status;
 }
 

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/scheduler/gcogen-cleanup-private.h>
 #include <gcogen/scheduler/gcogen-context-source-private.h>
 #include <gcogen/scheduler/gcogen-dependencies-private.h>
 #include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
@@ -36,6 +37,7 @@ struct _GcogenDependency
 
   GcogenThread *thread;
   GcogenShutdownGuard *guard; /* of the scheduler, or of the other waiter's */
+  gboolean has_lost_context;
   GList in_remote;
   guint64 last_search;
 };
@@ -87,15 +89,25 @@ thread_leads_back (Search *search, GcogenThread *thread)
          && leads_back (search, thread->blocked_on);
 }
 
+/* The work of a scheduler that has shut down goes to the cleanup thread, once all others have left. */
+static gboolean
+holds_up_cleanup (Search *search, GcogenShutdownGuard *guard)
+{
+  return search->thread == gcogen_thread_get ()
+         && (gcogen_cleanup_is_this_thread ()
+             || g_slist_find (search->thread->visits, guard) != NULL);
+}
+
 static gboolean
 scheduler_leads_back (Search *search, GcogenDependency *dependency)
 {
   gboolean occupies_thread = dependency->other != NULL && dependency->other->occupies_thread;
 
+  if (dependency->guard != NULL
+      && (dependency->has_lost_context || gcogen_shutdown_guard_has_ended (dependency->guard)))
+    return holds_up_cleanup (search, dependency->guard);
   if (dependency->guard == NULL
       || (!occupies_thread && find (search->root, RUNS_CONTEXT, dependency->context) != NULL))
-    return FALSE;
-  if (gcogen_shutdown_guard_has_ended (dependency->guard))
     return FALSE;
   if (gcogen_shutdown_guard_get_owner (dependency->guard) != NULL)
     return thread_leads_back (search, gcogen_shutdown_guard_get_owner (dependency->guard));
@@ -296,6 +308,7 @@ locate (GcogenDependency *dependency, GcogenScheduler *scheduler)
 
   gcogen_thread_add_exit_func (on_thread_exit);
   dependency->guard = gcogen_shutdown_guard_get (scheduler);
+  dependency->has_lost_context = context == NULL && GCOGEN_IS_MAIN_SCHEDULER (scheduler);
   dependency->thread = gcogen_shutdown_guard_get_owner (dependency->guard);
   if (dependency->thread == NULL && context != NULL && g_main_context_is_owner (context))
     dependency->thread = gcogen_thread_get ();

@@ -32,3 +32,8 @@ gboolean gcogen_shutdown_guard_is_vacant (GcogenShutdownGuard *self);
 
 /* Ends it too. Returns FALSE if somebody is inside; @retry is then called, as dropped, once nobody is. */
 gboolean gcogen_shutdown_guard_take_over (GcogenShutdownGuard *self, GcogenWork *retry);
+
+/* For a thread that has entered from outside the scheduler, so that a blocking call can tell that it is
+ * keeping the cleanup thread out. The second leaves the guard. */
+void gcogen_shutdown_guard_begin_visit (GcogenShutdownGuard *self, GSList *visit);
+void gcogen_shutdown_guard_end_visit (GSList *visit);

@@ -96,6 +96,22 @@ gcogen_shutdown_guard_leave (GcogenShutdownGuard *self)
 }
 
 void
+gcogen_shutdown_guard_begin_visit (GcogenShutdownGuard *self, GSList *visit)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+
+  *visit = (GSList) { self, thread->visits };
+  thread->visits = visit;
+}
+
+void
+gcogen_shutdown_guard_end_visit (GSList *visit)
+{
+  gcogen_thread_get ()->visits = visit->next;
+  gcogen_shutdown_guard_leave (visit->data);
+}
+
+void
 gcogen_shutdown_guard_end (GcogenShutdownGuard *self)
 {
   __atomic_fetch_or (&self->state, ENDED, __ATOMIC_SEQ_CST);

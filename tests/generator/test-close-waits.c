@@ -327,6 +327,32 @@ test_cleanup_calls_after_its_context_is_freed (void)
   g_assert_true (has_cleaned_up);
 }
 
+static gboolean
+yield_from_input (GcogenCoroutine *co, gpointer input, GError **error)
+{
+  const GValue *value;
+
+  return gcogen_generator_next (input, &value, NULL, error) == GCOGEN_STATUS_READY
+         && gcogen_yield_int (co, g_value_get_int (value));
+}
+
+/* The input's cleanup can go on only on the cleanup thread, once this thread has left. */
+static void
+test_in_a_cleanup_after_its_context_is_freed (void)
+{
+  gboolean has_cleaned_up = FALSE;
+  g_autoptr (GcogenGenerator) input = gcogen_generator_new (
+    G_TYPE_INT, NULL, GCOGEN_FIBER (yield_and_call_in_cleanup, &has_cleaned_up, NULL));
+  g_autoptr (GcogenGenerator) generator = gcogen_generator_new (
+    G_TYPE_INT, NULL,
+    GCOGEN_FIBER (yield_from_input, input, (GDestroyNotify) assert_close_would_block));
+
+  g_thread_join (g_thread_new (NULL, pull_on_a_new_context, generator));
+  g_assert_true (gcogen_generator_close (generator, NULL, NULL));
+  g_assert_true (gcogen_generator_close (input, NULL, NULL));
+  g_assert_true (has_cleaned_up);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -347,5 +373,7 @@ main (int argc, char **argv)
   g_test_add_func ("/close/may-be-repeated-by-the-cleanup", test_repeated_by_the_cleanup);
   g_test_add_func ("/close/awaits-a-call-after-its-context-is-freed",
                    test_cleanup_calls_after_its_context_is_freed);
+  g_test_add_func ("/close/would-block/in-a-cleanup-after-its-context-is-freed",
+                   test_in_a_cleanup_after_its_context_is_freed);
   return g_test_run ();
 }
