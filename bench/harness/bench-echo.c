@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "bench-echo.h"
 
+#include <errno.h>
 #include <glib-unix.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -22,7 +23,8 @@ open_socket (void)
 {
   int fd = socket (AF_INET, SOCK_STREAM, 0);
 
-  bench_check_errno (fd >= 0, "socket");
+  if (fd < 0)
+    bench_fail ("socket: %s", g_strerror (errno));
   return fd;
 }
 

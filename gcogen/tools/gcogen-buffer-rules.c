@@ -85,6 +85,8 @@ prepare (Model *model, GType type, GError **error)
 static void
 use_windows (Model *model, gsize n_written, gsize n_read)
 {
+  g_assert (n_read == 0 || model->elements != NULL);
+
   for (gsize i = 0; i < n_written; i++)
     {
       g_array_append_val (model->held, model->n_committed);

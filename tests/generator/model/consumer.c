@@ -128,7 +128,7 @@ see_no_element (Consumer *self, GError *error)
     g_assert_true (g_cancellable_is_cancelled (self->cancellable) || is_task_cancelled (self));
   else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CLOSED))
     g_assert_true (g_atomic_int_get (&self->reference->may_be_closed));
-  else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK)
+  else if (error != NULL && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK)
            && strstr (error->message, "fiber") != NULL)
     {
       g_assert_true (g_atomic_int_get (&self->scene->has_blocked));
