@@ -161,9 +161,13 @@ note_driver (GcogenStateExtra *extra, GcogenWaiter *waiter)
 
   extra->close_driver = waiter;
   if (old != NULL && old != waiter && gcogen_waiter_is_retired (old))
-    gcogen_waiters_remove (&extra->close_waiters, old);
-  /* A blocking call must know what it is waiting for, and finds out by taking over again. */
-  else if (old != NULL && old->scheduler != waiter->scheduler && !waiter->is_blocking
+    gcogen_waiters_remove (&extra->close_waiters, g_steal_pointer (&old));
+
+  /* A blocking call must know what it is waiting for. One that has found no driver looks again, and
+   * one that was the driver takes over again. */
+  if (old == NULL)
+    gcogen_waiters_post_others (&extra->close_waiters, waiter);
+  else if (old->scheduler != waiter->scheduler && !waiter->is_blocking
            && gcogen_scheduler_is_private (old->scheduler))
     gcogen_waiter_post (old);
 }

@@ -160,5 +160,8 @@ typedef struct
 void gcogen_waiters_add (GcogenWaiters *set, GcogenWaiter *waiter);
 void gcogen_waiters_remove (GcogenWaiters *set, GcogenWaiter *waiter);
 
+/* Wakes all but @waiter, and keeps them. */
+void gcogen_waiters_post_others (const GcogenWaiters *set, GcogenWaiter *waiter);
+
 /* Empties the set. If @direct, it uses gcogen_waiter_dispatch(). */
 void gcogen_waiters_wake (GcogenWaiters *set, gboolean direct);

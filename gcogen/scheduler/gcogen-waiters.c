@@ -32,6 +32,16 @@ gcogen_waiters_remove (GcogenWaiters *set, GcogenWaiter *waiter)
 }
 
 void
+gcogen_waiters_post_others (const GcogenWaiters *set, GcogenWaiter *waiter)
+{
+  if (set->first != NULL && set->first != waiter)
+    gcogen_waiter_post (set->first);
+  for (guint i = 0; set->others != NULL && i < set->others->len; i++)
+    if (set->others->pdata[i] != waiter)
+      gcogen_waiter_post (set->others->pdata[i]);
+}
+
+void
 gcogen_waiters_wake (GcogenWaiters *set, gboolean direct)
 {
   GcogenWaiter *first = g_steal_pointer (&set->first);

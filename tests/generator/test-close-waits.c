@@ -353,6 +353,53 @@ test_in_a_cleanup_after_its_context_is_freed (void)
   g_assert_true (has_cleaned_up);
 }
 
+typedef struct
+{
+  GcogenGenerator *generator;
+  int has_pulled;
+  int is_closed;
+  GMainContext *context;
+} Owner;
+
+static gpointer
+pull_and_run_loop (gpointer data)
+{
+  Owner *owner = data;
+
+  g_main_context_push_thread_default (owner->context);
+  g_assert_cmpint (play_next_async (owner->generator, NULL, NULL), ==, 0);
+  g_atomic_int_set (&owner->has_pulled, TRUE);
+  g_main_context_wakeup (NULL);
+  while (!g_atomic_int_get (&owner->is_closed))
+    g_main_context_iteration (owner->context, TRUE);
+  g_main_context_pop_thread_default (owner->context);
+  return NULL;
+}
+
+/* Only once the owner thread has begun the cleanup does it show that this needs the caller's loop. */
+static void
+test_by_way_of_the_owner_thread (void)
+{
+  PlayLog log = { 0 };
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  g_autoptr (GcogenGenerator) source = play_new (&fiber, G_TYPE_INT, "y1 p", &log);
+  g_autoptr (GcogenGenerator) here =
+    gcogen_generator_run_on (source, gcogen_scheduler_get_for_context (NULL), NULL);
+  g_autoptr (GcogenGenerator) generator = gcogen_generator_take (here, 5);
+  Owner owner = { generator, .context = context };
+  GThread *owner_thread = g_thread_new (NULL, pull_and_run_loop, &owner);
+
+  while (!g_atomic_int_get (&owner.has_pulled))
+    g_main_context_iteration (NULL, TRUE);
+  assert_close_would_block (generator);
+  wait_for_cleanup (&log);
+
+  g_atomic_int_set (&owner.is_closed, TRUE);
+  g_main_context_wakeup (context);
+  g_thread_join (owner_thread);
+  g_assert_true (gcogen_generator_close (generator, NULL, NULL));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -361,6 +408,8 @@ main (int argc, char **argv)
   g_test_add_func ("/close/would-block/behind-another-thread", test_consumer_on_another_thread);
   g_test_add_func ("/close/would-block/behind-an-unanswered-demand", test_unanswered_demand);
   g_test_add_func ("/close/would-block/at-a-later-stage", test_later_stage);
+  g_test_add_func ("/close/would-block/by-way-of-the-owner-thread",
+                   test_by_way_of_the_owner_thread);
   g_test_add_func ("/close/left-behind-by-a-blocking-one-goes-on",
                    test_left_behind_by_a_blocking_close);
   g_test_add_func ("/close/left-behind-on-a-thread-goes-on", test_left_behind_on_a_thread);
