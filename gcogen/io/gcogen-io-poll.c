@@ -42,11 +42,11 @@ static void
 poll_cancel (GcogenIoBackend *backend, GcogenIoRequest *request)
 {
   GcogenIoPoll *self = (GcogenIoPoll *) backend;
-  GMutexLocker *locker = gcogen_context_guard_lock ();
+  GRecMutexLocker *locker = gcogen_context_guard_lock ();
 
   if (!g_source_is_destroyed (self->source))
     g_source_remove_poll (self->source, &request->poll);
-  g_mutex_locker_free (locker);
+  g_rec_mutex_locker_free (locker);
   g_queue_unlink (&self->requests, &request->link);
   request->complete (request, -EAGAIN);
 }

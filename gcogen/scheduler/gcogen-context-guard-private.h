@@ -10,8 +10,7 @@
 /* Has the freeing of @context wait for whoever holds the lock. Doing this again changes nothing. */
 void gcogen_context_guard (GMainContext *context);
 
-/* Its holder must not free a context. */
-GMutexLocker *gcogen_context_guard_lock (void);
+GRecMutexLocker *gcogen_context_guard_lock (void);
 
 /* Destroys and unrefs @source under the lock. */
 void gcogen_context_guard_drop (GSource *source);

@@ -4,14 +4,15 @@
 
 #include <gcogen/scheduler/gcogen-context-guard-private.h>
 
-static GMutex lock;
+/* From GLib 2.86 on, a call on a source holds a reference to its context, which may be the last. */
+static GRecMutex lock;
 
 /* By now no source points to the context any more, and it has yet to be freed. */
 static void
 wait_for_holder (gpointer data)
 {
-  g_mutex_lock (&lock);
-  g_mutex_unlock (&lock);
+  g_rec_mutex_lock (&lock);
+  g_rec_mutex_unlock (&lock);
 }
 
 void
@@ -30,17 +31,17 @@ gcogen_context_guard (GMainContext *context)
   g_source_attach (source, context);
 }
 
-GMutexLocker *
+GRecMutexLocker *
 gcogen_context_guard_lock (void)
 {
-  return g_mutex_locker_new (&lock);
+  return g_rec_mutex_locker_new (&lock);
 }
 
 /* A context that has begun to end destroys its sources itself, and would leak one that is marked so. */
 void
 gcogen_context_guard_drop (GSource *source)
 {
-  g_autoptr (GMutexLocker) locker = gcogen_context_guard_lock ();
+  g_autoptr (GRecMutexLocker) locker = gcogen_context_guard_lock ();
 
   if (g_atomic_pointer_get (&source->context) != NULL)
     g_source_destroy (source);

@@ -38,7 +38,7 @@ static void
 update_polls (ContextSource *self)
 {
   GArray *old = self->polled;
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GRecMutexLocker) locker = NULL;
 
   if (are_same_fds (self->polled, self->wanted))
     return;

@@ -195,6 +195,8 @@ gcogen_scheduler_get_for_context (GMainContext *context)
     {
       self = GCOGEN_MAIN_SCHEDULER (gcogen_main_scheduler_new (context));
       g_clear_pointer (&self->owned_context, g_main_context_unref);
+      if (context != g_main_context_default ())
+        gcogen_main_source_use_own_wakeup (self->owner.source);
       g_source_set_callback (&self->owner.source->source, NULL, self, lose_context);
       gcogen_context_guard (context);
       g_hash_table_insert (contexts, context, self);

@@ -17,6 +17,7 @@ typedef struct
   GCond bell;            /* wakes a thread that waits with no context */
   gboolean has_rung;
   gboolean is_asleep;
+  GPollFD event; /* an eventfd that wakes the context, or -1 if GLib's own call does */
 } GcogenMainSource;
 
 /* How an instance of either scheduler begins. */
@@ -32,6 +33,10 @@ void gcogen_source_owner_iface_init (GcogenSchedulerInterface *iface);
 void gcogen_source_owner_dispose (GcogenSourceOwner *owner);
 
 GcogenMainSource *gcogen_main_source_new (GcogenSourceOwner *owner);
+
+/* For a source whose scheduler has no reference to the context. Another thread may be freeing that,
+ * which g_main_context_wakeup() does not allow. */
+void gcogen_main_source_use_own_wakeup (GcogenMainSource *self);
 
 /* Attaches the source; or, with NULL, notes that its context is being freed. */
 void gcogen_main_source_set_context (GcogenMainSource *self, GMainContext *context);

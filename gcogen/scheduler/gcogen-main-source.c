@@ -4,6 +4,18 @@
 
 #include <gcogen/scheduler/gcogen-context-guard-private.h>
 #include <gcogen/scheduler/gcogen-main-source-private.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+static void
+acknowledge_wakeup (GcogenMainSource *self)
+{
+  eventfd_t count;
+
+  if (self->event.revents != 0)
+    eventfd_read (self->event.fd, &count);
+  self->event.revents = 0;
+}
 
 /* GLib's ready time would cost a lock and a write to the wake-up descriptor for each post. */
 static gboolean
@@ -25,6 +37,7 @@ check (GSource *source)
 {
   int timeout;
 
+  acknowledge_wakeup ((GcogenMainSource *) source);
   return prepare (source, &timeout);
 }
 
@@ -32,9 +45,11 @@ static gboolean
 dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
 {
   GcogenMainSource *self = (GcogenMainSource *) source;
-  GcogenScheduler *scheduler =
-    gcogen_run_queue_run (&self->queue, g_atomic_int_get (&self->time_slice));
+  GcogenScheduler *scheduler;
 
+  /* GLib does not check a source that was ready before the poll. */
+  acknowledge_wakeup (self);
+  scheduler = gcogen_run_queue_run (&self->queue, g_atomic_int_get (&self->time_slice));
   g_clear_object (&scheduler);
   return G_SOURCE_CONTINUE;
 }
@@ -56,6 +71,7 @@ gcogen_main_source_new (GcogenSourceOwner *owner)
   g_cond_init (&self->bell);
   self->queue.scheduler = (GcogenScheduler *) owner;
   self->time_slice = GCOGEN_DEFAULT_TIME_SLICE;
+  self->event = (GPollFD) { -1, G_IO_IN };
   g_source_set_static_name (&self->source, "[gcogen] scheduler");
   g_source_set_priority (&self->source, G_PRIORITY_DEFAULT_IDLE);
   /* Work may run a nested loop, such as a modal dialog's, and the rest must go on under it. */
@@ -72,7 +88,12 @@ wake (GcogenMainSource *self)
 
   g_mutex_lock (&self->queue.lock);
   if (self->context != NULL && !g_main_context_is_owner (self->context))
-    g_main_context_wakeup (self->context);
+    {
+      if (self->event.fd >= 0)
+        eventfd_write (self->event.fd, 1);
+      else
+        g_main_context_wakeup (self->context);
+    }
   self->has_rung = TRUE;
   is_asleep = self->is_asleep;
   g_mutex_unlock (&self->queue.lock);
@@ -82,10 +103,20 @@ wake (GcogenMainSource *self)
 }
 
 void
+gcogen_main_source_use_own_wakeup (GcogenMainSource *self)
+{
+  self->event.fd = eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK);
+  if (self->event.fd >= 0)
+    g_source_add_poll (&self->source, &self->event);
+}
+
+void
 gcogen_main_source_set_context (GcogenMainSource *self, GMainContext *context)
 {
   g_mutex_lock (&self->queue.lock);
   g_atomic_pointer_set (&self->context, context);
+  if (context == NULL && self->event.fd >= 0)
+    close (self->event.fd);
   g_mutex_unlock (&self->queue.lock);
 
   if (context != NULL)
@@ -187,7 +218,7 @@ static void
 owner_shutdown (GcogenScheduler *scheduler)
 {
   GSource *source = g_source_ref (&get_source (scheduler)->source);
-  g_autoptr (GMutexLocker) locker = NULL;
+  g_autoptr (GRecMutexLocker) locker = NULL;
 
   gcogen_run_queue_shutdown (&((GcogenMainSource *) source)->queue);
   /* Work that is running may be waiting in a loop of its own for what has been dropped. */

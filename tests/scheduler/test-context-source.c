@@ -36,14 +36,14 @@ test_host_waits_for_a_detach (void)
   g_autoptr (GMainContext) inner = g_main_context_new ();
   Freeing freeing = { g_main_context_new () };
   GSource *driver = gcogen_context_source_attach (inner, freeing.context, TRUE);
-  GMutexLocker *locker = gcogen_context_guard_lock ();
+  GRecMutexLocker *locker = gcogen_context_guard_lock ();
   GThread *thread = g_thread_new ("free", free_context, &freeing);
 
   for (int n_turns = 0; n_turns < 100; n_turns += g_atomic_int_get (&freeing.has_begun))
     g_thread_yield ();
   g_assert_false (g_atomic_int_get (&freeing.is_over));
 
-  g_mutex_locker_free (locker);
+  g_rec_mutex_locker_free (locker);
   g_thread_join (thread);
   gcogen_context_source_detach (driver);
 }

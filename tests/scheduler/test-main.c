@@ -144,6 +144,36 @@ test_context_freed (void)
   g_assert_cmpstr (log->str, ==, "ABC");
 }
 
+static void
+post_to_dying_context (gpointer data)
+{
+  gpointer *scheduler_and_log = data;
+
+  gcogen_scheduler_post (scheduler_and_log[0], mark_work (scheduler_and_log[1], 'a'), NULL);
+}
+
+/* Either source is destroyed when the context has no references, and the scheduler has yet to learn. */
+static void
+test_post_while_context_is_freed (void)
+{
+  static const int priorities[] = { G_PRIORITY_HIGH, G_PRIORITY_LOW };
+  GMainContext *context = g_main_context_new ();
+  g_autoptr (GcogenScheduler) scheduler = g_object_ref (gcogen_scheduler_get_for_context (context));
+  g_autoptr (GString) log = g_string_new (NULL);
+  gpointer scheduler_and_log[] = { scheduler, log };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (priorities); i++)
+    {
+      g_autoptr (GSource) idle = g_idle_source_new ();
+
+      g_source_set_priority (idle, priorities[i]);
+      g_source_set_callback (idle, NULL, scheduler_and_log, post_to_dying_context);
+      g_source_attach (idle, context);
+    }
+  g_main_context_unref (context);
+  g_assert_cmpstr (log->str, ==, "AA");
+}
+
 /* The ticker's count of context switches, which stands still once it has parked; or NULL. */
 static char *
 get_ticker_switches (void)
@@ -244,6 +274,8 @@ main (int argc, char **argv)
   g_test_add_func ("/main/one-slice-an-iteration", run_two_slices);
   g_test_add_func ("/main/nested-loop", test_nested_loop);
   g_test_add_func ("/main/context-freed-with-work-pending", test_context_freed);
+  g_test_add_func ("/main/takes-a-post-while-its-context-is-freed",
+                   test_post_while_context_is_freed);
   g_test_add_func ("/ticker/ends-when-idle-and-comes-back", test_ticker_ends);
   g_test_add_func ("/ticker/parks-and-comes-back", test_ticker_parks);
   g_test_add_func ("/ticker/survives-a-fork", test_ticker_survives_fork);
