@@ -39,7 +39,10 @@ struct _GcogenThread
   /* The GcogenWaiter of the blocking call that is asleep, under the lock of the dependencies. */
   struct _GcogenWaiter *blocked_on;
   GMainContext *blocked_context; /* the one that the thread would be running otherwise */
-  GSList *visits; /* the shutdown guards that it has entered to call a generator's virtual */
+  GSList *blocked_visits;        /* as they were when the call began */
+
+  /* What it is inside of, to call a generator's virtual: shutdown guards, and states that close. */
+  GSList *visits;
 
   /* The last scheduler class used here, since GLib's look-up of an interface costs as much as a post. */
   gconstpointer scheduler_class;

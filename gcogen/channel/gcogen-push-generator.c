@@ -18,9 +18,9 @@ typedef struct
   GcogenPushHandle *handle;  /* NULL if it has no callbacks, and after the close */
   GcogenScheduler *asked_on; /* the last demand's; what a callback has started completes there */
   GcogenScheduler *earlier;  /* a private one that was that before */
-  guint64 next_demand;       /* the count of puts at which the last demand has been answered */
-  guint first_source_id;     /* on the global default context, if a blocking demand may add to it */
-  gboolean has_called_close;
+  GcogenScheduler *closed_on;
+  guint64 next_demand;   /* the count of puts at which the last demand has been answered */
+  guint first_source_id; /* on the global default context, if a blocking demand may add to it */
 } GcogenPushGenerator;
 
 static guint
@@ -52,6 +52,8 @@ follow (GcogenPushGenerator *self, GcogenWaiter *waiter)
 {
   if (self->asked_on != NULL)
     gcogen_waiter_follow (waiter, self->asked_on);
+  if (self->closed_on != NULL)
+    gcogen_waiter_follow (waiter, self->closed_on);
   if (self->earlier != NULL)
     gcogen_waiter_run_too (waiter, self->earlier);
   if (waiter->is_blocking && self->first_source_id != 0 && has_added_source (self))
@@ -133,12 +135,10 @@ call_close (GcogenPushGenerator *self, GcogenWaiter *waiter)
   gboolean is_borrowed = enter (self, waiter, &borrow);
 
   /* The cleanup may have to wait for the call that an unanswered demand has started. */
-  if (is_answered (self) || !gcogen_scheduler_is_private (waiter->scheduler))
-    g_set_object (&self->asked_on, waiter->scheduler);
-  else if (self->asked_on != waiter->scheduler)
-    g_set_object (&self->earlier, waiter->scheduler);
+  if (is_answered (self))
+    g_clear_object (&self->asked_on);
+  self->closed_on = g_object_ref (waiter->scheduler);
 
-  self->has_called_close = TRUE;
   ((GcogenCloseFunc) handle->close.func) (handle, handle->close.user_data);
   if (is_borrowed)
     gcogen_context_return (&borrow);
@@ -173,7 +173,7 @@ push_close (GcogenGenerator *generator, GcogenWaiter *waiter)
           return FALSE;
         }
 
-      if (self->handle->close.func != NULL && !self->has_called_close)
+      if (self->handle->close.func != NULL && self->closed_on == NULL)
         call_close (self, waiter);
       if (keep_if_held (self, waiter))
         return FALSE;
@@ -183,6 +183,7 @@ push_close (GcogenGenerator *generator, GcogenWaiter *waiter)
   g_clear_object (&self->handle);
   g_clear_object (&self->asked_on);
   g_clear_object (&self->earlier);
+  g_clear_object (&self->closed_on);
   g_clear_pointer (&self->channel, gcogen_channel_unref);
   return TRUE;
 }

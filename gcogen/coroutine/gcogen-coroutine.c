@@ -36,6 +36,13 @@ gcogen_coro_get_extra (GcogenCoro *self)
 void
 gcogen_coro_set_error (GcogenCoro *self, GError *error)
 {
+  /* A shutdown cancels the calls under way, and GIO does not know why. */
+  if (self->waiter.is_orphaned && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    {
+      g_clear_error (&error);
+      gcogen_scheduler_get_refusal (self->waiter.scheduler, &error);
+    }
+
   if (self->error == NULL)
     self->error = error;
   else

@@ -155,8 +155,8 @@ gcogen_closer_start (GcogenCloser *self, GcogenScheduler *owner, GcogenScheduler
     add_post (self, ON_NEAREST, nearest, 0);
 
   /* The global default context does not end with a thread. */
-  if (!gcogen_cleanup_is_this_thread ()
-      && (owner == NULL || gcogen_scheduler_get_context (owner) != g_main_context_default ()))
+  if (owner != NULL ? gcogen_scheduler_get_context (owner) != g_main_context_default ()
+                    : !gcogen_cleanup_is_this_thread ())
     add_post (self, ON_CLEANUP_THREAD, gcogen_cleanup_get_scheduler (), LOOK_INTERVAL);
 }
 

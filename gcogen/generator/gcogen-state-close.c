@@ -135,18 +135,22 @@ drive (GcogenState *self, GcogenWaiter *waiter, GcogenShutdownGuard *guard)
 {
   GcogenStateExtra *extra = gcogen_state_peek_extra (self);
   GcogenCrossThreadPull *pull = extra != NULL ? g_steal_pointer (&extra->cross_thread_pull) : NULL;
+  GcogenThread *thread = gcogen_thread_get ();
+  GSList own_visit = { self, thread->visits };
   gboolean is_done;
   GSList visit;
 
-  __atomic_store_n (&self->runner, gcogen_thread_get (), __ATOMIC_RELAXED);
+  __atomic_store_n (&self->runner, thread, __ATOMIC_RELAXED);
   g_mutex_unlock (&self->lock);
 
   g_clear_pointer (&pull, gcogen_cross_thread_pull_free);
+  thread->visits = &own_visit;
   if (guard != NULL)
     gcogen_shutdown_guard_begin_visit (guard, &visit);
   is_done = gcogen_state_call_close (self, waiter);
   if (guard != NULL)
     gcogen_shutdown_guard_end_visit (&visit);
+  thread->visits = own_visit.next;
 
   g_mutex_lock (&self->lock);
   __atomic_store_n (&self->runner, NULL, __ATOMIC_RELAXED);
@@ -251,6 +255,8 @@ poll_close (GcogenState *self, GcogenConsumer *caller, GcogenWaiter *waiter, Gco
       gboolean is_in_pull = is_running && self->phase == GCOGEN_PHASE_CLOSE_WANTED;
 
       gcogen_waiters_add (&gcogen_state_get_extra (self)->close_waiters, waiter);
+      /* Any later driver may block inside a cleanup. */
+      gcogen_waiter_wait_for_visitor (waiter, self);
       if (drives)
         note_driver (self->extra, waiter);
       else

@@ -359,7 +359,9 @@ choose_scheduler (GcogenEngine *self, GcogenWaiter *waiter, GcogenSlice *slice)
   if (own->scheduler != NULL && !gcogen_state_is_closing (waiter->passage.state)
       && has_never_waited (coro))
     {
-      if (gcogen_coro_get_slice (coro)->thread != slice->thread)
+      /* It has no slice if its first pull had to wait for a turn. */
+      if (gcogen_coro_get_slice (coro) == NULL
+          || gcogen_coro_get_slice (coro)->thread != slice->thread)
         g_clear_object (&own->scheduler);
       else if (gcogen_scheduler_is_private (own->scheduler) && waiter->scheduler != NULL
                && !gcogen_scheduler_is_private (waiter->scheduler))

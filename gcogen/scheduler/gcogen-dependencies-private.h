@@ -20,6 +20,9 @@ void gcogen_dependency_remove (GcogenDependency *dependency);
 /* @thread must go on with what it is doing. */
 void gcogen_waiter_wait_for_thread (GcogenWaiter *self, GcogenThread *thread);
 
+/* The same for whichever thread has @place among its visits, now or later. */
+void gcogen_waiter_wait_for_visitor (GcogenWaiter *self, gpointer place);
+
 /* The wake may come from a source on @context, which is the default of @thread, or from elsewhere. If
  * @may_run, a blocking call on that thread runs the context, provided that no main loop does. */
 void gcogen_waiter_may_wait_for_context (GcogenWaiter *self, GMainContext *context,
@@ -43,9 +46,12 @@ typedef struct
   GcogenScheduler *pool; /* a reference, if it waits for any worker of one */
   GMainContext *context; /* a reference, from gcogen_waiter_may_wait_for_context() */
   gboolean may_run_context;
+
+  /* Of the blocking call that this one is inside of. */
+  GcogenWaiter *outer;
+  GSList *outer_visits;
 } GcogenOutlook;
 
-/* Notes that this thread is blocked on @waiter, which is woken if that turns into a deadlock. Give
- * the result to gcogen_dependencies_unblock(). */
-GcogenWaiter *gcogen_dependencies_block (GcogenWaiter *waiter, GcogenOutlook *outlook);
-void gcogen_dependencies_unblock (GcogenWaiter *outer, GcogenOutlook *outlook);
+/* Notes that this thread is blocked on @waiter, which is woken if that turns into a deadlock. */
+void gcogen_dependencies_block (GcogenWaiter *waiter, GcogenOutlook *outlook);
+void gcogen_dependencies_unblock (GcogenOutlook *outlook);

@@ -14,6 +14,7 @@ typedef enum
   ON_WAITER_ALWAYS,
   ON_SCHEDULER,
   ON_THREAD,
+  ON_VISITOR,
   MAYBE_ON_NOTHING,
   MAYBE_ON_CONTEXT,
   MAYBE_ON_CONTEXT_TO_RUN,
@@ -89,6 +90,15 @@ thread_leads_back (Search *search, GcogenThread *thread)
          && leads_back (search, thread->blocked_on);
 }
 
+static gboolean
+visitor_leads_back (Search *search, gpointer place)
+{
+  for (GcogenThread *thread = gcogen_thread_list (); thread != NULL; thread = thread->next)
+    if (g_slist_find (thread->blocked_visits, place) != NULL)
+      return thread_leads_back (search, thread);
+  return FALSE;
+}
+
 /* The work of a scheduler that has shut down goes to the cleanup thread, once all others have left. */
 static gboolean
 holds_up_cleanup (Search *search, GcogenShutdownGuard *guard)
@@ -136,7 +146,8 @@ leads_back (Search *search, GcogenWaiter *waiter)
         continue;
       each->last_search = search->number;
 
-      if (each->kind == ON_THREAD && thread_leads_back (search, each->thread))
+      if ((each->kind == ON_THREAD && thread_leads_back (search, each->thread))
+          || (each->kind == ON_VISITOR && visitor_leads_back (search, each->target)))
         return TRUE;
       if (each->kind == ON_SCHEDULER && each->guard == NULL)
         search->pool = each;
@@ -351,6 +362,13 @@ gcogen_waiter_wait_for_thread (GcogenWaiter *self, GcogenThread *thread)
 }
 
 void
+gcogen_waiter_wait_for_visitor (GcogenWaiter *self, gpointer place)
+{
+  if (!renew (self, ON_VISITOR, place))
+    add (self, &(GcogenDependency) { .kind = ON_VISITOR, .target = place });
+}
+
+void
 gcogen_waiter_may_wait_for_context (GcogenWaiter *self, GMainContext *context, GcogenThread *thread,
                                     gboolean may_run)
 {
@@ -435,18 +453,20 @@ gcogen_waiter_follow (GcogenWaiter *self, GcogenScheduler *scheduler)
     gcogen_waiter_post (self);
 }
 
-GcogenWaiter *
+void
 gcogen_dependencies_block (GcogenWaiter *waiter, GcogenOutlook *outlook)
 {
   Search search = { gcogen_thread_get (), waiter };
   GcogenWaiters affected = { NULL };
   GMainContext *context = get_thread_context ();
-  GcogenWaiter *outer;
 
   g_mutex_lock (&lock);
+  *outlook = (GcogenOutlook) { .outer = search.thread->blocked_on,
+                               .outer_visits = search.thread->blocked_visits };
   search.thread->blocked_context = context;
+  search.thread->blocked_visits = search.thread->visits;
   search.number = ++n_searches;
-  *outlook = (GcogenOutlook) { leads_back (&search, waiter) };
+  outlook->would_deadlock = leads_back (&search, waiter);
   if (search.pool != NULL)
     outlook->pool = g_object_ref (search.pool->scheduler);
   outlook->may_never_wake = search.doubt != NULL;
@@ -456,7 +476,6 @@ gcogen_dependencies_block (GcogenWaiter *waiter, GcogenOutlook *outlook)
       outlook->may_run_context = search.doubt->kind == MAYBE_ON_CONTEXT_TO_RUN;
     }
 
-  outer = search.thread->blocked_on;
   n_blocked++;
   if (!outlook->would_deadlock)
     search.thread->blocked_on = waiter;
@@ -465,14 +484,14 @@ gcogen_dependencies_block (GcogenWaiter *waiter, GcogenOutlook *outlook)
   g_mutex_unlock (&lock);
 
   gcogen_waiters_wake (&affected, FALSE);
-  return outer;
 }
 
 void
-gcogen_dependencies_unblock (GcogenWaiter *outer, GcogenOutlook *outlook)
+gcogen_dependencies_unblock (GcogenOutlook *outlook)
 {
   g_mutex_lock (&lock);
-  gcogen_thread_get ()->blocked_on = outer;
+  gcogen_thread_get ()->blocked_on = outlook->outer;
+  gcogen_thread_get ()->blocked_visits = outlook->outer_visits;
   n_blocked--;
   g_mutex_unlock (&lock);
 

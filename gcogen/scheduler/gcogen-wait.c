@@ -124,7 +124,6 @@ sleep_unless_deadlocked (gpointer data)
   Sleep *sleep = data;
   BlockingWaiter *self = sleep->self;
   GcogenOutlook outlook;
-  GcogenWaiter *outer;
   gboolean ok;
 
   gcogen_waiter_reserve (&self->waiter);
@@ -132,7 +131,7 @@ sleep_unless_deadlocked (gpointer data)
     gcogen_waiter_run_context (&self->waiter,
                                gcogen_scheduler_get_context (gcogen_cleanup_get_scheduler ()));
 
-  outer = gcogen_dependencies_block (&self->waiter, &outlook);
+  gcogen_dependencies_block (&self->waiter, &outlook);
   ok = !outlook.would_deadlock && (outlook.pool == NULL || !is_worker_of (outlook.pool));
   if (outlook.may_never_wake && self->asleep_since == 0)
     self->asleep_since = g_get_monotonic_time ();
@@ -146,7 +145,7 @@ sleep_unless_deadlocked (gpointer data)
     }
   else if (ok)
     sleep_until (self, sleep->deadline);
-  gcogen_dependencies_unblock (outer, &outlook);
+  gcogen_dependencies_unblock (&outlook);
 
   if (!ok)
     gcogen_set_would_block (&sleep->error);

@@ -226,17 +226,34 @@ warm_up (void)
 static void
 test_chains (void)
 {
-  actors_set_up ();
-  producers_set_up ();
-  warm_up ();
-  leftovers_set_up ();
   seeded_run (run_sequence, GCOGEN_TSAN ? 1000 : 4000);
+}
+
+/* Each reaches a case that comes once in many thousands, if its threads interleave so. */
+static void
+test_rare_cases (void)
+{
+  static const guint seeds[] = {
+    128450, /* a shutdown cancels a frame's call */
+    164577, /* a producer's first pull has to wait for its context */
+    214460, /* a close begins on the cleanup thread, and its owner thread has ended */
+    271321, /* a later driver of a close blocks on a thread that waits for that close */
+    331078, /* a demand is unanswered on a thread that has ended */
+  };
+
+  for (gsize i = 0; i < 4 * G_N_ELEMENTS (seeds); i++)
+    seeded_run_one (run_sequence, seeds[i % G_N_ELEMENTS (seeds)]);
 }
 
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  actors_set_up ();
+  producers_set_up ();
+  warm_up ();
+  leftovers_set_up ();
   g_test_add_func ("/chains/agree-with-arrays-and-clean-up", test_chains);
+  g_test_add_func ("/chains/rare-cases", test_rare_cases);
   return g_test_run ();
 }

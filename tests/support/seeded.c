@@ -95,24 +95,28 @@ seeded_get_patience (void)
 }
 
 void
-seeded_run (void (*func) (Dice *dice), guint n_seeds)
+seeded_run_one (void (*func) (Dice *dice), guint seed)
 {
-  g_autoptr (GRand) random = g_rand_new_with_seed (0);
-  guint first = get_setting ("GCOGEN_TEST_SEED", 1);
+  g_autoptr (GRand) random = g_rand_new_with_seed (seed);
   guint32 words[128];
 
-  n_seeds = get_setting ("GCOGEN_TEST_SEQUENCES", n_seeds);
   print_seed_on_failure ();
-  for (guint seed = first; seed - first < n_seeds; seed++)
-    {
-      g_atomic_int_set (&current_seed, seed);
-      __atomic_store_n (&trace_length, 0, __ATOMIC_RELAXED);
-      g_rand_set_seed (random, seed);
-      for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
-        words[i] = g_rand_int (random);
-      alarm (SECONDS_A_SEED);
-      func (&(Dice) { (const guint8 *) words, sizeof words });
-    }
+  g_atomic_int_set (&current_seed, seed);
+  __atomic_store_n (&trace_length, 0, __ATOMIC_RELAXED);
+  for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
+    words[i] = g_rand_int (random);
+  alarm (SECONDS_A_SEED);
+  func (&(Dice) { (const guint8 *) words, sizeof words });
   alarm (0);
+}
+
+void
+seeded_run (void (*func) (Dice *dice), guint n_seeds)
+{
+  guint first = get_setting ("GCOGEN_TEST_SEED", 1);
+
+  n_seeds = get_setting ("GCOGEN_TEST_SEQUENCES", n_seeds);
+  for (guint seed = first; seed - first < n_seeds; seed++)
+    seeded_run_one (func, seed);
   g_test_message ("Ran %u sequences, from seed %u", n_seeds, first);
 }

@@ -26,6 +26,7 @@ dice_roll (Dice *self, int n)
 /* Calls @func with the bytes of one seed after another, and prints the seed if it crashes or hangs.
  * GCOGEN_TEST_SEED is the first, and GCOGEN_TEST_SEQUENCES replaces @n_seeds. */
 void seeded_run (void (*func) (Dice *dice), guint n_seeds);
+void seeded_run_one (void (*func) (Dice *dice), guint seed);
 
 /* Adds a line to the trace that a failure prints with the seed. Any thread may. With
  * GCOGEN_TEST_TRACE set, it is printed at once. */
