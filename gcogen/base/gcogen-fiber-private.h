@@ -52,6 +52,29 @@ gcogen_fiber_suspend (gpointer owner, gconstpointer value)
 }
 #endif
 
+/* Calls @func on the stack from which @outermost was resumed. */
+#if GCOGEN_ASAN
+void gcogen_fiber_call_below (GcogenFiber *outermost, GcogenHopFunc func, gpointer data);
+#else
+#define gcogen_fiber_call_below(outermost, func, data)                                             \
+  gcogen_switch_call (data, func, (outermost)->sp)
+#endif
+
+/* gcogen_hop(), inline, for the calling @thread while it is on a fiber. */
+static inline void
+gcogen_hop_from_fiber (GcogenThread *thread, GcogenHopFunc func, gpointer data)
+{
+  GcogenFiber *fiber = thread->fiber;
+  GcogenFiber *outermost = fiber;
+
+  while (G_UNLIKELY (outermost->caller != NULL))
+    outermost = outermost->caller;
+
+  thread->fiber = NULL;
+  gcogen_fiber_call_below (outermost, func, data);
+  thread->fiber = fiber;
+}
+
 /* For a resumer that is about to return through several functions; gives @value. A switch by jmp leaves
  * calls that will not return in the processor's predictor, which would then get each of those returns
  * wrong: the resume, a new fiber's entry, and the suspension. An entry that has returned takes one off. */

@@ -35,8 +35,8 @@ run_announced (gpointer data)
   __sanitizer_start_switch_fiber (NULL, bottom, size);
 }
 
-static void
-call_below (GcogenFiber *outermost, GcogenHopFunc func, gpointer data)
+void
+gcogen_fiber_call_below (GcogenFiber *outermost, GcogenHopFunc func, gpointer data)
 {
   Hop hop = { func, data };
   gpointer fake_stack;
@@ -44,14 +44,6 @@ call_below (GcogenFiber *outermost, GcogenHopFunc func, gpointer data)
   __sanitizer_start_switch_fiber (&fake_stack, outermost->caller_bottom, outermost->caller_size);
   gcogen_switch_call (&hop, run_announced, outermost->sp);
   __sanitizer_finish_switch_fiber (fake_stack, NULL, NULL);
-}
-
-#else
-
-static void
-call_below (GcogenFiber *outermost, GcogenHopFunc func, gpointer data)
-{
-  gcogen_switch_call (data, func, outermost->sp);
 }
 
 #endif
@@ -72,19 +64,9 @@ void
 gcogen_hop (GcogenHopFunc func, gpointer user_data)
 {
   GcogenThread *thread = gcogen_this_thread;
-  GcogenFiber *fiber = thread != NULL ? thread->fiber : NULL;
-  GcogenFiber *outermost = fiber;
 
-  if (fiber == NULL)
-    {
-      func (user_data);
-      return;
-    }
-
-  while (outermost->caller != NULL)
-    outermost = outermost->caller;
-
-  thread->fiber = NULL;
-  call_below (outermost, func, user_data);
-  thread->fiber = fiber;
+  if (thread != NULL && thread->fiber != NULL)
+    gcogen_hop_from_fiber (thread, func, user_data);
+  else
+    func (user_data);
 }

@@ -12,6 +12,7 @@
  * iter does, and is stepped so, so a chain of them costs a few calls for each element. */
 
 typedef struct _GcogenStage GcogenStage;
+typedef struct _GcogenStageLoop GcogenStageLoop;
 
 typedef enum
 {
@@ -63,8 +64,8 @@ struct _GcogenStage
   GcogenLoop_ loop; /* if the function is a raw one */
 
   /* For steps of one element. */
-  GcogenFrameFunc single_step; /* or NULL */
-  GcogenStage *partner;        /* the source, if that step does its work too */
+  const GcogenStageLoop *single; /* or NULL */
+  GcogenStage *partner;          /* the source, if that step does its work too */
   GcogenReply *reply;
   GcogenStep hopped_run;
 
@@ -129,6 +130,9 @@ void gcogen_stage_clear_slots (GcogenStage *self);
 /* The step for a stage whose source has just given one element. @upstream is that source, if it is a
  * stage and can be stepped. */
 GcogenFrameFunc gcogen_stage_choose_single_step (GcogenStage *self, GcogenStage *upstream);
+
+/* Undoes that choice. */
+void gcogen_stage_take_usual_steps (GcogenStage *self);
 
 /* A function that blocks must not suspend the fiber whose stack the stage is using. */
 G_ALWAYS_INLINE static inline GcogenFiber *

@@ -78,6 +78,7 @@ apply (GcogenStage *self, GcogenStageFunc kind, gconstpointer element)
       self->n_owned = 1;
       gcogen_element_type_sink (self->type, self->slots, 1);
     }
+  GCOGEN_ASSUME_ (self->slots != NULL);
   return self->slots;
 }
 
@@ -87,81 +88,71 @@ read_flag (GcogenStage *self)
   return GCOGEN_READ_FLAG_ (gcogen_consumer_get_flag (gcogen_iter_get_consumer (&self->source)));
 }
 
-/* Gives the next element of the source. A longer run is left at hand. */
-G_ALWAYS_INLINE static inline gconstpointer
-step_source (GcogenStage *self, gsize over)
+G_ALWAYS_INLINE static inline void
+clear_result (GcogenStage *self, GcogenStageFunc kind)
 {
-  GcogenCoroutine *producer = self->source.direct;
-  guint8 *run;
+  if ((kind == GCOGEN_STAGE_RAW_MAP || kind == GCOGEN_STAGE_MAP) && G_UNLIKELY (self->n_owned > 0))
+    gcogen_stage_clear_slots (self);
+}
 
-  if (G_UNLIKELY ((guintptr) producer <= over))
-    return NULL;
-  run = (guint8 *) producer->step (producer, producer->state);
-  if (G_UNLIKELY (run == NULL))
-    self->source.direct = NULL;
-  else if (G_UNLIKELY (producer->run_length != self->source_size))
+/* The source has given @run, which is not one element. Until their next whole pull, the stages take
+ * their usual steps. */
+G_GNUC_NO_INLINE static GcogenStep
+leave_loop (GcogenStage *self, GcogenStage *first, guint8 *run)
+{
+  if (run == NULL)
     {
-      self->source.cursor = run;
-      self->source.limit = run + producer->run_length;
+      first->source.direct = NULL;
       return NULL;
     }
-  return run;
+
+  first->source.cursor = run;
+  first->source.limit = run + first->source.direct->run_length;
+  gcogen_stage_take_usual_steps (first);
+  gcogen_stage_take_usual_steps (self);
+  return self->handle.step (&self->handle, self);
 }
 
-/* @first is @self if @first_kind is none. */
-G_ALWAYS_INLINE static inline gconstpointer
-make_one (GcogenStage *first, GcogenStageFunc first_kind, GcogenStage *self, GcogenStageFunc kind)
-{
-  gboolean is_pair = first_kind != GCOGEN_STAGE_OTHER;
-  gconstpointer element;
-
-  if (G_UNLIKELY (self->n_owned > 0))
-    gcogen_stage_clear_slots (self);
-  do
-    {
-      if (is_pair && G_UNLIKELY (first->n_owned > 0))
-        gcogen_stage_clear_slots (first);
-      element = step_source (first, read_flag (first) | (is_pair ? read_flag (self) : 0));
-      if (G_UNLIKELY (element == NULL))
-        break;
-      if (is_pair)
-        element = apply (first, first_kind, element);
-      if (element != NULL)
-        element = apply (self, kind, element);
-    }
-  while (element == NULL && G_LIKELY (!(first->is_over | self->is_over)));
-  return element;
-}
-
-G_ALWAYS_INLINE static inline gboolean
-has_none_at_hand (const GcogenStage *self)
-{
-  return self->source.cursor == self->source.limit;
-}
-
+/* Neither stage has elements at hand, and one that stops raises its source's flag. So the flags are all
+ * that there is to check. */
 G_ALWAYS_INLINE static inline GcogenStep
 step (GcogenStage *self, GcogenStageFunc first_kind, GcogenStageFunc kind)
 {
   gboolean is_pair = first_kind != GCOGEN_STAGE_OTHER;
   GcogenStage *first = is_pair ? self->partner : self;
-  GcogenFiber *outer;
-  gconstpointer element;
+  GcogenFiber *outer = gcogen_stage_enter (self);
+  gconstpointer element = NULL;
 
-  if (G_UNLIKELY (!has_none_at_hand (self))
-      || (is_pair
-          && G_UNLIKELY (self->source.direct == NULL || first->is_over
-                         || !has_none_at_hand (first))))
-    return self->kind->step (&self->handle, self);
-
-  outer = gcogen_stage_enter (self);
   first->handle.point = GCOGEN_POINT_RUNNING_;
-  element = make_one (first, first_kind, self, kind);
+  clear_result (self, kind);
+  do
+    {
+      GcogenCoroutine *producer;
+      guint8 *run;
+
+      clear_result (first, first_kind);
+      producer = first->source.direct;
+      if (G_UNLIKELY ((guintptr) producer
+                      <= (read_flag (first) | (is_pair ? read_flag (self) : 0))))
+        break;
+
+      run = (guint8 *) producer->step (producer, producer->state);
+      if (G_UNLIKELY (run == NULL || producer->run_length != first->source_size))
+        {
+          first->handle.point = 0;
+          gcogen_stage_leave (self, outer);
+          return leave_loop (self, first, run);
+        }
+
+      element = is_pair ? apply (first, first_kind, run) : run;
+      if (G_LIKELY (element != NULL))
+        element = apply (self, kind, element);
+    }
+  while (G_UNLIKELY (element == NULL));
+
   first->handle.point = 0;
   self->handle.run_length = self->type->size;
   gcogen_stage_leave (self, outer);
-
-  if (G_UNLIKELY (element == NULL) && !self->is_over && !has_none_at_hand (first))
-    return self->kind->step (&self->handle, self);
   return gcogen_stage_return (self, element);
 }
 
@@ -180,22 +171,26 @@ step (GcogenStage *self, GcogenStageFunc first_kind, GcogenStageFunc kind)
   X (MAP, MAP)
 
 #define DEFINE_LOOP(first, second)                                                                 \
-  static GcogenStep step_##first##_##second (GcogenCoroutine *handle, gpointer stage)              \
+  G_GNUC_NO_INLINE static GcogenStep step_##first##_##second (GcogenCoroutine *handle,             \
+                                                              gpointer stage)                      \
   {                                                                                                \
     return step (stage, GCOGEN_STAGE_##first, GCOGEN_STAGE_##second);                              \
+  }                                                                                                \
+  static void hop_##first##_##second (gpointer stage)                                              \
+  {                                                                                                \
+    ((GcogenStage *) stage)->hopped_run = step_##first##_##second (NULL, stage);                   \
   }
 #define LIST_LOOP(first, second)                                                                   \
-  [GCOGEN_STAGE_##first][GCOGEN_STAGE_##second] = step_##first##_##second,
+  [GCOGEN_STAGE_##                                                                                 \
+    first][GCOGEN_STAGE_##second] = { step_##first##_##second, hop_##first##_##second },
 
 EACH_LOOP (DEFINE_LOOP)
 
-static void
-step_here (gpointer data)
+struct _GcogenStageLoop
 {
-  GcogenStage *self = data;
-
-  self->hopped_run = self->single_step (&self->handle, self);
-}
+  GcogenFrameFunc step;
+  GcogenHopFunc hop; /* the same, with the run left in the stage */
+};
 
 /* One hop serves all the calls of the step, those of the stages before included. */
 static GcogenStep
@@ -204,29 +199,27 @@ step_in_hop (GcogenCoroutine *handle, gpointer stage)
   GcogenStage *self = stage;
 
   if (self->thread->fiber == NULL)
-    return self->single_step (handle, self);
-  gcogen_hop (step_here, self);
+    return self->single->step (handle, self);
+  gcogen_hop_from_fiber (self->thread, self->single->hop, self);
   return self->hopped_run;
 }
 
 GcogenFrameFunc
 gcogen_stage_choose_single_step (GcogenStage *self, GcogenStage *upstream)
 {
-  static const GcogenFrameFunc loops[][GCOGEN_STAGE_MAP + 1] = { EACH_LOOP (LIST_LOOP) };
+  static const GcogenStageLoop loops[][GCOGEN_STAGE_MAP + 1] = { EACH_LOOP (LIST_LOOP) };
   GcogenStageFunc kind = self->kind->func;
 
-  self->partner = NULL;
-  self->single_step = loops[GCOGEN_STAGE_OTHER][kind];
-  if (self->single_step == NULL)
+  if (kind == GCOGEN_STAGE_OTHER)
     return self->kind->step;
 
-  if (upstream != NULL && upstream->single_step != NULL && upstream->partner == NULL
-      && loops[upstream->kind->func][kind] != NULL)
-    {
-      self->partner = upstream;
-      self->single_step = loops[upstream->kind->func][kind];
-    }
+  self->partner = upstream != NULL && upstream->single != NULL && upstream->partner == NULL
+                      && loops[upstream->kind->func][kind].step != NULL
+                    ? upstream
+                    : NULL;
+  self->single = &loops[self->partner != NULL ? upstream->kind->func : GCOGEN_STAGE_OTHER][kind];
 
   /* After a switch, the returns from a hop would all be mispredicted. */
-  return self->loop == NULL && !gcogen_stage_follows_fiber (self) ? step_in_hop : self->single_step;
+  return self->loop == NULL && !gcogen_stage_follows_fiber (self) ? step_in_hop
+                                                                  : self->single->step;
 }

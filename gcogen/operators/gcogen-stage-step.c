@@ -30,10 +30,18 @@ refuse_step (GcogenCoroutine *handle, gpointer stage)
 }
 
 void
+gcogen_stage_take_usual_steps (GcogenStage *self)
+{
+  self->single = NULL;
+  self->handle.step = self->is_over ? refuse_step : self->kind->step;
+}
+
+void
 gcogen_stage_stop (GcogenStage *self)
 {
   self->is_over = TRUE;
-  self->handle.step = refuse_step;
+  gcogen_stage_take_usual_steps (self);
+  gcogen_consumer_disarm (gcogen_iter_get_consumer (&self->source));
 }
 
 GcogenStep

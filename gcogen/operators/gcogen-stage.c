@@ -44,7 +44,7 @@ choose_step (GcogenStage *self)
   if (self->is_over)
     return;
   self->handle.suspend = direct != NULL ? direct->suspend : NULL;
-  self->single_step = NULL;
+  self->single = NULL;
   self->handle.step = direct != NULL && gcogen_stage_has_one (self)
                         ? gcogen_stage_choose_single_step (self, upstream)
                         : self->kind->step;

@@ -14,6 +14,7 @@
 #endif
 
 #define STEP 64
+#define LONG_STEP 512 /* where one character is not ASCII, more are likely to follow */
 #define MAX_CHARACTER_SIZE 4
 
 #ifdef HAVE_VECTORS
@@ -78,9 +79,12 @@ skip_with_avx2 (const char *text, const char *end)
   (Vector) _mm256_shuffle_epi8 (                                                                   \
     _mm256_broadcastsi128_si256 (_mm_loadu_si128 ((const __m128i *) (table))),                     \
     (__m256i) (indices))
+#define REDUCE(vector, amount)                                                                     \
+  (Vector) _mm256_subs_epu8 ((__m256i) (vector), _mm256_set1_epi8 (amount))
 #define IS_ZERO(vector) _mm256_testz_si256 ((__m256i) (vector), (__m256i) (vector))
 #include <gcogen/sources/read/gcogen-utf8-skip-private.h>
 #undef LOOK_UP
+#undef REDUCE
 #undef IS_ZERO
 }
 
@@ -90,6 +94,7 @@ skip_with_ssse3 (const char *text, const char *end)
   DECLARE_VECTOR (16);
 #define LOOK_UP(table, indices)                                                                    \
   (Vector) _mm_shuffle_epi8 ((__m128i) LOAD (table), (__m128i) (indices))
+#define REDUCE(vector, amount) (Vector) _mm_subs_epu8 ((__m128i) (vector), _mm_set1_epi8 (amount))
 #define IS_ZERO(vector) (_mm_movemask_epi8 ((__m128i) ((vector) == 0)) == 0xffff)
 #include <gcogen/sources/read/gcogen-utf8-skip-private.h>
 }
@@ -101,6 +106,7 @@ skip_with_neon (const char *text, const char *end)
 {
   DECLARE_VECTOR (16);
 #define LOOK_UP(table, indices) (Vector) vqtbl1q_u8 (vld1q_u8 (table), (uint8x16_t) (indices))
+#define REDUCE(vector, amount) (Vector) vqsubq_u8 ((uint8x16_t) (vector), vdupq_n_u8 (amount))
 #define IS_ZERO(vector) (vmaxvq_u32 ((uint32x4_t) (vector)) == 0)
 #include <gcogen/sources/read/gcogen-utf8-skip-private.h>
 }
