@@ -218,42 +218,65 @@ fill_ring (void)
   return objects;
 }
 
-/* Prints the longest of the call that began at @start and the iterations that follow it. */
-static void
-print_longest_hold (const char *name, gint64 start, const gboolean *is_done)
+typedef struct
 {
-  gint64 longest = bench_now () - start;
+  GcogenGenerator *objects;
+  gboolean is_done;
+} Ending;
+
+static void
+drain (gpointer data)
+{
+  Ending *ending = data;
+
+  gcogen_generator_foreach_async (ending->objects, consume, NULL, NULL, NULL, note_done,
+                                  &ending->is_done);
+}
+
+static void
+close_ring (gpointer data)
+{
+  Ending *ending = data;
+
+  gcogen_generator_close_async (ending->objects, NULL, note_done, &ending->is_done);
+}
+
+static void
+drop (gpointer data)
+{
+  Ending *ending = data;
+
+  g_clear_object (&ending->objects);
+  ending->is_done = TRUE;
+}
+
+/* Prints the longest of the iteration that calls @begin, and those that follow it. */
+static void
+print_longest_hold (const char *name, GSourceOnceFunc begin)
+{
+  Ending ending = { fill_ring () };
+  gint64 longest = 0;
   gboolean was_busy = TRUE;
 
-  while (was_busy || !*is_done)
+  g_idle_add_once (begin, &ending);
+  while (was_busy || !ending.is_done)
     {
-      start = bench_now ();
+      gint64 start = bench_now ();
+
       was_busy = g_main_context_iteration (NULL, FALSE);
       if (was_busy)
         longest = MAX (longest, bench_now () - start);
     }
   printf ("%s-longest-hold %.2f ms\n", name, (double) longest / 1e6);
+  g_clear_object (&ending.objects);
 }
 
 static void
 measure_large_ring (void)
 {
-  g_autoptr (GcogenGenerator) drained = fill_ring ();
-  g_autoptr (GcogenGenerator) closed = fill_ring ();
-  GcogenGenerator *dropped = fill_ring ();
-  gboolean is_drained = FALSE, is_closed = FALSE;
-  gint64 start = bench_now ();
-
-  gcogen_generator_foreach_async (drained, consume, NULL, NULL, NULL, note_done, &is_drained);
-  print_longest_hold ("draining", start, &is_drained);
-
-  start = bench_now ();
-  gcogen_generator_close_async (closed, NULL, note_done, &is_closed);
-  print_longest_hold ("closing", start, &is_closed);
-
-  start = bench_now ();
-  g_object_unref (dropped);
-  print_longest_hold ("dropping", start, &(gboolean) { TRUE });
+  print_longest_hold ("draining", drain);
+  print_longest_hold ("closing", close_ring);
+  print_longest_hold ("dropping", drop);
 }
 
 int

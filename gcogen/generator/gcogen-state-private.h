@@ -25,8 +25,21 @@ typedef enum
   GCOGEN_PROBLEM_TOO_DEEP,
 } GcogenProblem;
 
+typedef struct __attribute__ ((may_alias)) _GcogenConsumer GcogenConsumer;
+
+/* Most of a short run's time would go to whole pulls at its two ends. An iter that has started its own
+ * producer tries these first. */
+typedef struct
+{
+  /* gcogen_iter_fill_(), for the type of the elements. */
+  guint8 *(*fill) (GcogenConsumer *consumer, GError **error);
+
+  /* Returns TRUE if nothing was left to close, and it has freed the generator. */
+  gboolean (*free) (GcogenConsumer *consumer);
+} GcogenShortcuts;
+
 /* What a GcogenIter really holds. */
-typedef struct __attribute__ ((may_alias))
+struct _GcogenConsumer
 {
   /* Inline code uses these. */
   guint8 *cursor;
@@ -44,6 +57,8 @@ typedef struct __attribute__ ((may_alias))
   GCancellable *cancellable;
   gpointer cancel_watch;
   gulong watch_id;
+  const GcogenShortcuts *shortcuts; /* until the first whole pull or close */
+  gpointer shortcut_data;
   guint8 run_flags;
   guint8 problem;
   guint8 has_claimed;
@@ -51,7 +66,7 @@ typedef struct __attribute__ ((may_alias))
   guint8 is_nested;      /* it pulls for another generator */
   guint8 owns_generator;
   guint8 skips_cleanup;
-} GcogenConsumer;
+};
 
 /* What the library's own generators tell their state, beyond the two virtuals. All are optional. */
 typedef struct
@@ -65,11 +80,7 @@ typedef struct
 
   GcogenCoro *(*get_coro) (gpointer data);
 
-  /* These are for a generator that is no object. The first is tried before a whole pull: it returns
-   * TRUE if it has put a run in @consumer, or an empty one for the end. The second says that nothing
-   * is left to close. */
-  gboolean (*step) (gpointer data, GcogenConsumer *consumer);
-  gboolean (*has_finished) (gpointer data);
+  /* These are for a generator that is no object. */
   GDestroyNotify free;
   GcogenStatus (*pull) (GcogenGenerator *self, GcogenWaiter *waiter, GcogenRun *run,
                         GError **error);
@@ -88,6 +99,9 @@ GcogenState *gcogen_state_new (gpointer generator, const GcogenElementType *type
                                const GcogenStateFuncs *funcs);
 void gcogen_state_ref (GcogenState *self);
 void gcogen_state_unref (GcogenState *self);
+
+/* For one that is no object, and is still new. It leaves the generator alone. */
+void gcogen_state_free_new (GcogenState *self);
 
 const GcogenElementType *gcogen_state_get_element_type (GcogenState *self);
 
@@ -254,7 +268,3 @@ gcogen_consumer_get_run (const GcogenConsumer *consumer)
 {
   return (GcogenRun) { consumer->cursor, gcogen_consumer_count (consumer), consumer->run_flags };
 }
-
-/* For the one consumer of a generator that is no object: its `step`, and whether it can be freed. */
-gboolean gcogen_consumer_try_own_step (GcogenConsumer *consumer);
-gboolean gcogen_consumer_try_free (GcogenConsumer *consumer);

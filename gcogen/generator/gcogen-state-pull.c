@@ -38,6 +38,7 @@ claim (GcogenConsumer *consumer, GcogenThread *thread)
   GcogenState *self = consumer->state;
   gboolean ok = TRUE;
 
+  consumer->shortcuts = NULL;
   g_mutex_lock (&self->lock);
   if (self->consumer == consumer || !is_over (self))
     {

@@ -107,25 +107,12 @@ gcogen_state_unref (GcogenState *self)
     free_state (self);
 }
 
-gboolean
-gcogen_consumer_try_own_step (GcogenConsumer *consumer)
+void
+gcogen_state_free_new (GcogenState *self)
 {
-  GcogenState *self = consumer->state;
-
-  return self->funcs->step != NULL && self->phase == GCOGEN_PHASE_NEW && !gcogen_is_profiling ()
-         && self->funcs->step (self->data, consumer);
-}
-
-gboolean
-gcogen_consumer_try_free (GcogenConsumer *consumer)
-{
-  GcogenState *self = consumer->state;
-
-  if (is_object (self) || gcogen_state_get_phase (self) > GCOGEN_PHASE_OPEN
-      || !self->funcs->has_finished (self->data))
-    return FALSE;
-  free_state (self);
-  return TRUE;
+  if (G_UNLIKELY (self->extra != NULL || gcogen_debug_flags != 0))
+    gcogen_state_clear (self);
+  gcogen_pool_free (self, sizeof *self);
 }
 
 const GcogenElementType *

@@ -18,6 +18,7 @@ gcogen_iter_poll_close (GcogenIter *iter, GcogenWaiter *waiter, GcogenCloseFlags
 
   self->cursor = self->limit = NULL;
   self->direct = NULL;
+  self->shortcuts = NULL;
   if (waiter != NULL)
     return gcogen_consumer_poll_close (self, waiter, flags | GCOGEN_CLOSE_REFUSE);
 

@@ -70,6 +70,9 @@ GcogenCloseResult gcogen_iter_poll_close (GcogenIter *iter, GcogenWaiter *waiter
  * error. */
 gboolean gcogen_iter_wait (GcogenIter *iter, GError **error);
 
+/* The same, for an inline pull whose @type has been checked. Gives the elements, or NULL. */
+guint8 *gcogen_iter_fill_by_waiting (GcogenIter *iter, GType type, GError **error);
+
 /* The waiter of the fiber that is running, or else the iter's own blocking one. */
 GcogenWaiter *gcogen_iter_get_waiter (GcogenIter *iter);
 

@@ -226,8 +226,8 @@ gcogen_iter_wait (GcogenIter *iter, GError **error)
   return FALSE;
 }
 
-G_GNUC_NO_INLINE static guint8 *
-fill_by_waiting (GcogenIter *iter, GType type, GError **error)
+G_GNUC_NO_INLINE guint8 *
+gcogen_iter_fill_by_waiting (GcogenIter *iter, GType type, GError **error)
 {
   gboolean ok = gcogen_iter_wait (iter, error);
 
@@ -249,7 +249,7 @@ fill_as_other_type (GcogenIter *iter, GType type, gsize size, GError **error)
   g_return_val_if_fail (is_started, NULL);
 
   if (size == own->size && g_type_is_a (own->gtype, type))
-    return fill_by_waiting (iter, type, error);
+    return gcogen_iter_fill_by_waiting (iter, type, error);
   gcogen_element_type_set_mismatch (error, own, type, size);
   return NULL;
 }
@@ -265,13 +265,9 @@ gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error)
   if (G_UNLIKELY (own == NULL || size != own->size || type != own->gtype))
     return fill_as_other_type (iter, type, size, error);
 
-  /* Most of a short run's time would go to whole pulls at its two ends. */
-  if (!self->owns_generator || self->cancellable != NULL || self->cursor != self->limit
-      || !gcogen_consumer_try_own_step (self))
-    return fill_by_waiting (iter, type, error);
-
-  self->type = type;
-  return self->cursor;
+  if (self->shortcuts == NULL || self->cancellable != NULL || self->cursor != self->limit)
+    return gcogen_iter_fill_by_waiting (iter, type, error);
+  return self->shortcuts->fill (self, error);
 }
 
 gboolean

@@ -135,7 +135,7 @@ gcogen_iter_clear (GcogenIter *iter)
   if (G_UNLIKELY (self->cancellable != NULL))
     gcogen_iter_set_cancellable (iter, NULL);
 
-  if (self->state != NULL && !(self->owns_generator && gcogen_consumer_try_free (self)))
+  if (self->state != NULL && (self->shortcuts == NULL || !self->shortcuts->free (self)))
     {
       if (self->owns_generator && self->frame == NULL && !self->passes_runs_on)
         gcogen_iter_wait_for_close (iter, NULL);

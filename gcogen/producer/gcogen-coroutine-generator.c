@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include <gcogen/base/gcogen-profile-private.h>
 #include <gcogen/iter/gcogen-iter-private.h>
 #include <gcogen/producer/gcogen-coroutine-generator.h>
 #include <gcogen/producer/gcogen-delegation-private.h>
@@ -108,10 +109,18 @@ gcogen_generator_new (GType element_type, GcogenBuffer *buffer, GcogenBody body)
 
 /* The producer of gcogen_iter_start() is an engine with a state, and no object. */
 
-/* Its first step is an inline one too, if the consumer is a coroutine that need not give way. */
-static gboolean
-take_first_step (GcogenEngine *engine, GcogenConsumer *consumer)
+static guint8 *
+fill_by_waiting (GcogenConsumer *consumer, GError **error)
 {
+  return gcogen_iter_fill_by_waiting ((GcogenIter *) consumer, consumer->element_type->gtype,
+                                      error);
+}
+
+/* Its first step is an inline one too, if the consumer is a coroutine that need not give way. */
+G_GNUC_NO_INLINE static guint8 *
+fill_first (GcogenConsumer *consumer, GError **error)
+{
+  GcogenEngine *engine = consumer->shortcut_data;
   GcogenThread *thread = gcogen_thread_get ();
   GcogenCoro *coro =
     consumer->frame != NULL ? (GcogenCoro *) consumer->frame : gcogen_coro_get_current (thread);
@@ -121,34 +130,49 @@ take_first_step (GcogenEngine *engine, GcogenConsumer *consumer)
                   || gcogen_slice_is_raised (gcogen_coro_get_slice (coro))
                   || coro->waiter.passage.depth >= GCOGEN_MAX_NESTING
                   || gcogen_coro_may_be_interrupted (coro)))
-    return FALSE;
+    return fill_by_waiting (consumer, error);
 
   consumer->preempt = coro->handle.preempt;
   run = gcogen_engine_begin (engine, consumer->state, coro);
   if (G_UNLIKELY (run == NULL))
-    return FALSE;
+    return fill_by_waiting (consumer, error);
 
+  consumer->type = consumer->element_type->gtype;
   consumer->direct = &engine->producer.coro.handle;
-  consumer->cursor = run;
   consumer->limit = run + consumer->direct->run_length;
+  return consumer->cursor = run;
+}
+
+G_GNUC_NO_INLINE static guint8 *
+fill_last (GcogenConsumer *consumer, GError **error)
+{
+  consumer->type = consumer->element_type->gtype;
+  return gcogen_engine_drain (consumer->shortcut_data, &consumer->cursor, &consumer->limit)
+           ? consumer->cursor
+           : fill_by_waiting (consumer, error);
+}
+
+static guint8 *
+fill_own (GcogenConsumer *consumer, GError **error)
+{
+  GcogenEngine *engine = consumer->shortcut_data;
+
+  if (engine->producer.coro.status == GCOGEN_CORO_RETURNED)
+    return fill_last (consumer, error);
+  return gcogen_engine_can_begin (engine) ? fill_first (consumer, error)
+                                          : fill_by_waiting (consumer, error);
+}
+
+static gboolean
+free_own (GcogenConsumer *consumer)
+{
+  GcogenEngine *engine = consumer->shortcut_data;
+
+  if (engine->producer.coro.status != GCOGEN_CORO_FINISHED)
+    return FALSE;
+  gcogen_state_free_new (consumer->state);
+  gcogen_engine_free (engine);
   return TRUE;
-}
-
-static gboolean
-step_own (gpointer data, GcogenConsumer *consumer)
-{
-  GcogenEngine *engine = data;
-
-  if (gcogen_engine_can_begin (engine))
-    return take_first_step (engine, consumer);
-  return engine->producer.coro.status == GCOGEN_CORO_RETURNED
-         && gcogen_engine_drain (engine, &consumer->cursor, &consumer->limit);
-}
-
-static gboolean
-has_finished (gpointer engine)
-{
-  return ((GcogenCoro *) engine)->status == GCOGEN_CORO_FINISHED;
 }
 
 static GcogenStatus
@@ -172,12 +196,11 @@ gcogen_iter_start_ (GcogenIter *iter, GType element_type, GcogenBuffer *buffer,
     .is_running = gcogen_engine_is_running,
     .interrupt = gcogen_engine_interrupt,
     .get_coro = gcogen_engine_get_coro,
-    .step = step_own,
-    .has_finished = has_finished,
     .free = (GDestroyNotify) gcogen_engine_free,
     .pull = pull_own,
     .close = close_own,
   };
+  static const GcogenShortcuts shortcuts = { fill_own, free_own };
   const GcogenElementType *type = gcogen_element_type_get (element_type);
   GcogenConsumer *consumer = gcogen_iter_get_consumer (iter);
 
@@ -187,8 +210,14 @@ gcogen_iter_start_ (GcogenIter *iter, GType element_type, GcogenBuffer *buffer,
 
   consumer->element_type = type;
   consumer->owns_generator = TRUE;
-  if (G_LIKELY (body->kind != GCOGEN_KIND_THREAD_))
-    consumer->state = gcogen_state_new (gcogen_engine_new (type, buffer, body), type, &funcs);
-  else
-    consumer->state = gcogen_generator_get_state (gcogen_thread_producer_new (type, buffer, body));
+  if (G_UNLIKELY (body->kind == GCOGEN_KIND_THREAD_))
+    {
+      consumer->state =
+        gcogen_generator_get_state (gcogen_thread_producer_new (type, buffer, body));
+      return;
+    }
+
+  consumer->shortcuts = gcogen_is_profiling () ? NULL : &shortcuts;
+  consumer->shortcut_data = gcogen_engine_new (type, buffer, body);
+  consumer->state = gcogen_state_new (consumer->shortcut_data, type, &funcs);
 }

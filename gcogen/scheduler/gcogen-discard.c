@@ -37,6 +37,16 @@ free_until (Discard *self, gint64 deadline)
   return TRUE;
 }
 
+/* A private context that is pushed may never run again. */
+static GcogenScheduler *
+get_own_scheduler (void)
+{
+  GMainContext *own = gcogen_context_get_own ();
+
+  return own == gcogen_context_get_thread_default () ? gcogen_scheduler_get_thread_default ()
+                                                     : gcogen_scheduler_get_for_context (own);
+}
+
 static void
 go_on (GcogenWork *work, gboolean dropped)
 {
@@ -45,7 +55,7 @@ go_on (GcogenWork *work, gboolean dropped)
   if (free_until (self, dropped ? G_MAXINT64 : g_get_monotonic_time () + GCOGEN_DEFAULT_TIME_SLICE))
     g_free (self);
   else
-    gcogen_scheduler_post (gcogen_scheduler_get_thread_default (), work, NULL);
+    gcogen_scheduler_post (get_own_scheduler (), work, NULL);
 }
 
 void
@@ -55,7 +65,7 @@ gcogen_element_array_discard (GcogenElementArray *array)
 
   *array = GCOGEN_ELEMENT_ARRAY_INIT (array->type);
   if (first.array.length > STEP && g_main_depth () > 0
-      && gcogen_context_get_own () == gcogen_context_get_thread_default ())
+      && g_main_context_is_owner (gcogen_context_get_own ()))
     go_on (g_memdup2 (&first, sizeof first), FALSE);
   else
     gcogen_element_array_clear (&first.array);

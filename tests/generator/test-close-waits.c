@@ -400,6 +400,46 @@ test_by_way_of_the_owner_thread (void)
   g_assert_true (gcogen_generator_close (generator, NULL, NULL));
 }
 
+#define N_SLOW_OBJECTS 5000
+
+/* All of them together outlast any time slice. */
+static void
+count_slow_free (gpointer n_freed, GObject *object)
+{
+  for (gint64 end = g_get_monotonic_time () + 2; g_get_monotonic_time () < end;)
+    ;
+  ++*(int *) n_freed;
+}
+
+static gboolean
+give_slow_objects (GcogenCoroutine *co, gpointer n_freed, GError **error)
+{
+  g_autofree GObject **objects = g_new (GObject *, 3 * N_SLOW_OBJECTS);
+
+  for (int i = 0; i < 3 * N_SLOW_OBJECTS; i++)
+    g_object_weak_ref (objects[i] = g_object_new (G_TYPE_OBJECT, NULL), count_slow_free, n_freed);
+  return gcogen_yield_take_span (co, G_TYPE_OBJECT, objects, 3 * N_SLOW_OBJECTS);
+}
+
+/* The first pull is a blocking one, so the cleanup runs under a private context. */
+static void
+test_large_ring_is_freed_in_turns (void)
+{
+  g_autoptr (GcogenBuffer) ring = gcogen_buffer_new ("ring", 3 * N_SLOW_OBJECTS, NULL);
+  int n_freed = 0;
+  GcogenGenerator *generator =
+    gcogen_generator_new (G_TYPE_OBJECT, ring, GCOGEN_FIBER (give_slow_objects, &n_freed, NULL));
+  const GValue *value;
+
+  g_assert_cmpint (gcogen_generator_next (generator, &value, NULL, NULL), ==, GCOGEN_STATUS_READY);
+  g_idle_add_once (g_object_unref, generator);
+  while (n_freed == 0)
+    g_main_context_iteration (NULL, TRUE);
+  g_assert_cmpint (n_freed, <, 2 * N_SLOW_OBJECTS);
+  while (n_freed < 3 * N_SLOW_OBJECTS)
+    g_main_context_iteration (NULL, TRUE);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -413,6 +453,7 @@ main (int argc, char **argv)
   g_test_add_func ("/close/left-behind-by-a-blocking-one-goes-on",
                    test_left_behind_by_a_blocking_close);
   g_test_add_func ("/close/left-behind-on-a-thread-goes-on", test_left_behind_on_a_thread);
+  g_test_add_func ("/close/frees-a-large-ring-in-turns", test_large_ring_is_freed_in_turns);
   g_test_add_func ("/close/may-come-from-an-inner-thread", test_by_an_inner_thread);
   g_test_add_func ("/blocking/private-contexts-may-swap-roles", test_private_contexts_swap);
   g_test_add_func ("/close/reaches-an-inner-producer-from-another-thread",
