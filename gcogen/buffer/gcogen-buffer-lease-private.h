@@ -25,10 +25,8 @@ GcogenBufferLease *gcogen_buffer_lease_open (GcogenBuffer *buffer, const GcogenE
 /* The most elements that own memory to lend, or to free, at a time. */
 #define GCOGEN_LONGEST_OWNING_RUN ((gsize) 4096)
 
-/* Settles, clears the elements that are left, and drops the reference. If there are many, it moves them
- * to @left (nullable) instead. */
-void gcogen_buffer_lease_close (GcogenBufferLease *lease, gsize n_written, gsize n_read,
-                                GcogenElementArray *left);
+/* Settles, clears the elements that are left, and drops the reference. */
+void gcogen_buffer_lease_close (GcogenBufferLease *lease, gsize n_written, gsize n_read);
 
 /* The same for one that is known to be empty, and to have nothing to settle. */
 void gcogen_buffer_lease_release (GcogenBufferLease *lease);

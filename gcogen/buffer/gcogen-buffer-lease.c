@@ -78,23 +78,13 @@ gcogen_buffer_lease_open (GcogenBuffer *buffer, const GcogenElementType *type, G
 }
 
 void
-gcogen_buffer_lease_close (GcogenBufferLease *lease, gsize n_written, gsize n_read,
-                           GcogenElementArray *left)
+gcogen_buffer_lease_close (GcogenBufferLease *lease, gsize n_written, gsize n_read)
 {
   GcogenBuffer *buffer = lease->buffer;
   gpointer elements;
 
   for (; (n_read = lease->lend_read (buffer, n_written, n_read, &elements)) > 0; n_written = 0)
-    if (left == NULL || lease->type->is_plain || n_read <= GCOGEN_LONGEST_OWNING_RUN
-        || !gcogen_element_array_try_reserve (left, n_read))
-      gcogen_element_type_clear (lease->type, elements, n_read);
-    else
-      {
-        memcpy (gcogen_element_array_index (left, left->length), elements,
-                n_read * lease->type->size);
-        left->length += n_read;
-      }
-
+    gcogen_element_type_clear (lease->type, elements, n_read);
   gcogen_buffer_lease_release (lease);
 }
 

@@ -55,7 +55,7 @@ static void
 close_lease (GcogenPolicyBufferPrivate *priv)
 {
   if (priv->lease != NULL)
-    gcogen_buffer_lease_close (g_steal_pointer (&priv->lease), 0, 0, NULL);
+    gcogen_buffer_lease_close (g_steal_pointer (&priv->lease), 0, 0);
 }
 
 static gboolean

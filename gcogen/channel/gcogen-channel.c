@@ -4,6 +4,7 @@
 
 #include <gcogen/channel/gcogen-channel-private.h>
 #include <gcogen/channel/gcogen-latency.h>
+#include <gcogen/generator/gcogen-buffer-discard-private.h>
 #include <gcogen/scheduler/gcogen-alarm-private.h>
 #include <gcogen/scheduler/gcogen-discard-private.h>
 #include <string.h>
@@ -99,11 +100,8 @@ free_text (GList *link)
 static void
 free_elements (GcogenChannel *self)
 {
-  GcogenElementArray left = GCOGEN_ELEMENT_ARRAY_INIT (self->type);
-
   if (self->lease != NULL)
-    gcogen_buffer_lease_close (g_steal_pointer (&self->lease), 0, self->n_lent, &left);
-  gcogen_element_array_discard (&left);
+    gcogen_buffer_lease_discard (g_steal_pointer (&self->lease), 0, self->n_lent);
 
   if (self->backlog.length > 0)
     memset (self->backlog.elements, 0, self->backlog_start * self->type->size);

@@ -303,6 +303,22 @@ serve (gpointer data, GcogenWaiter *waiter, GcogenRun *run)
   return status;
 }
 
+/* A generator over this one is pinned to the fiber's thread too, or else had its pulls carried there. If
+ * that thread has ended, the refusal ends that generator, so it must not be one that invites a retry. */
+static GcogenStatus
+refuse_thread (GcogenConsumer *consumer)
+{
+  GcogenState *self = consumer->state;
+
+  if (consumer->is_nested && self->owner != NULL
+      && !gcogen_thread_is_alive (self->fiber_thread, self->fiber_thread_serial))
+    return fail (self,
+                 g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CLOSED,
+                                      _("The thread that ran the generator's fiber has ended")));
+  consumer->problem = GCOGEN_PROBLEM_WRONG_THREAD;
+  return GCOGEN_STATUS_PENDING;
+}
+
 /* If it refuses, it leaves a problem in @consumer. */
 static inline GcogenStatus
 pull_on_owner_thread (GcogenConsumer *consumer, GcogenWaiter *waiter, GcogenRun *run)
@@ -334,7 +350,7 @@ pull_on_owner_thread (GcogenConsumer *consumer, GcogenWaiter *waiter, GcogenRun 
     }
 
   if (status == GCOGEN_STATUS_PENDING && has_fiber_elsewhere (self))
-    consumer->problem = GCOGEN_PROBLEM_WRONG_THREAD;
+    status = refuse_thread (consumer);
   else if (G_LIKELY (status == GCOGEN_STATUS_PENDING))
     {
       choose_owner (self, waiter, guard);

@@ -1,5 +1,6 @@
 gcogen_sources += files(
   'gcogen-base-generator.c',
+  'gcogen-buffer-discard.c',
   'gcogen-closer.c',
   'gcogen-cross-thread-pull.c',
   'gcogen-debug-registry.c',

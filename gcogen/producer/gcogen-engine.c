@@ -4,9 +4,9 @@
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-profile-private.h>
+#include <gcogen/generator/gcogen-buffer-discard-private.h>
 #include <gcogen/producer/gcogen-engine-private.h>
 #include <gcogen/scheduler/gcogen-dependencies-private.h>
-#include <gcogen/scheduler/gcogen-discard-private.h>
 #include <glib/gi18n-lib.h>
 
 static void
@@ -312,15 +312,12 @@ close_buffer (GcogenEngine *self)
 {
   gsize n_written = self->lease != NULL ? count_written (self) : 0;
   gsize n_read = take_back (self);
-  GcogenElementArray left = GCOGEN_ELEMENT_ARRAY_INIT (self->producer.type);
 
   self->producer.coro.handle.gives = FALSE;
   gcogen_producer_drop_offer (&self->producer);
   self->phase = GCOGEN_ENGINE_IDLE;
   if (self->lease != NULL)
-    gcogen_buffer_lease_close (g_steal_pointer (&self->lease), n_written, n_read, &left);
-  if (G_UNLIKELY (left.length > 0))
-    gcogen_element_array_discard (&left);
+    gcogen_buffer_lease_discard (g_steal_pointer (&self->lease), n_written, n_read);
 }
 
 /* Everything that the producer has yielded has been read, or is no longer wanted. */

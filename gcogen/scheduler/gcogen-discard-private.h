@@ -4,6 +4,15 @@
 
 #include <gcogen/base/gcogen-element-array-private.h>
 
-/* Does gcogen_element_array_clear(). Under a main loop, what cannot be freed within a time slice is
- * left to later turns of that loop, so the elements stay on this thread. */
+/* How many elements are freed between two looks at the clock. */
+#define GCOGEN_DISCARD_STEP ((gsize) 256)
+
+/* Frees some elements, and returns TRUE once all are gone. */
+typedef gboolean (*GcogenDiscardFunc) (gpointer data);
+
+/* Calls @func until it is done. Under a main loop, what cannot be freed within a time slice is left to
+ * later turns of that loop, so the elements stay on this thread. */
+void gcogen_discard (GcogenDiscardFunc func, gpointer data);
+
+/* gcogen_element_array_clear(), in that way. */
 void gcogen_element_array_discard (GcogenElementArray *array);

@@ -6,36 +6,18 @@
 #include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 #include <gcogen/scheduler/gcogen-scheduler-private.h>
 
-/* How many elements are freed between two looks at the clock. */
-#define STEP ((gsize) 256)
-
 typedef struct
 {
   GcogenWork work;
-  GcogenElementArray array;
-  gsize n_freed;
+  GcogenDiscardFunc func;
+  gpointer data;
 } Discard;
 
-/* Returns whether all are freed. */
-static gboolean
-free_until (Discard *self, gint64 deadline)
+typedef struct
 {
-  GcogenElementArray *array = &self->array;
-
-  while (!array->type->is_plain && self->n_freed < array->length)
-    {
-      gsize count = MIN (STEP, array->length - self->n_freed);
-
-      gcogen_element_type_clear (array->type, gcogen_element_array_index (array, self->n_freed),
-                                 count);
-      self->n_freed += count;
-      if (g_get_monotonic_time () >= deadline)
-        return FALSE;
-    }
-  array->length = 0;
-  gcogen_element_array_clear (array);
-  return TRUE;
-}
+  GcogenElementArray array;
+  gsize n_freed;
+} Remains;
 
 /* A private context that is pushed may never run again. */
 static GcogenScheduler *
@@ -48,25 +30,55 @@ get_own_scheduler (void)
 }
 
 static void
-go_on (GcogenWork *work, gboolean dropped)
+go_on (GcogenWork *work, gboolean must_finish)
 {
   Discard *self = (Discard *) work;
+  gint64 deadline = g_get_monotonic_time () + GCOGEN_DEFAULT_TIME_SLICE;
 
-  if (free_until (self, dropped ? G_MAXINT64 : g_get_monotonic_time () + GCOGEN_DEFAULT_TIME_SLICE))
-    g_free (self);
-  else
-    gcogen_scheduler_post (get_own_scheduler (), work, NULL);
+  while (!self->func (self->data))
+    if (!must_finish && g_get_monotonic_time () >= deadline)
+      {
+        gcogen_scheduler_post (get_own_scheduler (), work, NULL);
+        return;
+      }
+  g_free (self);
+}
+
+void
+gcogen_discard (GcogenDiscardFunc func, gpointer data)
+{
+  Discard self = { { NULL, go_on }, func, data };
+
+  go_on (g_memdup2 (&self, sizeof self),
+         g_main_depth () == 0 || !g_main_context_is_owner (gcogen_context_get_own ()));
+}
+
+static gboolean
+free_some (gpointer data)
+{
+  Remains *self = data;
+  GcogenElementArray *array = &self->array;
+  gsize count = MIN (GCOGEN_DISCARD_STEP, array->length - self->n_freed);
+
+  gcogen_element_type_clear (array->type, gcogen_element_array_index (array, self->n_freed), count);
+  self->n_freed += count;
+  if (self->n_freed < array->length)
+    return FALSE;
+
+  array->length = 0;
+  gcogen_element_array_clear (array);
+  g_free (self);
+  return TRUE;
 }
 
 void
 gcogen_element_array_discard (GcogenElementArray *array)
 {
-  Discard first = { { NULL, go_on }, *array };
+  Remains remains = { *array };
 
   *array = GCOGEN_ELEMENT_ARRAY_INIT (array->type);
-  if (first.array.length > STEP && g_main_depth () > 0
-      && g_main_context_is_owner (gcogen_context_get_own ()))
-    go_on (g_memdup2 (&first, sizeof first), FALSE);
+  if (remains.array.length > GCOGEN_DISCARD_STEP && !array->type->is_plain)
+    gcogen_discard (free_some, g_memdup2 (&remains, sizeof remains));
   else
-    gcogen_element_array_clear (&first.array);
+    gcogen_element_array_clear (&remains.array);
 }

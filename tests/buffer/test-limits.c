@@ -49,7 +49,7 @@ count_taken (GcogenBuffer *buffer, GType type, gconstpointer element)
   gsize count = push (lease, element, 100000);
 
   g_assert_cmpint (gcogen_buffer_can_push_more (buffer), ==, count == 100000);
-  gcogen_buffer_lease_close (lease, 0, 0, NULL);
+  gcogen_buffer_lease_close (lease, 0, 0);
   g_assert_cmpuint (gcogen_buffer_get_size (buffer), ==, 0);
   return count;
 }
@@ -129,7 +129,7 @@ test_one_user_at_a_time (void)
 
   g_assert_null (gcogen_buffer_lease_open (ring, lease->type, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_BUSY);
-  gcogen_buffer_lease_close (lease, 0, 0, NULL);
+  gcogen_buffer_lease_close (lease, 0, 0);
 }
 
 static void
@@ -149,7 +149,7 @@ test_array_starts_small (void)
   gpointer slots;
 
   g_assert_cmpuint (lease->lend_write (array, 0, 0, &slots), <=, 64);
-  gcogen_buffer_lease_close (lease, 0, 0, NULL);
+  gcogen_buffer_lease_close (lease, 0, 0);
 }
 
 static void
@@ -198,7 +198,7 @@ test_budget_forgets_stolen (void)
   g_clear_pointer ((char **) elements, g_free);
   lease->lend_read (budget, 0, 1, &elements);
   g_assert_cmpuint (get_uint64 (budget, "bytes"), ==, 8);
-  gcogen_buffer_lease_close (lease, 0, 0, NULL);
+  gcogen_buffer_lease_close (lease, 0, 0);
 }
 
 static guint64
@@ -249,7 +249,7 @@ test_latest_keeps_newest (void)
   g_assert_cmpuint (lease->lend_read (latest, 0, 1, &lent), ==, 2);
   g_assert_cmpint (((int *) lent)[0], ==, 9);
   g_assert_cmpint (((int *) lent)[1], ==, 10);
-  gcogen_buffer_lease_close (lease, 0, 0, NULL);
+  gcogen_buffer_lease_close (lease, 0, 0);
 }
 
 int

@@ -239,6 +239,7 @@ test_rare_cases (void)
     214460, /* a close begins on the cleanup thread, and its owner thread has ended */
     271321, /* a later driver of a close blocks on a thread that waits for that close */
     331078, /* a demand is unanswered on a thread that has ended */
+    407316, /* an operator's source has a fiber whose thread has ended */
   };
 
   for (gsize i = 0; i < 4 * G_N_ELEMENTS (seeds); i++)

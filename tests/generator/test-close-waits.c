@@ -423,7 +423,7 @@ give_slow_objects (GcogenCoroutine *co, gpointer n_freed, GError **error)
 
 /* The first pull is a blocking one, so the cleanup runs under a private context. */
 static void
-test_large_ring_is_freed_in_turns (void)
+test_large_ring_is_freed_in_turns (gconstpointer keeps_ring)
 {
   g_autoptr (GcogenBuffer) ring = gcogen_buffer_new ("ring", 3 * N_SLOW_OBJECTS, NULL);
   int n_freed = 0;
@@ -432,10 +432,14 @@ test_large_ring_is_freed_in_turns (void)
   const GValue *value;
 
   g_assert_cmpint (gcogen_generator_next (generator, &value, NULL, NULL), ==, GCOGEN_STATUS_READY);
+  if (keeps_ring == NULL)
+    g_clear_object (&ring);
   g_idle_add_once (g_object_unref, generator);
   while (n_freed == 0)
     g_main_context_iteration (NULL, TRUE);
   g_assert_cmpint (n_freed, <, 2 * N_SLOW_OBJECTS);
+  if (ring != NULL)
+    g_assert_cmpuint (gcogen_buffer_get_size (ring), ==, 0);
   while (n_freed < 3 * N_SLOW_OBJECTS)
     g_main_context_iteration (NULL, TRUE);
 }
@@ -453,7 +457,10 @@ main (int argc, char **argv)
   g_test_add_func ("/close/left-behind-by-a-blocking-one-goes-on",
                    test_left_behind_by_a_blocking_close);
   g_test_add_func ("/close/left-behind-on-a-thread-goes-on", test_left_behind_on_a_thread);
-  g_test_add_func ("/close/frees-a-large-ring-in-turns", test_large_ring_is_freed_in_turns);
+  g_test_add_data_func ("/close/frees-a-large-ring-in-turns/its-own", NULL,
+                        test_large_ring_is_freed_in_turns);
+  g_test_add_data_func ("/close/frees-a-large-ring-in-turns/a-shared-one", "",
+                        test_large_ring_is_freed_in_turns);
   g_test_add_func ("/close/may-come-from-an-inner-thread", test_by_an_inner_thread);
   g_test_add_func ("/blocking/private-contexts-may-swap-roles", test_private_contexts_swap);
   g_test_add_func ("/close/reaches-an-inner-producer-from-another-thread",

@@ -90,7 +90,7 @@ buffering_close (GcogenGenerator *generator, GcogenWaiter *waiter)
   GcogenBuffering *self = (GcogenBuffering *) generator;
 
   if (self->lease != NULL)
-    gcogen_buffer_lease_close (g_steal_pointer (&self->lease), 0, 0, NULL);
+    gcogen_buffer_lease_close (g_steal_pointer (&self->lease), 0, 0);
   g_clear_object (&self->buffer);
   g_clear_error (&self->error);
   return gcogen_iter_close (&self->source, waiter);
