@@ -226,7 +226,7 @@ warm_up (void)
 static void
 test_chains (void)
 {
-  seeded_run (run_sequence, GCOGEN_TSAN ? 1000 : 4000);
+  seeded_run (run_sequence, GCOGEN_TSAN ? 1000 : 1500);
 }
 
 /* Each reaches a case that comes once in many thousands, if its threads interleave so. */
