@@ -65,8 +65,8 @@ struct _GcogenCoroutine
   guint8 awaiting;
   gpointer text; /* where lent strings and views are copied to, once one has been */
   guint8 may_float;
-  guint8
-    gives; /* the last element was given away with no buffer, and lies in the first two words */
+  guint8 gives; /* the last element was given away unbuffered, and is in the first two words */
+  guint8 is_struct;
 };
 #endif
 

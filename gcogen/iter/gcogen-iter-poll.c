@@ -105,3 +105,11 @@ gcogen_iter_steal (GcogenIter *iter, gpointer element)
                             iter->cursor - gcogen_iter_get_element_type (iter)->size, 1,
                             gcogen_iter_can_move (iter));
 }
+
+gsize
+gcogen_iter_get_struct_size_ (GcogenIter *iter)
+{
+  const GcogenElementType *type = gcogen_iter_get_element_type (iter);
+
+  return type != NULL && type->fundamental == GCOGEN_FUNDAMENTAL_STRUCT ? type->size : 0;
+}

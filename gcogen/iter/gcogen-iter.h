@@ -114,6 +114,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GcogenIter, gcogen_iter_clear)
 GCOGEN_API
 guint8 *gcogen_iter_fill_ (GcogenIter *iter, GType type, gsize size, GError **error);
 
+/* Gives 0 unless the elements are structs that lie inline. */
+GCOGEN_API
+gsize gcogen_iter_get_struct_size_ (GcogenIter *iter);
+
 /* A loop that keeps this in a register makes no call, so nothing lowers the flag behind its back. */
 GCOGEN_INLINE_ const gsize *
 gcogen_iter_get_flag_ (const GcogenIter *iter)
@@ -331,6 +335,140 @@ GCOGEN_INLINE_ gboolean
 gcogen_iter_next_bytes (GcogenIter *iter, GBytes **value, GError **error)
 {
   GCOGEN_RETURN_NEXT_ (iter, GBytes *, G_TYPE_BYTES, value, error);
+}
+
+/**
+ * gcogen_iter_next_uint: (skip)
+ * @iter: an iter over %G_TYPE_UINT
+ * @value: where to put the element
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.1
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_uint (GcogenIter *iter, guint *value, GError **error)
+{
+  GCOGEN_RETURN_NEXT_ (iter, guint, G_TYPE_UINT, value, error);
+}
+
+/**
+ * gcogen_iter_next_uint64: (skip)
+ * @iter: an iter over %G_TYPE_UINT64
+ * @value: where to put the element
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.1
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_uint64 (GcogenIter *iter, guint64 *value, GError **error)
+{
+  GCOGEN_RETURN_NEXT_ (iter, guint64, G_TYPE_UINT64, value, error);
+}
+
+/**
+ * gcogen_iter_next_boolean: (skip)
+ * @iter: an iter over %G_TYPE_BOOLEAN
+ * @value: where to put the element
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.1
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_boolean (GcogenIter *iter, gboolean *value, GError **error)
+{
+  GCOGEN_RETURN_NEXT_ (iter, gboolean, G_TYPE_BOOLEAN, value, error);
+}
+
+/**
+ * gcogen_iter_next_enum: (skip)
+ * @iter: an iter over an enum
+ * @type: its #GType
+ * @value: where to put the element
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.1
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_enum (GcogenIter *iter, GType type, int *value, GError **error)
+{
+  GCOGEN_RETURN_NEXT_ (iter, int, type, value, error);
+}
+
+/**
+ * gcogen_iter_next_flags: (skip)
+ * @iter: an iter over flags
+ * @type: its #GType
+ * @value: where to put the element
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.1
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_flags (GcogenIter *iter, GType type, guint *value, GError **error)
+{
+  GCOGEN_RETURN_NEXT_ (iter, guint, type, value, error);
+}
+
+/**
+ * gcogen_iter_next_variant: (skip)
+ * @iter: an iter over %G_TYPE_VARIANT
+ * @value: where to put the element, which is borrowed until the next pull
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.1
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_variant (GcogenIter *iter, GVariant **value, GError **error)
+{
+  GCOGEN_RETURN_NEXT_ (iter, GVariant *, G_TYPE_VARIANT, value, error);
+}
+
+/**
+ * gcogen_iter_next_boxed: (skip)
+ * @iter: an iter over a boxed type
+ * @type: its #GType
+ * @value: where to put the element, which is borrowed until the next pull
+ * @error: a #GError
+ *
+ * Pulls the next element.
+ *
+ * Returns: %FALSE at the end, or with an error; @value is zeroed then
+ *
+ * Since: 1.1
+ */
+GCOGEN_INLINE_ gboolean
+gcogen_iter_next_boxed (GcogenIter *iter, GType type, gpointer *value, GError **error)
+{
+  gsize struct_size = gcogen_iter_get_struct_size_ (iter);
+
+  if (struct_size == 0)
+    GCOGEN_RETURN_NEXT_ (iter, gpointer, type, value, error);
+  *value = (gpointer) (guintptr) gcogen_iter_next_ (iter, type, struct_size, error);
+  return *value != NULL;
 }
 
 #endif

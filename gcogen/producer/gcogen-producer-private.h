@@ -56,6 +56,7 @@ gcogen_producer_set_buffered (GcogenProducer *self, gboolean is_buffered)
     co->inline_key = self->type->gtype | (is_buffered ? store : GCOGEN_KEY_LEND_);
   co->element_size = self->type->size <= G_MAXUINT16 ? self->type->size : 0;
   co->may_float = gcogen_element_may_float (self->type);
+  co->is_struct = self->type->fundamental == GCOGEN_FUNDAMENTAL_STRUCT;
   co->is_plain = self->type->is_plain;
   co->run_length = self->type->size;
 }

@@ -5,7 +5,7 @@
 #include <gcogen/base/gcogen-element-value-private.h>
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/producer/gcogen-producer-private.h>
-#include <gcogen/producer/gcogen-yield.h>
+#include <gcogen/producer/gcogen-yield-types.h>
 
 /**
  * SECTION:gcogen-yield
@@ -353,6 +353,23 @@ gcogen_offer_converted_ (GcogenCoroutine *co, const GValue *value)
     gcogen_offer_elements_ (co, self->type->gtype, conversion.element, self->type->size,
                             conversion.error == NULL, GCOGEN_OFFER_TAKE_ | GCOGEN_OFFER_TEMPORARY_);
   gcogen_pool_free (conversion.element, MAX (self->type->size, SCRATCH_SIZE));
+  return outcome;
+}
+
+static void
+free_boxed (gpointer value)
+{
+  g_value_unset (value);
+}
+
+int
+gcogen_offer_unboxed_ (GcogenCoroutine *co, GType type, gconstpointer boxed, guint how)
+{
+  GValue value = { type, { { .v_pointer = (gpointer) boxed } } };
+  int outcome = gcogen_offer_converted_ (co, &value);
+
+  if ((how & GCOGEN_OFFER_TAKE_) != 0)
+    gcogen_hop (free_boxed, &value);
   return outcome;
 }
 

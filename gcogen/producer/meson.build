@@ -9,4 +9,5 @@ gcogen_sources += files(
 gcogen_headers += files(
   'gcogen-coroutine-generator.h',
   'gcogen-yield.h',
+  'gcogen-yield-types.h',
 )

@@ -5,7 +5,7 @@
 #include <gcogen/coroutine/gcogen-await.h>
 #include <gcogen/io/gcogen-io.h>
 #include <gcogen/producer/gcogen-coroutine-generator.h>
-#include <gcogen/producer/gcogen-yield.h>
+#include <gcogen/producer/gcogen-yield-types.h>
 #include <gcogen/sources/gcogen-events.h>
 
 /**

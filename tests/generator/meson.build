@@ -21,6 +21,7 @@ tests += [
   'stacks',
   'thread',
   'thread-close',
+  'types',
   'values',
 ]
 
