@@ -70,7 +70,8 @@ gcogen_offer_view_ (GcogenOutlet_ out, const char *data, gsize length)
 GCOGEN_INLINE_ GcogenOffer_
 gcogen_offer_bits_ (GcogenOutlet_ out, GType type, guint value)
 {
-  return gcogen_offer_ (out, type, &value, sizeof value, GCOGEN_OFFER_PLAIN_ | GCOGEN_OFFER_TEMPORARY_);
+  return gcogen_offer_ (out, type, &value, sizeof value,
+                        GCOGEN_OFFER_PLAIN_ | GCOGEN_OFFER_TEMPORARY_);
 }
 
 /* A struct that lies inline is copied out of its box. */
@@ -270,7 +271,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define gcogen_yield_uint(co, value) gcogen_yield_ ((co), gcogen_offer_uint_ (gcogen_get_outlet_ (co), (value)))
+#define gcogen_yield_uint(co, value)                                                               \
+  gcogen_yield_ ((co), gcogen_offer_uint_ (gcogen_get_outlet_ (co), (value)))
 
 /**
  * GCOGEN_YIELD_UINT:
@@ -281,7 +283,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define GCOGEN_YIELD_UINT(co, value) GCOGEN_YIELD_ (co, gcogen_offer_uint_ (gcogen_outlet_, (value)))
+#define GCOGEN_YIELD_UINT(co, value)                                                               \
+  GCOGEN_YIELD_ (co, gcogen_offer_uint_ (gcogen_outlet_, (value)))
 
 /**
  * gcogen_yield_uint64:
@@ -292,7 +295,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define gcogen_yield_uint64(co, value) gcogen_yield_ ((co), gcogen_offer_uint64_ (gcogen_get_outlet_ (co), (value)))
+#define gcogen_yield_uint64(co, value)                                                             \
+  gcogen_yield_ ((co), gcogen_offer_uint64_ (gcogen_get_outlet_ (co), (value)))
 
 /**
  * GCOGEN_YIELD_UINT64:
@@ -303,7 +307,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define GCOGEN_YIELD_UINT64(co, value) GCOGEN_YIELD_ (co, gcogen_offer_uint64_ (gcogen_outlet_, (value)))
+#define GCOGEN_YIELD_UINT64(co, value)                                                             \
+  GCOGEN_YIELD_ (co, gcogen_offer_uint64_ (gcogen_outlet_, (value)))
 
 /**
  * gcogen_yield_boolean:
@@ -314,7 +319,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define gcogen_yield_boolean(co, value) gcogen_yield_ ((co), gcogen_offer_boolean_ (gcogen_get_outlet_ (co), (value) ? TRUE : FALSE))
+#define gcogen_yield_boolean(co, value)                                                            \
+  gcogen_yield_ ((co), gcogen_offer_boolean_ (gcogen_get_outlet_ (co), (value) ? TRUE : FALSE))
 
 /**
  * GCOGEN_YIELD_BOOLEAN:
@@ -325,7 +331,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define GCOGEN_YIELD_BOOLEAN(co, value) GCOGEN_YIELD_ (co, gcogen_offer_boolean_ (gcogen_outlet_, (value) ? TRUE : FALSE))
+#define GCOGEN_YIELD_BOOLEAN(co, value)                                                            \
+  GCOGEN_YIELD_ (co, gcogen_offer_boolean_ (gcogen_outlet_, (value) ? TRUE : FALSE))
 
 /**
  * gcogen_yield_enum:
@@ -337,7 +344,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define gcogen_yield_enum(co, type, value) gcogen_yield_ ((co), gcogen_offer_bits_ (gcogen_get_outlet_ (co), (type), (guint) (value)))
+#define gcogen_yield_enum(co, type, value)                                                         \
+  gcogen_yield_ ((co), gcogen_offer_bits_ (gcogen_get_outlet_ (co), (type), (guint) (value)))
 
 /**
  * GCOGEN_YIELD_ENUM:
@@ -349,7 +357,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define GCOGEN_YIELD_ENUM(co, type, value) GCOGEN_YIELD_ (co, gcogen_offer_bits_ (gcogen_outlet_, (type), (guint) (value)))
+#define GCOGEN_YIELD_ENUM(co, type, value)                                                         \
+  GCOGEN_YIELD_ (co, gcogen_offer_bits_ (gcogen_outlet_, (type), (guint) (value)))
 
 /**
  * gcogen_yield_flags:
@@ -361,7 +370,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define gcogen_yield_flags(co, type, value) gcogen_yield_ ((co), gcogen_offer_bits_ (gcogen_get_outlet_ (co), (type), (value)))
+#define gcogen_yield_flags(co, type, value)                                                        \
+  gcogen_yield_ ((co), gcogen_offer_bits_ (gcogen_get_outlet_ (co), (type), (value)))
 
 /**
  * GCOGEN_YIELD_FLAGS:
@@ -373,7 +383,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define GCOGEN_YIELD_FLAGS(co, type, value) GCOGEN_YIELD_ (co, gcogen_offer_bits_ (gcogen_outlet_, (type), (value)))
+#define GCOGEN_YIELD_FLAGS(co, type, value)                                                        \
+  GCOGEN_YIELD_ (co, gcogen_offer_bits_ (gcogen_outlet_, (type), (value)))
 
 /**
  * gcogen_yield_variant:
@@ -384,7 +395,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define gcogen_yield_variant(co, value) gcogen_yield_ ((co), gcogen_offer_variant_ (gcogen_get_outlet_ (co), (value)))
+#define gcogen_yield_variant(co, value)                                                            \
+  gcogen_yield_ ((co), gcogen_offer_variant_ (gcogen_get_outlet_ (co), (value)))
 
 /**
  * GCOGEN_YIELD_VARIANT:
@@ -395,7 +407,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define GCOGEN_YIELD_VARIANT(co, value) GCOGEN_YIELD_ (co, gcogen_offer_variant_ (gcogen_outlet_, (value)))
+#define GCOGEN_YIELD_VARIANT(co, value)                                                            \
+  GCOGEN_YIELD_ (co, gcogen_offer_variant_ (gcogen_outlet_, (value)))
 
 /**
  * gcogen_yield_take_variant:
@@ -406,7 +419,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define gcogen_yield_take_variant(co, value) gcogen_yield_ ((co), gcogen_offer_take_variant_ (gcogen_get_outlet_ (co), (value)))
+#define gcogen_yield_take_variant(co, value)                                                       \
+  gcogen_yield_ ((co), gcogen_offer_take_variant_ (gcogen_get_outlet_ (co), (value)))
 
 /**
  * GCOGEN_YIELD_TAKE_VARIANT:
@@ -417,7 +431,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define GCOGEN_YIELD_TAKE_VARIANT(co, value) GCOGEN_YIELD_ (co, gcogen_offer_take_variant_ (gcogen_outlet_, (value)))
+#define GCOGEN_YIELD_TAKE_VARIANT(co, value)                                                       \
+  GCOGEN_YIELD_ (co, gcogen_offer_take_variant_ (gcogen_outlet_, (value)))
 
 /**
  * gcogen_yield_boxed:
@@ -429,7 +444,9 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define gcogen_yield_boxed(co, type, value) gcogen_yield_ ((co), gcogen_offer_boxed_ (gcogen_get_outlet_ (co), (type), (value), GCOGEN_OFFER_BORROW_))
+#define gcogen_yield_boxed(co, type, value)                                                        \
+  gcogen_yield_ (                                                                                  \
+    (co), gcogen_offer_boxed_ (gcogen_get_outlet_ (co), (type), (value), GCOGEN_OFFER_BORROW_))
 
 /**
  * GCOGEN_YIELD_BOXED:
@@ -441,7 +458,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define GCOGEN_YIELD_BOXED(co, type, value) GCOGEN_YIELD_ (co, gcogen_offer_boxed_ (gcogen_outlet_, (type), (value), GCOGEN_OFFER_BORROW_))
+#define GCOGEN_YIELD_BOXED(co, type, value)                                                        \
+  GCOGEN_YIELD_ (co, gcogen_offer_boxed_ (gcogen_outlet_, (type), (value), GCOGEN_OFFER_BORROW_))
 
 /**
  * gcogen_yield_take_boxed:
@@ -453,7 +471,9 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define gcogen_yield_take_boxed(co, type, value) gcogen_yield_ ((co), gcogen_offer_boxed_ (gcogen_get_outlet_ (co), (type), (value), GCOGEN_OFFER_TAKE_))
+#define gcogen_yield_take_boxed(co, type, value)                                                   \
+  gcogen_yield_ (                                                                                  \
+    (co), gcogen_offer_boxed_ (gcogen_get_outlet_ (co), (type), (value), GCOGEN_OFFER_TAKE_))
 
 /**
  * GCOGEN_YIELD_TAKE_BOXED:
@@ -465,7 +485,8 @@ gcogen_offer_boxed_ (GcogenOutlet_ out, GType type, gconstpointer boxed, guint h
  *
  * Since: 1.1
  */
-#define GCOGEN_YIELD_TAKE_BOXED(co, type, value) GCOGEN_YIELD_ (co, gcogen_offer_boxed_ (gcogen_outlet_, (type), (value), GCOGEN_OFFER_TAKE_))
+#define GCOGEN_YIELD_TAKE_BOXED(co, type, value)                                                   \
+  GCOGEN_YIELD_ (co, gcogen_offer_boxed_ (gcogen_outlet_, (type), (value), GCOGEN_OFFER_TAKE_))
 
 #endif
 

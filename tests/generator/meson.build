@@ -1,11 +1,11 @@
 test_deps += [dependency('dl'), dependency('gio-unix-2.0')]
 tests += [
   'affinity',
-  'census',
   'chains',
   'close',
   'close-waits',
   'corners',
+  'debug-registry',
   'delegation',
   'interrupt',
   'limits',

@@ -68,39 +68,39 @@ lend_word (State *s)
 }
 
 /* @yield and @YIELD use the State `s`. @pull fills `value`, which must then make @holds true of `i`. */
-#define DEFINE_TEST(name, type, yield, YIELD, CType, pull, holds) \
-  static gboolean name##_fiber (GcogenCoroutine *co, gpointer data, GError **error) \
-  { \
-    State state = { 0 }, *s = &state; \
-    while (s->i < N_ELEMENTS && (yield)) \
-      s->i++; \
-    clear_state (s); \
-    return TRUE; \
-  } \
-  static GcogenStep name##_frame (GcogenCoroutine *co, gpointer state) \
-  { \
-    State *s = state; \
-    GCOGEN_BEGIN (co); \
-    for (; s->i < N_ELEMENTS; s->i++) \
-      YIELD; \
-    GCOGEN_END (co); \
-  } \
-  static void check_##name (const PlayKind *kind) \
-  { \
-    g_autoptr (GcogenBuffer) buffer = play_buffer_new (kind); \
-    g_auto (GcogenIter) iter = GCOGEN_ITER_INIT; \
-    g_autoptr (GError) error = NULL; \
-    State state = { 0 }; \
-    CType value; \
-    int i = 0; \
-    gcogen_iter_start (&iter, (type), buffer, \
-                       kind->is_frame ? GCOGEN_FRAME (name##_frame, &state, clear_state) \
-                                      : GCOGEN_FIBER (name##_fiber, NULL, NULL)); \
-    for (; (pull); i++) \
-      g_assert_true (holds); \
-    g_assert_no_error (error); \
-    g_assert_cmpint (i, ==, N_ELEMENTS); \
-    g_assert_cmpint (n_live_bytes, ==, 0); \
+#define DEFINE_TEST(name, type, yield, YIELD, CType, pull, holds)                                  \
+  static gboolean name##_fiber (GcogenCoroutine *co, gpointer data, GError **error)                \
+  {                                                                                                \
+    State state = { 0 }, *s = &state;                                                              \
+    while (s->i < N_ELEMENTS && (yield))                                                           \
+      s->i++;                                                                                      \
+    clear_state (s);                                                                               \
+    return TRUE;                                                                                   \
+  }                                                                                                \
+  static GcogenStep name##_frame (GcogenCoroutine *co, gpointer state)                             \
+  {                                                                                                \
+    State *s = state;                                                                              \
+    GCOGEN_BEGIN (co);                                                                             \
+    for (; s->i < N_ELEMENTS; s->i++)                                                              \
+      YIELD;                                                                                       \
+    GCOGEN_END (co);                                                                               \
+  }                                                                                                \
+  static void check_##name (const PlayKind *kind)                                                  \
+  {                                                                                                \
+    g_autoptr (GcogenBuffer) buffer = play_buffer_new (kind);                                      \
+    g_auto (GcogenIter) iter = GCOGEN_ITER_INIT;                                                   \
+    g_autoptr (GError) error = NULL;                                                               \
+    State state = { 0 };                                                                           \
+    CType value;                                                                                   \
+    int i = 0;                                                                                     \
+    gcogen_iter_start (&iter, (type), buffer,                                                      \
+                       kind->is_frame ? GCOGEN_FRAME (name##_frame, &state, clear_state)           \
+                                      : GCOGEN_FIBER (name##_fiber, NULL, NULL));                  \
+    for (; (pull); i++)                                                                            \
+      g_assert_true (holds);                                                                       \
+    g_assert_no_error (error);                                                                     \
+    g_assert_cmpint (i, ==, N_ELEMENTS);                                                           \
+    g_assert_cmpint (n_live_bytes, ==, 0);                                                         \
   }
 
 /* clang-format off */

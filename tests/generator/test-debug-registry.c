@@ -144,8 +144,8 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/census/says-what-each-waits-for", test_lists_waits);
-  g_test_add_func ("/census/lists-what-is-left-at-exit", test_lists_at_exit);
-  g_test_add_func ("/census/is-off-by-default", test_off);
+  g_test_add_func ("/debug-registry/says-what-each-waits-for", test_lists_waits);
+  g_test_add_func ("/debug-registry/lists-what-is-left-at-exit", test_lists_at_exit);
+  g_test_add_func ("/debug-registry/is-off-by-default", test_off);
   return g_test_run ();
 }
