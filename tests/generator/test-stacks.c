@@ -322,10 +322,11 @@ test_trimming (void)
 __attribute__ ((no_sanitize_address)) static gboolean
 use_array_beyond_the_stack (GcogenCoroutine *co, gpointer user_data, GError **error)
 {
-  volatile guint8 array[STACK_SIZE + MIB];
+  guint8 array[STACK_SIZE + MIB];
+  guint8 *volatile start = array; /* or clang keeps only the byte that is used */
 
-  array[0] = 0;
-  return gcogen_yield_int (co, array[0]);
+  *start = 0;
+  return gcogen_yield_int (co, *start);
 }
 
 static gboolean
