@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <gcogen/base/gcogen-fiber-private.h>
 #include <gcogen/gcogen.h>
-#include <gcogen/scheduler/gcogen-ticker-private.h>
+#include <pthread.h>
 #include <signal.h>
 #include <support/shortage.h>
 #include <sys/auxv.h>
@@ -250,12 +250,17 @@ extern char __executable_start[];
 extern char __etext[];
 /* NOLINTEND(bugprone-reserved-identifier) */
 
+/* The C library's is linked into the program, and may lack a landing pad. Nothing forks here. */
+int
+pthread_atfork (void (*prepare) (void), void (*parent) (void), void (*child) (void))
+{
+  return 0;
+}
+
 /* The loader does this only if the C library's start-up files have landing pads too. */
 static void
 check_branch_targets (void)
 {
-  /* The ticker starts first, because it calls pthread_atfork(), which is linked in from there. */
-  gcogen_slice_renew (&gcogen_thread_get ()->blocking, G_TIME_SPAN_SECOND);
   g_assert_cmpuint (getauxval (AT_HWCAP) & HWCAP_PACA, !=, 0);
   g_assert_no_errno (
     mprotect (__executable_start, __etext - __executable_start, PROT_READ | PROT_EXEC | PROT_BTI));
