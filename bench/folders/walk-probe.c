@@ -19,21 +19,6 @@ typedef struct
   gboolean is_done;
 } Progress;
 
-static gint64 held_since;
-static gint64 longest_hold;
-
-/* The main loop is held from one poll to the next. */
-static int
-timed_poll (GPollFD *fds, guint n_fds, int timeout)
-{
-  int result;
-
-  longest_hold = MAX (longest_hold, bench_now () - held_since);
-  result = g_poll (fds, n_fds, timeout);
-  held_since = bench_now ();
-  return result;
-}
-
 static gboolean
 take (const GValue *entry, gpointer data)
 {
@@ -87,12 +72,11 @@ probe (const char *name, void (*end) (GcogenGenerator *walk))
     bench_fail ("The walk has ended after %u entries", progress.n_taken);
   run_idly ();
 
-  longest_hold = 0;
-  held_since = bench_now ();
+  bench_start_timing_holds ();
   end (walk);
   run_idly ();
   printf ("first-entry-before-%s\t%.2f\tms\n", name, (double) (progress.first - start) / 1e6);
-  printf ("longest-hold-by-%s\t%.2f\tms\n", name, (double) longest_hold / 1e6);
+  printf ("longest-hold-by-%s\t%.2f\tms\n", name, bench_get_longest_hold_ms ());
 }
 
 static void
@@ -113,7 +97,6 @@ main (void)
 {
   struct rusage usage;
 
-  g_main_context_set_poll_func (NULL, timed_poll);
   probe ("close", close_walk);
   probe ("unref", drop_walk);
   getrusage (RUSAGE_SELF, &usage);

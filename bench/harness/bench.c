@@ -54,6 +54,34 @@ bench_now (void)
   return now.tv_sec * G_GINT64_CONSTANT (1000000000) + now.tv_nsec;
 }
 
+static gint64 held_since;
+static gint64 longest_hold;
+
+static int
+timed_poll (GPollFD *fds, guint n_fds, int timeout)
+{
+  int result;
+
+  longest_hold = MAX (longest_hold, bench_now () - held_since);
+  result = g_poll (fds, n_fds, timeout);
+  held_since = bench_now ();
+  return result;
+}
+
+void
+bench_start_timing_holds (void)
+{
+  g_main_context_set_poll_func (NULL, timed_poll);
+  longest_hold = 0;
+  held_since = bench_now ();
+}
+
+double
+bench_get_longest_hold_ms (void)
+{
+  return (double) longest_hold / 1e6;
+}
+
 const char *
 bench_fixture (void)
 {

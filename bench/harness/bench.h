@@ -38,6 +38,10 @@ gsize bench_parse_n (const BenchWorkload *workload, const char *text);
 /* A monotonic clock, in nanoseconds. */
 gint64 bench_now (void);
 
+/* The default main context is held from one poll to the next. */
+void bench_start_timing_holds (void);
+double bench_get_longest_hold_ms (void);
+
 /* Prints the message and exits with status 1. */
 G_NORETURN void bench_fail (const char *format, ...) G_GNUC_PRINTF (1, 2);
 

@@ -15,8 +15,6 @@
 
 static struct stat slow_file;
 static int is_closed;
-static gint64 held_since;
-static gint64 longest_hold;
 
 int
 close (int fd)
@@ -33,17 +31,6 @@ close (int fd)
       g_main_context_wakeup (NULL);
     }
   return real_close (fd);
-}
-
-static int
-timed_poll (GPollFD *fds, guint n_fds, int timeout)
-{
-  int result;
-
-  longest_hold = MAX (longest_hold, bench_now () - held_since);
-  result = g_poll (fds, n_fds, timeout);
-  held_since = bench_now ();
-  return result;
 }
 
 static gboolean
@@ -70,8 +57,7 @@ probe (const char *name, gboolean takes_all, gboolean closes)
   gboolean is_done = FALSE;
 
   is_closed = FALSE;
-  longest_hold = 0;
-  held_since = bench_now ();
+  bench_start_timing_holds ();
   gcogen_generator_foreach_async (bytes, take, GINT_TO_POINTER (takes_all), NULL, NULL, on_taken,
                                   &is_done);
   while (!is_done)
@@ -83,14 +69,13 @@ probe (const char *name, gboolean takes_all, gboolean closes)
     g_main_context_iteration (NULL, TRUE);
   while (g_main_context_iteration (NULL, FALSE))
     ;
-  printf ("longest-hold-by-%s\t%.2f\tms\n", name, (double) longest_hold / 1e6);
+  printf ("longest-hold-by-%s\t%.2f\tms\n", name, bench_get_longest_hold_ms ());
 }
 
 int
 main (void)
 {
   bench_check_errno (stat (PATH, &slow_file) == 0, PATH);
-  g_main_context_set_poll_func (NULL, timed_poll);
   probe ("end", TRUE, FALSE);
   probe ("close", FALSE, TRUE);
   probe ("unref", FALSE, FALSE);
