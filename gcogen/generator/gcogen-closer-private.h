@@ -19,5 +19,8 @@ void gcogen_closer_unref (GcogenCloser *self);
 /* @owner and @nearest, one more scheduler to wait on, are nullable. */
 void gcogen_closer_start (GcogenCloser *self, GcogenScheduler *owner, GcogenScheduler *nearest);
 
+/* For a close that someone is sure to wait for later. */
+void gcogen_closer_start_only_on (GcogenCloser *self, GcogenScheduler *scheduler);
+
 /* Any thread may, even before the start. It takes its own waiters out of @waiters. */
 void gcogen_closer_stop (GcogenCloser *self, GcogenWaiters *waiters);

@@ -161,6 +161,12 @@ gcogen_closer_start (GcogenCloser *self, GcogenScheduler *owner, GcogenScheduler
 }
 
 void
+gcogen_closer_start_only_on (GcogenCloser *self, GcogenScheduler *scheduler)
+{
+  add_post (self, ON_NEAREST, scheduler, 0);
+}
+
+void
 gcogen_closer_stop (GcogenCloser *self, GcogenWaiters *waiters)
 {
   Post *posts[N_PLACES];

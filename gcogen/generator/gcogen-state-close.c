@@ -72,11 +72,12 @@ poll_for_closer (gpointer data, GcogenWaiter *waiter)
   return poll_close (data, NULL, waiter, GCOGEN_CLOSE_NONE) == GCOGEN_CLOSE_DONE;
 }
 
-/* @nearest (nullable) is a scheduler that is about to run. */
+/* @waiter (nullable) is that of a consumer which goes on without the close. */
 static void
-ensure_closer (GcogenState *self, GcogenScheduler *nearest)
+ensure_closer (GcogenState *self, GcogenWaiter *waiter)
 {
   GcogenStateExtra *extra = gcogen_state_get_extra (self);
+  GcogenScheduler *nearest = waiter != NULL ? waiter->scheduler : NULL;
   g_autoptr (GcogenScheduler) owner = NULL;
   GcogenCloser *closer;
   gboolean is_needed;
@@ -91,7 +92,12 @@ ensure_closer (GcogenState *self, GcogenScheduler *nearest)
   g_set_object (&owner, self->owner);
   g_mutex_unlock (&self->lock);
 
-  if (is_needed)
+  /* A blocking chain shares its private scheduler, so no other thread may run that while the chain is
+   * in use. The generator above waits for this close in its own. */
+  if (is_needed && owner == NULL && gcogen_scheduler_is_private (nearest)
+      && waiter->passage.state != NULL && !gcogen_state_is_closing (waiter->passage.state))
+    gcogen_closer_start_only_on (closer, nearest);
+  else if (is_needed)
     gcogen_closer_start (closer, owner, nearest);
   gcogen_closer_unref (closer);
 }
@@ -99,7 +105,7 @@ ensure_closer (GcogenState *self, GcogenScheduler *nearest)
 void
 gcogen_state_go_on_closing (GcogenState *self, GcogenWaiter *waiter)
 {
-  ensure_closer (self, waiter->scheduler);
+  ensure_closer (self, waiter);
 }
 
 /* It comes with the lock, and lets go of it. */
@@ -182,6 +188,7 @@ declare_dependencies (GcogenState *self, GcogenWaiter *waiter, gboolean is_runni
 {
   GcogenThread *runner = __atomic_load_n (&self->runner, __ATOMIC_RELAXED);
   GcogenConsumer *consumer = self->phase == GCOGEN_PHASE_CLOSE_WANTED ? self->consumer : NULL;
+  GcogenWaiter *driver = gcogen_state_peek_extra (self)->close_driver;
 
   if (is_running || runner != NULL)
     gcogen_waiter_wait_for_thread (waiter, is_running ? gcogen_thread_get () : runner);
@@ -191,8 +198,8 @@ declare_dependencies (GcogenState *self, GcogenWaiter *waiter, gboolean is_runni
     gcogen_waiter_may_wait_for_ever (waiter);
   if (self->owner != NULL)
     gcogen_waiter_follow (waiter, self->owner);
-  if (self->extra->close_driver != NULL)
-    gcogen_waiter_wait_for (waiter, self->extra->close_driver);
+  if (driver != NULL)
+    gcogen_waiter_wait_for (waiter, driver);
 }
 
 /* Under the lock. */
@@ -258,7 +265,7 @@ poll_close (GcogenState *self, GcogenConsumer *caller, GcogenWaiter *waiter, Gco
       /* Any later driver may block inside a cleanup. */
       gcogen_waiter_wait_for_visitor (waiter, self);
       if (drives)
-        note_driver (self->extra, waiter);
+        note_driver (gcogen_state_peek_extra (self), waiter);
       else
         declare_dependencies (self, waiter, is_running);
       g_mutex_unlock (&self->lock);
@@ -266,7 +273,7 @@ poll_close (GcogenState *self, GcogenConsumer *caller, GcogenWaiter *waiter, Gco
       if (is_in_pull && self->funcs->interrupt != NULL)
         self->funcs->interrupt (self->data);
       if (!drives)
-        ensure_closer (self, is_too_deep ? waiter->scheduler : NULL);
+        ensure_closer (self, is_too_deep ? waiter : NULL);
       return is_running ? GCOGEN_CLOSE_IS_RUNNING : GCOGEN_CLOSE_PENDING;
     }
 

@@ -67,7 +67,7 @@ gcogen_consumer_claim (GcogenConsumer *consumer)
 static gboolean
 is_lending_returned (GcogenState *self)
 {
-  return has_returned (self) && self->extra->n_unlent == 0;
+  return has_returned (self) && gcogen_state_peek_extra (self)->n_unlent == 0;
 }
 
 void
@@ -117,7 +117,7 @@ put_back_run (GcogenConsumer *consumer)
   if (self->consumer == consumer && consumer->cursor < consumer->limit)
     {
       if (is_lending_returned (self))
-        self->extra->n_unlent = gcogen_consumer_count (consumer);
+        gcogen_state_peek_extra (self)->n_unlent = gcogen_consumer_count (consumer);
       else
         self->rest = gcogen_consumer_get_run (consumer);
     }
@@ -396,7 +396,7 @@ answer_when_over (GcogenConsumer *consumer, GcogenWaiter *waiter)
 static gboolean
 lend_returned (GcogenState *self, GcogenRun *run)
 {
-  GcogenStateExtra *extra = self->extra;
+  GcogenStateExtra *extra = gcogen_state_peek_extra (self);
   GcogenElementArray used = GCOGEN_ELEMENT_ARRAY_INIT (self->type);
 
   g_mutex_lock (&self->lock);

@@ -7,6 +7,7 @@
 #include <gcogen/generator/gcogen-buffer-discard-private.h>
 #include <gcogen/producer/gcogen-engine-private.h>
 #include <gcogen/scheduler/gcogen-dependencies-private.h>
+#include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
 #include <glib/gi18n-lib.h>
 
 static void
@@ -356,9 +357,12 @@ choose_scheduler (GcogenEngine *self, GcogenWaiter *waiter, GcogenSlice *slice)
   if (own->scheduler != NULL && !gcogen_state_is_closing (waiter->passage.state)
       && has_never_waited (coro))
     {
-      /* It has no slice if its first pull had to wait for a turn. */
+      /* It has no slice if its first pull had to wait for a turn. A new thread may have the record of
+       * one that has ended. */
       if (gcogen_coro_get_slice (coro) == NULL
-          || gcogen_coro_get_slice (coro)->thread != slice->thread)
+          || gcogen_coro_get_slice (coro)->thread != slice->thread
+          || (!gcogen_scheduler_is_private (own->scheduler)
+              && gcogen_shutdown_guard_has_lost_owner (gcogen_shutdown_guard_get (own->scheduler))))
         g_clear_object (&own->scheduler);
       else if (gcogen_scheduler_is_private (own->scheduler) && waiter->scheduler != NULL
                && !gcogen_scheduler_is_private (waiter->scheduler))

@@ -10,6 +10,7 @@
 static void
 acknowledge_wakeup (GcogenMainSource *self)
 {
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->queue.lock);
   eventfd_t count;
 
   if (self->event.revents != 0)
@@ -105,8 +106,12 @@ wake (GcogenMainSource *self)
 void
 gcogen_main_source_use_own_wakeup (GcogenMainSource *self)
 {
-  self->event.fd = eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK);
-  if (self->event.fd >= 0)
+  int fd = eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK);
+
+  g_mutex_lock (&self->queue.lock);
+  self->event.fd = fd;
+  g_mutex_unlock (&self->queue.lock);
+  if (fd >= 0)
     g_source_add_poll (&self->source, &self->event);
 }
 

@@ -234,7 +234,7 @@ static void
 test_rare_cases (void)
 {
   static const guint seeds[] = {
-    128450, /* a shutdown cancels a frame's call */
+    128450, /* a new thread has the record of one that has ended, and pulls its frame */
     164577, /* a producer's first pull has to wait for its context */
     214460, /* a close begins on the cleanup thread, and its owner thread has ended */
     271321, /* a later driver of a close blocks on a thread that waits for that close */

@@ -92,6 +92,21 @@ g_once_init_leave (volatile void *location, gsize result)
   REAL (g_once_init_leave) (location, result);
 }
 
+/* A thread owns a context while that is its default. */
+void
+g_main_context_push_thread_default (GMainContext *context)
+{
+  REAL (g_main_context_push_thread_default) (context);
+  __tsan_acquire (context);
+}
+
+void
+g_main_context_pop_thread_default (GMainContext *context)
+{
+  __tsan_release (context);
+  REAL (g_main_context_pop_thread_default) (context);
+}
+
 void
 g_async_queue_push (GAsyncQueue *queue, gpointer data)
 {

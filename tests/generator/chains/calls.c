@@ -178,7 +178,7 @@ finish (gpointer data)
     ledger_check_cleanups (record->plan->last, TRUE, "a close is reported");
   /* An ending whose wait for the cleanup is cancelled or refused still gives its result. */
   else if (error == NULL && is_ending (self) && !g_cancellable_is_cancelled (self->cancellable)
-           && !(self->blocks_a_loop && record->needs_a_loop))
+           && !(self->blocks_a_loop && ledger_read (&record->needs_a_loop)))
     ledger_check_cleanups (record->plan->last, FALSE, "an ending's result");
   else if (g_error_matches (error, G_IO_ERROR, PRODUCERS_ERROR_CODE))
     see_outcome (self, OUTCOME_FAILURE);
