@@ -444,6 +444,47 @@ test_large_ring_is_freed_in_turns (gconstpointer keeps_ring)
     g_main_context_iteration (NULL, TRUE);
 }
 
+static gboolean
+yield_and_clean_up_slowly (GcogenCoroutine *co, gpointer n_cleanups, GError **error)
+{
+  while (gcogen_yield_int (co, 1))
+    ;
+  gcogen_shield_begin (co);
+  g_assert_true (gcogen_sleep (co, 20 * G_TIME_SPAN_MILLISECOND, NULL));
+  gcogen_shield_end (co);
+  ++*(int *) n_cleanups;
+  return TRUE;
+}
+
+static void
+reply_one_element (const GValue *value, GcogenReply *reply, gpointer n_cleanups)
+{
+  g_autoptr (GcogenGenerator) source = gcogen_generator_new (
+    G_TYPE_INT, NULL, GCOGEN_FIBER (yield_and_clean_up_slowly, n_cleanups, NULL));
+  g_autoptr (GcogenGenerator) one = gcogen_generator_take (source, 1);
+
+  gcogen_reply_set_object (reply, one);
+}
+
+/* The main loop may be another thread's, which would run the chain's wakes during a pull. */
+static void
+test_input_of_a_blocking_chain (void)
+{
+  int n_cleanups = 0;
+  g_autoptr (GcogenGenerator) range = gcogen_range (0, 3, 1);
+  g_autoptr (GcogenGenerator) chain =
+    gcogen_generator_flat_map (range, G_TYPE_INT, reply_one_element, &n_cleanups, NULL);
+  const GValue *value;
+
+  while (g_main_context_iteration (NULL, FALSE))
+    ;
+  for (int i = 0; i < 2; i++)
+    g_assert_cmpint (gcogen_generator_next (chain, &value, NULL, NULL), ==, GCOGEN_STATUS_READY);
+  g_assert_false (g_main_context_pending (NULL));
+  g_assert_true (gcogen_generator_close (chain, NULL, NULL));
+  g_assert_cmpint (n_cleanups, ==, 2);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -472,5 +513,7 @@ main (int argc, char **argv)
                    test_cleanup_calls_after_its_context_is_freed);
   g_test_add_func ("/close/would-block/in-a-cleanup-after-its-context-is-freed",
                    test_in_a_cleanup_after_its_context_is_freed);
+  g_test_add_func ("/close/inside-a-blocking-chain-stays-off-the-main-loop",
+                   test_input_of_a_blocking_chain);
   return g_test_run ();
 }
