@@ -419,12 +419,13 @@ test_many_rows (Fixture *self, gconstpointer data)
     }
 }
 
+/* A signal is dear only beside what its rows cost, and valgrind makes those far slower. */
 static void
 take_time (GListModel *list, guint position, guint n_removed, guint n_added, guint counts[2])
 {
   counts[0]++;
   counts[1] += n_removed;
-  g_usleep (200);
+  g_usleep (2000);
 }
 
 /* Under a limit each row that gets in takes two signals, unless those are joined. */
