@@ -476,8 +476,7 @@ test_input_of_a_blocking_chain (void)
     gcogen_generator_flat_map (range, G_TYPE_INT, reply_one_element, &n_cleanups, NULL);
   const GValue *value;
 
-  while (g_main_context_iteration (NULL, FALSE))
-    ;
+  run_what_is_ready ();
   for (int i = 0; i < 2; i++)
     g_assert_cmpint (gcogen_generator_next (chain, &value, NULL, NULL), ==, GCOGEN_STATUS_READY);
   g_assert_false (g_main_context_pending (NULL));
