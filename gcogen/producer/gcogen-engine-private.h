@@ -47,6 +47,14 @@ typedef struct
   guint8 is_direct; /* the last run was all that one step did, and the next may be too */
 } GcogenEngine;
 
+static inline GcogenEngineExtra *
+gcogen_engine_get_extra (GcogenEngine *self)
+{
+  if (G_UNLIKELY (self->extra == NULL))
+    self->extra = memset (gcogen_pool_alloc (sizeof *self->extra), 0, sizeof *self->extra);
+  return self->extra;
+}
+
 static inline GcogenDelegation *
 gcogen_engine_get_delegation (const GcogenEngine *self)
 {

@@ -2,12 +2,9 @@
 
 #include "config.h"
 
-#include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-profile-private.h>
 #include <gcogen/generator/gcogen-buffer-discard-private.h>
-#include <gcogen/producer/gcogen-engine-private.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
-#include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
+#include <gcogen/producer/gcogen-engine-entry-private.h>
 #include <glib/gi18n-lib.h>
 
 static void
@@ -19,14 +16,6 @@ on_wake (GcogenWaiter *waiter)
   gcogen_coro_note_wake (&self->producer.coro);
   if (consumer != NULL)
     gcogen_waiter_dispatch (consumer);
-}
-
-static GcogenEngineExtra *
-get_extra (GcogenEngine *self)
-{
-  if (G_UNLIKELY (self->extra == NULL))
-    self->extra = memset (gcogen_pool_alloc (sizeof *self->extra), 0, sizeof *self->extra);
-  return self->extra;
 }
 
 GcogenEngine *
@@ -41,7 +30,7 @@ gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer, const Gc
   /* A buffer with a policy may drop elements for ever, and never be empty. */
   if (G_UNLIKELY (!type->is_plain) && self->lease != NULL && self->lease->full_size != G_MAXSIZE
       && gcogen_element_type_is_text (type))
-    self->producer.text = &get_extra (self)->text;
+    self->producer.text = &gcogen_engine_get_extra (self)->text;
   gcogen_producer_set_buffered (&self->producer, self->lease != NULL);
   if (G_UNLIKELY (error != NULL))
     gcogen_producer_stop (&self->producer, error);
@@ -149,7 +138,7 @@ get_stepper (GcogenEngine *self)
   if (G_LIKELY (co->is_plain) || (self->lease == NULL && !co->gives))
     return co;
 
-  stepper = &get_extra (self)->stepper;
+  stepper = &gcogen_engine_get_extra (self)->stepper;
   stepper->step = self->lease != NULL ? step_window : step_giving;
   stepper->state = self;
   stepper->run_length = co->run_length;
@@ -189,7 +178,7 @@ note_window_lent (GcogenEngine *self, GcogenRun *run)
 {
   run->flags = get_buffer_flags (self);
   if (!self->producer.type->is_plain)
-    get_extra (self)->n_lent = run->n_elements;
+    gcogen_engine_get_extra (self)->n_lent = run->n_elements;
 }
 
 static inline void
@@ -340,155 +329,6 @@ finish (GcogenEngine *self)
   return TRUE;
 }
 
-static gboolean
-has_never_waited (GcogenCoro *coro)
-{
-  return !coro->has_parked && coro->extra == NULL
-         && g_atomic_int_get (&coro->waiter.ref_count) == 1;
-}
-
-/* The producer takes the scheduler of its first pull. One that has never waited can still change. */
-static void
-choose_scheduler (GcogenEngine *self, GcogenWaiter *waiter, GcogenSlice *slice)
-{
-  GcogenCoro *coro = &self->producer.coro;
-  GcogenWaiter *own = &coro->waiter;
-
-  if (own->scheduler != NULL && !gcogen_state_is_closing (waiter->passage.state)
-      && has_never_waited (coro))
-    {
-      /* It has no slice if its first pull had to wait for a turn. A new thread may have the record of
-       * one that has ended. */
-      if (gcogen_coro_get_slice (coro) == NULL
-          || gcogen_coro_get_slice (coro)->thread != slice->thread
-          || (!gcogen_scheduler_is_private (own->scheduler)
-              && gcogen_shutdown_guard_has_lost_owner (gcogen_shutdown_guard_get (own->scheduler))))
-        g_clear_object (&own->scheduler);
-      else if (gcogen_scheduler_is_private (own->scheduler) && waiter->scheduler != NULL
-               && !gcogen_scheduler_is_private (waiter->scheduler))
-        {
-          g_set_object (&get_extra (self)->aside, own->scheduler);
-          g_clear_object (&own->scheduler);
-        }
-    }
-
-  if (own->scheduler != NULL)
-    gcogen_waiter_run_too (waiter, own->scheduler);
-  else
-    own->scheduler = gcogen_scheduler_take_ref (gcogen_waiter_bind (waiter));
-}
-
-/* While the producer runs, the thread default is the context that its awaits use. Owning that also
- * keeps other threads from running what is on it. */
-typedef struct
-{
-  GMainContext *context; /* NULL if it was the default already */
-  GcogenBorrow borrow;
-  GcogenFiber *borrowed_fiber;
-} Entry;
-
-/* Once its own context has been freed, the producer's calls go to a private one. Whoever waits for the
- * producer runs that, which is not so for the thread default. */
-static GcogenScheduler *
-get_scheduler_for_calls (GcogenEngine *self)
-{
-  GcogenScheduler *own = self->producer.coro.waiter.scheduler;
-
-  if (!GCOGEN_IS_MAIN_SCHEDULER (own) || gcogen_scheduler_get_context (own) != NULL)
-    return self->producer.coro.waiter.is_orphaned ? NULL : own;
-
-  if (get_extra (self)->aside == NULL)
-    self->extra->aside = gcogen_private_scheduler_acquire ();
-  gcogen_private_scheduler_reserve (self->extra->aside);
-  return self->extra->aside;
-}
-
-G_GNUC_NO_INLINE static gboolean
-borrow_context (GcogenEngine *self, GcogenWaiter *waiter, Entry *entry)
-{
-  GcogenScheduler *scheduler = waiter->is_orphaned ? NULL : get_scheduler_for_calls (self);
-  GMainContext *context = scheduler != NULL ? gcogen_scheduler_try_open (scheduler) : NULL;
-  GcogenThread *thread = gcogen_thread_get ();
-
-  if (context == NULL
-      || (thread->borrowed_context == NULL && context == gcogen_context_get_thread_default ()))
-    return TRUE;
-
-  if (gcogen_context_borrow (context, &entry->borrow))
-    {
-      entry->context = context;
-      entry->borrowed_fiber = thread->borrowed_fiber;
-      thread->borrowed_fiber = thread->fiber;
-    }
-  else if (gcogen_scheduler_is_unattended (scheduler))
-    {
-      gcogen_private_scheduler_contend (scheduler);
-      get_extra (self)->retry = gcogen_alarm_new (waiter, GCOGEN_POLLING_INTERVAL);
-      return FALSE;
-    }
-  return TRUE;
-}
-
-/* Returns FALSE if @waiter has to wait for its turn. */
-static inline gboolean
-enter (GcogenEngine *self, GcogenWaiter *waiter, Entry *entry)
-{
-  GcogenCoro *coro = &self->producer.coro;
-  GcogenSlice *slice = gcogen_waiter_get_slice (waiter);
-  GcogenThread *thread = slice->thread;
-
-  entry->context = NULL;
-  if (G_UNLIKELY (self->extra != NULL))
-    g_clear_pointer (&self->extra->retry, gcogen_alarm_free);
-  if (coro->waiter.scheduler != waiter->scheduler || waiter->scheduler == NULL)
-    choose_scheduler (self, waiter, slice);
-  if (G_UNLIKELY (coro->waiter.scheduler != thread->scheduler || thread->scheduler == NULL
-                  || thread->borrowed_context != NULL)
-      && !borrow_context (self, waiter, entry))
-    return FALSE;
-
-  coro->waiter.passage = (GcogenPassage) { waiter->passage.state, waiter->passage.depth };
-  coro->waiter.is_polled = waiter->is_polled;
-  gcogen_coro_set_slice (coro, slice);
-  return TRUE;
-}
-
-#define MAX_LAST_TURNS 8
-
-/* A private context ends with its producer. Libraries leave the end of their cleanup in idles there:
- * libsoup would never give a connection back to its session. */
-static void
-run_last_turns (gpointer context)
-{
-  for (guint i = 0; i < MAX_LAST_TURNS && g_main_context_iteration (context, FALSE); i++)
-    ;
-}
-
-static inline void
-leave (GcogenEngine *self, GcogenWaiter *waiter, const Entry *entry, gboolean is_pending)
-{
-  GcogenWaiter *own = &self->producer.coro.waiter;
-
-  if (is_pending)
-    {
-      gcogen_waiter_follow (waiter, gcogen_waiter_bind (own));
-      if (gcogen_waiter_has_dependencies (own))
-        gcogen_waiter_wait_for (waiter, own);
-      if (self->extra != NULL && self->extra->aside != NULL)
-        gcogen_waiter_run_too (waiter, self->extra->aside);
-      gcogen_waiter_set (&self->consumer, waiter);
-    }
-
-  if (G_UNLIKELY (entry->context != NULL))
-    {
-      if (self->producer.coro.status == GCOGEN_CORO_FINISHED && self->producer.coro.has_parked
-          && gcogen_scheduler_is_private (own->scheduler))
-        gcogen_hop (run_last_turns, entry->context);
-      gcogen_thread_get ()->borrowed_fiber = entry->borrowed_fiber;
-      gcogen_context_return (&entry->borrow);
-    }
-}
-
 /* The switch is not checked for this, so the check comes after it, before any harm is done. */
 static GcogenStep
 resume_fiber (GcogenProducer *producer)
@@ -629,10 +469,10 @@ gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run,
 {
   GcogenCoro *coro = &self->producer.coro;
   GcogenStatus status;
-  Entry entry;
+  GcogenEngineEntry entry;
 
   *stepper = NULL;
-  if (G_UNLIKELY (!enter (self, waiter, &entry)))
+  if (G_UNLIKELY (!gcogen_engine_enter (self, waiter, &entry)))
     return GCOGEN_STATUS_PENDING;
 
   status = produce (self, gcogen_coro_get_slice (coro), run);
@@ -646,7 +486,7 @@ gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run,
   if (self->is_direct && !gcogen_is_profiling ())
     *stepper = get_stepper (self);
 
-  leave (self, waiter, &entry, status == GCOGEN_STATUS_PENDING);
+  gcogen_engine_leave (self, waiter, &entry, status == GCOGEN_STATUS_PENDING);
   return status;
 }
 
@@ -705,7 +545,7 @@ gcogen_engine_stop (GcogenEngine *self, GcogenWaiter *waiter)
   GcogenSlice *slice;
   gboolean is_done;
   int outer_depth;
-  Entry entry;
+  GcogenEngineEntry entry;
 
   if (producer->coro.status == GCOGEN_CORO_FINISHED)
     return TRUE;
@@ -714,7 +554,7 @@ gcogen_engine_stop (GcogenEngine *self, GcogenWaiter *waiter)
   /* One that has never run has nothing to wait for, and needs no scheduler. */
   if (producer->coro.handle.preempt == NULL)
     return finish (self);
-  if (!enter (self, waiter, &entry))
+  if (!gcogen_engine_enter (self, waiter, &entry))
     return FALSE;
 
   /* A close may come from outside the scheduler, and a fiber that awaits must still be able to leave. */
@@ -725,6 +565,6 @@ gcogen_engine_stop (GcogenEngine *self, GcogenWaiter *waiter)
     gcogen_producer_stop (producer, NULL);
   is_done = finish (self);
   slice->main_depth = outer_depth;
-  leave (self, waiter, &entry, !is_done);
+  gcogen_engine_leave (self, waiter, &entry, !is_done);
   return is_done;
 }

@@ -2,6 +2,7 @@ gcogen_sources += files(
   'gcogen-coroutine-generator.c',
   'gcogen-delegation.c',
   'gcogen-engine.c',
+  'gcogen-engine-entry.c',
   'gcogen-thread-producer.c',
   'gcogen-yield.c',
 )
