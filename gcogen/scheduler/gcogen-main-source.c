@@ -7,15 +7,15 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* Only the thread that owns the context polls, so this needs no lock. */
+/* The context's own lock orders these accesses, but ThreadSanitizer cannot see that one. */
 static void
 acknowledge_wakeup (GcogenMainSource *self)
 {
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->queue.lock);
   eventfd_t count;
 
-  if (self->event.revents == 0)
-    return;
-  eventfd_read (self->event.fd, &count);
+  if (self->event.revents != 0)
+    eventfd_read (self->event.fd, &count);
   self->event.revents = 0;
 }
 
@@ -43,23 +43,16 @@ check (GSource *source)
   return prepare (source, &timeout);
 }
 
-static void
-run_queue (GcogenMainSource *self)
-{
-  GcogenScheduler *scheduler =
-    gcogen_run_queue_run (&self->queue, g_atomic_int_get (&self->time_slice));
-
-  g_clear_object (&scheduler);
-}
-
 static gboolean
 dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
 {
   GcogenMainSource *self = (GcogenMainSource *) source;
+  GcogenScheduler *scheduler;
 
   /* GLib does not check a source that was ready before the poll. */
   acknowledge_wakeup (self);
-  run_queue (self);
+  scheduler = gcogen_run_queue_run (&self->queue, g_atomic_int_get (&self->time_slice));
+  g_clear_object (&scheduler);
   return G_SOURCE_CONTINUE;
 }
 
@@ -166,7 +159,7 @@ gcogen_main_source_iterate (GcogenMainSource *self, gint64 deadline)
       sleep_until (self, MIN (due, deadline));
     }
 
-  run_queue (self);
+  dispatch (&self->source, NULL, NULL);
   return TRUE;
 }
 
