@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "support/waits.h"
+
 #include <gcogen/gcogen.h>
 #include <stdlib.h>
 
@@ -65,8 +67,7 @@ list_a_pipeline (void)
   gcogen_iter_start (&iter, G_TYPE_INT, NULL, GCOGEN_FIBER (count_up, NULL, NULL));
   g_assert_true (gcogen_iter_next_int (&iter, &value, NULL));
   gcogen_generator_next_async (outer, NULL, note_done, &is_done);
-  while (g_main_context_iteration (NULL, FALSE))
-    ;
+  run_what_is_ready ();
   gcogen_debug_print_generators ();
 
   gcogen_generator_start_close (outer);

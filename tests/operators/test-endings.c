@@ -327,8 +327,7 @@ test_splice_suspends (void)
       CHAIN (generator, take, 40000);
       call = (FiberSplice) { generator, stream, cancellable };
       task = gcogen_task_spawn (NULL, GCOGEN_FIBER (splice_in_fiber, &call, NULL));
-      while (g_main_context_iteration (NULL, FALSE))
-        ;
+      run_what_is_ready ();
       g_assert_false (gcogen_task_is_done (task));
 
       if (ending == 1)

@@ -116,8 +116,7 @@ test_close_waits (Gate *gate, gconstpointer data)
   wait_for (gate, &gate->n_held, 3);
 
   gcogen_generator_close_async (gate->generator, NULL, keep_result, &result);
-  while (g_main_context_iteration (NULL, FALSE))
-    ;
+  run_what_is_ready ();
   g_assert_null (result);
   open_gate (gate);
   g_assert_true (gcogen_generator_close_finish (gate->generator, wait_for_result (&result), NULL));

@@ -54,8 +54,7 @@ pull_and_cancel (GcogenGenerator *generator)
   const GValue *value;
 
   gcogen_generator_next_async (generator, cancellable, keep_result, &result);
-  while (g_main_context_iteration (NULL, FALSE))
-    ;
+  run_what_is_ready ();
   g_assert_null (result);
   g_cancellable_cancel (cancellable);
   gcogen_generator_next_finish (generator, wait_for_result (&result), &value, &error);
