@@ -26,13 +26,17 @@ function checkSource(source) {
 export class Producer extends Stage {
     constructor(source, openGenerator) {
         super();
-        this._source = checkSource(source);
+        this._source = checkSource(source); // until the first pull
         this._openGenerator = openGenerator;
         this._cancellable = null;
         this._input = null;
         this._iterator = null;
         this._isAsync = false;
         this._isInNext = false; // still so if next() has thrown or said done
+
+        // The first pull or the cleanup reports a rejection, but GJS would warn of it before then.
+        if (source instanceof Promise)
+            source.catch(() => {});
     }
 
     _step(waiter) {
@@ -56,6 +60,7 @@ export class Producer extends Stage {
     _start() {
         let source = this._isAwaiting ? this._resume() : this._source;
 
+        this._source = null;
         if (source === PENDING)
             return PENDING;
         if (typeof source === 'function') {
@@ -86,6 +91,8 @@ export class Producer extends Stage {
     _cleanUp(isBlocking) {
         const input = this._input, iterator = this._iterator, cancellable = this._cancellable;
 
+        if (this._source instanceof Promise)
+            this._source.catch(reportLate);
         this._source = this._input = this._iterator = this._cancellable = null;
         if (cancellable !== null)
             cancellable.cancel();

@@ -27,6 +27,29 @@ test('catch goes on, ends or fails', async () => {
     assertEqual(await failureOf(() => drain(missing().catch(() => failingAfter(0)))), thrown);
 });
 
+// GJS warns of a rejection that has no handler by the main loop's next turn.
+test('a source that is rejected before its first pull fails that pull', async () => {
+    const rejectAfterASlice = () => {
+        GLib.usleep(3000);
+        return Promise.reject(thrown);
+    };
+    const makers = [
+        () => Gcogen.from_iterable(Promise.reject(thrown)),
+        () => Gcogen.range(1).concat(Promise.reject(thrown)),
+        () => Gcogen.lines('/no/such/file').catch(rejectAfterASlice),
+        () => Gcogen.range(1).flat_map(rejectAfterASlice),
+        () => Gcogen.range(1).switch_to_latest(rejectAfterASlice),
+        () => Gcogen.retry(rejectAfterASlice, 2, 0),
+    ];
+
+    for (const make of makers) {
+        const generator = make();
+
+        await turn();
+        assertEqual(await failureOf(() => drain(generator)), thrown);
+    }
+});
+
 test('retry is told the last error, and can give up', async () => {
     const errors = [];
     const flaky = async error => errors.push(error) < 3 ? failingAfter(1) : [{}];
