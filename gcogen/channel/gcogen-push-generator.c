@@ -6,10 +6,8 @@
 
 #include <gcogen/channel/gcogen-push-handle-private.h>
 #include <gcogen/generator/gcogen-base-generator.h>
+#include <gcogen/scheduler/gcogen-call-scope-private.h>
 #include <gcogen/scheduler/gcogen-dependencies-private.h>
-
-/* How many of the newest sources to look at, for one that a callback has added. */
-#define MAX_NEW_SOURCES 64
 
 typedef struct
 {
@@ -19,32 +17,9 @@ typedef struct
   GcogenScheduler *asked_on; /* the last demand's; what a callback has started completes there */
   GcogenScheduler *earlier;  /* a private one that was that before */
   GcogenScheduler *closed_on;
-  guint64 next_demand;   /* the count of puts at which the last demand has been answered */
-  guint first_source_id; /* on the global default context, if a blocking demand may add to it */
+  guint64 next_demand;      /* the count of puts at which the last demand has been answered */
+  GcogenNewSources sources; /* since the first blocking demand */
 } GcogenPushGenerator;
-
-static guint
-get_next_source_id (void)
-{
-  static GSourceFuncs never_ready;
-  g_autoptr (GSource) source = g_source_new (&never_ready, sizeof (GSource));
-  guint id = g_source_attach (source, NULL);
-
-  g_source_destroy (source);
-  return id + 1;
-}
-
-/* Nothing says whether such a source will answer, or only reports progress while a thread does. */
-static gboolean
-has_added_source (GcogenPushGenerator *self)
-{
-  guint id = get_next_source_id ();
-
-  for (guint n = 0; n < MAX_NEW_SOURCES && id > self->first_source_id; n++)
-    if (g_main_context_find_source_by_id (NULL, --id) != NULL)
-      return TRUE;
-  return FALSE;
-}
 
 /* Has @waiter run what the callbacks have started. */
 static void
@@ -56,9 +31,8 @@ follow (GcogenPushGenerator *self, GcogenWaiter *waiter)
     gcogen_waiter_follow (waiter, self->closed_on);
   if (self->earlier != NULL)
     gcogen_waiter_run_too (waiter, self->earlier);
-  if (waiter->is_blocking && self->first_source_id != 0 && has_added_source (self))
-    gcogen_waiter_may_wait_for_context (waiter, g_main_context_default (), gcogen_thread_get (),
-                                        FALSE);
+  if (waiter->is_blocking)
+    gcogen_new_sources_follow (&self->sources, waiter);
 }
 
 /* Makes the waiter's context the thread default for a callback. Returns whether to give it back. */
@@ -69,8 +43,8 @@ enter (GcogenPushGenerator *self, GcogenWaiter *waiter, GcogenBorrow *borrow)
 
   if (waiter->scheduler == NULL && gcogen_scheduler_is_private (self->asked_on))
     gcogen_waiter_run_too (waiter, self->asked_on);
-  if (waiter->is_blocking && self->first_source_id == 0)
-    self->first_source_id = get_next_source_id ();
+  if (waiter->is_blocking && self->sources.first == 0)
+    gcogen_new_sources_begin (&self->sources);
 
   context = waiter->is_orphaned ? gcogen_waiter_get_context (waiter)
                                 : gcogen_scheduler_try_open (gcogen_waiter_bind (waiter));

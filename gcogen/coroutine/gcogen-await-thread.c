@@ -5,6 +5,7 @@
 #include <gcogen/base/gcogen-job-pool-private.h>
 #include <gcogen/coroutine/gcogen-await-private.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
+#include <gcogen/scheduler/gcogen-dependencies-private.h>
 
 #define MAX_THREADS 64
 
@@ -19,6 +20,8 @@ typedef struct
   gboolean is_taken; /* by a worker, or by a caller who has given up before one came */
   int ref_count;
 } Job;
+
+static GCOGEN_THREAD_LOCAL gboolean is_worker;
 
 static void
 job_unref (Job *job)
@@ -39,10 +42,14 @@ static void
 run_job (gpointer data, gpointer user_data)
 {
   Job *job = data;
+  GSList visit = { job };
 
+  is_worker = TRUE;
   if (take (job))
     {
+      gcogen_thread_get ()->visits = &visit;
       job->ok = job->func (job->user_data, job->cancellable, &job->error);
+      gcogen_thread_get ()->visits = NULL;
       g_atomic_int_set (&job->coro->extra->call_state, GCOGEN_CALL_STATE_FINISHED);
       gcogen_waiter_wake (&job->coro->waiter);
     }
@@ -53,6 +60,8 @@ static Job *
 start_job (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user_data)
 {
   static GcogenJobPool pool = GCOGEN_JOB_POOL_INIT (run_job, NULL, MAX_THREADS);
+  /* Workers that waited for a turn in their own pool could take up all of it. */
+  static GcogenJobPool inner_pool = GCOGEN_JOB_POOL_INIT (run_job, NULL, -1);
   Job *job = gcogen_pool_alloc (sizeof *job);
 
   *job = (Job) {
@@ -65,7 +74,7 @@ start_job (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user_data)
   gcogen_waiter_ref (&job->coro->waiter);
   job->coro->extra->call_state = GCOGEN_CALL_STATE_RUNNING;
 
-  if (!gcogen_job_pool_push (&pool, job, &job->error))
+  if (!gcogen_job_pool_push (is_worker ? &inner_pool : &pool, job, &job->error))
     {
       job->coro->extra->call_state = GCOGEN_CALL_STATE_FINISHED;
       job->ref_count = 1;
@@ -82,7 +91,8 @@ start_job (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user_data)
  *
  * Runs @func on one of up to 64 threads, and comes back when it has returned. Once @func has begun,
  * this waits for it even if the coroutine should stop, so @user_data may lie on a fiber's stack. The
- * cancellable of @func is its own, and is not cancelled once @func has returned.
+ * cancellable of @func is its own, and is not cancelled once @func has returned. A call from a producer
+ * that such a function pulls does not count towards the 64.
  *
  * Returns: what @func returns, or %FALSE if it was not run
  *
@@ -101,7 +111,7 @@ gcogen_await_thread (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user
       if (!gcogen_coroutine_check (co, error))
         return FALSE;
       extra->operation = start_job (co, func, user_data);
-      extra->sleep = gcogen_alarm_new_for_shutdown (gcogen_coroutine_get_waiter (co));
+      extra->sleep = gcogen_alarm_new_for_shutdown (&((GcogenCoro *) co)->waiter);
     }
 
   for (job = extra->operation; g_atomic_int_get (&extra->call_state) != GCOGEN_CALL_STATE_FINISHED;)
@@ -111,6 +121,7 @@ gcogen_await_thread (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user
           gcogen_coroutine_check (co, &job->error);
           break;
         }
+      gcogen_waiter_wait_for_visitor (&job->coro->waiter, job);
       if (!gcogen_coro_park (co, GCOGEN_AWAITED_THREAD))
         return FALSE;
     }

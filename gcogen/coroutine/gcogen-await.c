@@ -51,7 +51,7 @@ gcogen_await_prepare_ (GcogenCoroutine *co)
   extra->call_state = GCOGEN_CALL_STATE_RUNNING;
   gcogen_coro_cancel_calls (self);
   gcogen_waiter_ref (&self->waiter);
-  extra->entered = gcogen_context_enter (gcogen_waiter_get_context (&self->waiter));
+  gcogen_call_scope_enter (&extra->scope, &self->waiter);
   return co;
 }
 
@@ -83,6 +83,7 @@ GAsyncResult *
 gcogen_await (GcogenCoroutine *co)
 {
   GcogenCoroExtra *extra = gcogen_coro_get_extra ((GcogenCoro *) co);
+  GcogenWaiter *waiter = &((GcogenCoro *) co)->waiter;
 
   if (!gcogen_coroutine_is_resuming (co))
     {
@@ -90,15 +91,18 @@ gcogen_await (GcogenCoroutine *co)
 
       g_return_val_if_fail (has_started_a_call, NULL);
 
-      gcogen_context_leave (g_steal_pointer (&extra->entered));
+      gcogen_call_scope_leave (&extra->scope);
       if (extra->operation != NULL)
         gcogen_hop (g_object_unref, g_steal_pointer (&extra->operation));
-      extra->sleep = gcogen_alarm_new_for_shutdown (gcogen_coroutine_get_waiter (co));
+      extra->sleep = gcogen_alarm_new_for_shutdown (waiter);
     }
 
   while (g_atomic_int_get (&extra->call_state) != GCOGEN_CALL_STATE_FINISHED)
-    if (!gcogen_coro_park (co, GCOGEN_AWAITED_CALL))
-      return NULL;
+    {
+      gcogen_call_scope_follow (&extra->scope, waiter);
+      if (!gcogen_coro_park (co, GCOGEN_AWAITED_CALL))
+        return NULL;
+    }
 
   gcogen_await_end_call (co);
   return extra->result;

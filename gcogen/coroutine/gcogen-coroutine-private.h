@@ -5,6 +5,7 @@
 #include <gcogen/base/gcogen-fiber-private.h>
 #include <gcogen/coroutine/gcogen-deadline-private.h>
 #include <gcogen/coroutine/gcogen-frame.h>
+#include <gcogen/scheduler/gcogen-call-scope-private.h>
 
 /* A coroutine says in its status why it stopped. Its driver, which is a task or a generator's engine,
  * decides when it goes on. Only the thread of its scheduler touches it, unless noted. */
@@ -65,15 +66,16 @@ typedef struct
   int call_state;                 /* a GcogenCallState; any thread may finish the call */
   GCancellable *call_cancellable; /* for that call alone; NULL if it was given another */
   GAsyncResult *result;
-  GMainContext *entered;
-  gpointer operation;       /* the state of the await that is under way */
-  gpointer outer_operation; /* that of an await which is built on it */
+  GcogenCallScope scope;
+  GcogenNewSources own_sources; /* of an await that the application has written */
+  gpointer operation;           /* the state of the await that is under way */
+  gpointer outer_operation;     /* that of an await which is built on it */
   gsize progress;
   gint64 parked_at; /* only while profiling */
 
-  /* For another thread, this also guards the cancellable and the shields. */
   gpointer delegation; /* the innermost one below a producer */
 
+  /* For another thread, this also guards the cancellable and the shields. */
   GMutex children_lock;
   gboolean cancellable_is_spent; /* another thread is about to cancel it */
   GcogenChild *children;
@@ -319,6 +321,9 @@ gcogen_coro_finish (GcogenCoro *self)
   self->status = GCOGEN_CORO_FINISHED;
   return TRUE;
 }
+
+/* Declares that @self is about to wait for the end of @other. */
+void gcogen_coro_wait_for (GcogenCoro *self, GcogenCoro *other);
 
 void gcogen_child_attach (GcogenChild *child, GcogenCoro *coro, GcogenCoro *parent);
 void gcogen_child_detach (GcogenChild *child);

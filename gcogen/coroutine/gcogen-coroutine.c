@@ -374,6 +374,16 @@ gcogen_coro_pop_frame (GcogenCoro *self)
   return NULL;
 }
 
+/* The graph has one lock, so a task leaves out one that runs beside it: no blocking call waits for a
+ * task except by way of a coroutine that has declared their scheduler. */
+void
+gcogen_coro_wait_for (GcogenCoro *self, GcogenCoro *other)
+{
+  if (self->is_producer || other->waiter.scheduler != self->waiter.scheduler
+      || gcogen_scheduler_is_private (self->waiter.scheduler))
+    gcogen_waiter_wait_for (&self->waiter, &other->waiter);
+}
+
 void
 gcogen_child_attach (GcogenChild *child, GcogenCoro *coro, GcogenCoro *parent)
 {
@@ -399,20 +409,24 @@ gcogen_child_detach (GcogenChild *child)
   *(child->previous != NULL ? &child->previous->next : &extra->children) = child->next;
   if (child->next != NULL)
     child->next->previous = child->previous;
-  if (extra->awaits_children && extra->children == NULL)
+  if (extra->awaits_children && child->previous == NULL)
     gcogen_waiter_wake (&parent->waiter);
   g_mutex_unlock (&extra->children_lock);
 }
 
+/* It waits for the first in the list, and is woken as that one leaves. */
 static gboolean
-end_children (GcogenCoroExtra *extra)
+end_children (GcogenCoro *self)
 {
+  GcogenCoroExtra *extra = self->extra;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&extra->children_lock);
 
   for (GcogenChild *child = extra->children; child != NULL && !extra->awaits_children;
        child = child->next)
     gcogen_coro_request_cancel (child->coro);
   extra->awaits_children = TRUE;
+  if (extra->children != NULL)
+    gcogen_coro_wait_for (self, extra->children->coro);
   return extra->children == NULL;
 }
 
@@ -442,7 +456,7 @@ gcogen_coro_clean_up (GcogenCoro *self)
   self->status = GCOGEN_CORO_RETURNED;
   if (self->extra != NULL)
     gcogen_coro_cancel_calls (self);
-  if (self->extra != NULL && !end_children (self->extra))
+  if (self->extra != NULL && !end_children (self))
     return FALSE;
   self->status = GCOGEN_CORO_FINISHED;
 
@@ -490,7 +504,11 @@ gcogen_coroutine_get_scheduler (GcogenCoroutine *co)
 GcogenWaiter *
 gcogen_coroutine_get_waiter (GcogenCoroutine *co)
 {
-  return &((GcogenCoro *) co)->waiter;
+  GcogenCoro *self = (GcogenCoro *) co;
+
+  if (gcogen_scheduler_is_private (self->waiter.scheduler))
+    gcogen_new_sources_begin_for (&gcogen_coro_get_extra (self)->own_sources, &self->waiter);
+  return &self->waiter;
 }
 
 /**
@@ -576,6 +594,13 @@ gcogen_coroutine_check (GcogenCoroutine *co, GError **error)
 gboolean
 gcogen_coroutine_park (GcogenCoroutine *co)
 {
+  GcogenCoro *self = (GcogenCoro *) co;
+
+  if (self->extra != NULL)
+    {
+      gcogen_new_sources_end (&self->extra->own_sources);
+      gcogen_new_sources_follow (&self->extra->own_sources, &self->waiter);
+    }
   return gcogen_coro_park (co, GCOGEN_AWAITED_WAKE);
 }
 

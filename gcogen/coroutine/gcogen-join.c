@@ -4,6 +4,7 @@
 
 #include <gcogen/coroutine/gcogen-operation-private.h>
 #include <gcogen/coroutine/gcogen-task-private.h>
+#include <gcogen/scheduler/gcogen-dependencies-private.h>
 #include <glib/gi18n-lib.h>
 
 typedef enum
@@ -17,7 +18,7 @@ static Wait
 wait_for_any (GcogenCoroutine *co, GcogenTask *const *tasks, gsize n_tasks, gsize *index,
               GError **error)
 {
-  GcogenWaiter *waiter = gcogen_coroutine_get_waiter (co);
+  GcogenWaiter *waiter = &((GcogenCoro *) co)->waiter;
   Wait outcome = WAIT_FAILED;
 
   for (;;)
@@ -37,6 +38,11 @@ wait_for_any (GcogenCoroutine *co, GcogenTask *const *tasks, gsize n_tasks, gsiz
         }
       if (!gcogen_coroutine_check (co, error))
         break;
+
+      /* If none of them can end, neither can the first. */
+      gcogen_coro_wait_for ((GcogenCoro *) co, (GcogenCoro *) tasks[0]);
+      for (gsize i = 1; i < n_tasks; i++)
+        gcogen_waiter_run_too (waiter, ((GcogenCoro *) tasks[i])->waiter.scheduler);
       if (!gcogen_coro_park (co, GCOGEN_AWAITED_TASK))
         return WAIT_SUSPENDED;
     }

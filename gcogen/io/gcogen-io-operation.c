@@ -64,7 +64,7 @@ start_waiting (Run *run)
   request->poll.events = run->call->direction;
   request->buffer = run->call->lends_buffer ? operation->first.iov_base : NULL;
   request->size = operation->first.iov_len;
-  operation->wait.waiter = gcogen_coroutine_get_waiter (run->co);
+  operation->wait.waiter = &((GcogenCoro *) run->co)->waiter;
   if (gcogen_scheduler_is_private (scheduler) && gcogen_scheduler_try_open (scheduler) == NULL)
     return -EMFILE;
   if (!gcogen_wait_start (&operation->wait, scheduler))
@@ -83,7 +83,7 @@ await_pause (Run *run)
   GcogenIoOperation *operation = run->operation;
 
   if (operation->phase != GCOGEN_IO_PHASE_PAUSING)
-    operation->pause = gcogen_alarm_new (gcogen_coroutine_get_waiter (run->co), PAUSE);
+    operation->pause = gcogen_alarm_new (&((GcogenCoro *) run->co)->waiter, PAUSE);
   operation->phase = GCOGEN_IO_PHASE_PAUSING;
 
   while (may_go_on (run, NULL) && !gcogen_alarm_has_rung (operation->pause))
@@ -183,8 +183,7 @@ gcogen_io_run (GcogenCoroutine *co, GcogenIo *io, GcogenIoCall *call, GError **e
     {
       /* A close may wake the waiter from another thread, which must find its scheduler made. */
       gcogen_coroutine_get_scheduler (co);
-      call->has_ended =
-        !gcogen_io_operation_claim (operation, gcogen_coroutine_get_waiter (co), error);
+      call->has_ended = !gcogen_io_operation_claim (operation, &((GcogenCoro *) co)->waiter, error);
       if (call->has_ended)
         return -1;
       operation->total = 0;

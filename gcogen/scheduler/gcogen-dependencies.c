@@ -6,7 +6,6 @@
 #include <gcogen/scheduler/gcogen-context-source-private.h>
 #include <gcogen/scheduler/gcogen-dependencies-private.h>
 #include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
-#include <unistd.h>
 
 typedef enum
 {
@@ -58,15 +57,6 @@ static guint n_blocked;
 static guint64 n_searches;
 
 static gboolean leads_back (Search *search, GcogenWaiter *waiter);
-
-/* The global default context counts as the main thread's, even before that runs it. */
-static GMainContext *
-get_thread_context (void)
-{
-  GMainContext *context = gcogen_context_get_own ();
-
-  return g_main_context_is_owner (context) || gettid () == getpid () ? context : NULL;
-}
 
 static GcogenDependency *
 find (GcogenWaiter *waiter, Kind kind, gconstpointer target)
@@ -165,7 +155,8 @@ leads_back (Search *search, GcogenWaiter *waiter)
   return FALSE;
 }
 
-/* Under the lock, after the graph has grown: lists the blocked calls that must look again. */
+/* Under the lock, after the graph has grown: lists the blocked calls that must look again. This thread
+ * may be one, if a task on its private scheduler has begun to wait. */
 static void
 find_affected (const GcogenDependency *added, GcogenWaiters *affected)
 {
@@ -174,7 +165,7 @@ find_affected (const GcogenDependency *added, GcogenWaiters *affected)
     {
       Search search = { thread, thread->blocked_on, ++n_searches };
 
-      if (search.root != NULL && thread != gcogen_thread_get ()
+      if (search.root != NULL
           && (leads_back (&search, search.root)
               || (added != NULL && (search.pool == added || search.doubt == added))))
         gcogen_waiters_add (affected, search.root);
@@ -458,7 +449,10 @@ gcogen_dependencies_block (GcogenWaiter *waiter, GcogenOutlook *outlook)
 {
   Search search = { gcogen_thread_get (), waiter };
   GcogenWaiters affected = { NULL };
-  GMainContext *context = get_thread_context ();
+  GMainContext *context = gcogen_context_get_own ();
+
+  if (!gcogen_context_is_ours (context))
+    context = NULL;
 
   g_mutex_lock (&lock);
   *outlook = (GcogenOutlook) { .outer = search.thread->blocked_on,

@@ -72,5 +72,9 @@ void gcogen_context_return (const GcogenBorrow *borrow);
 /* The thread default, short of what has been borrowed. */
 GMainContext *gcogen_context_get_own (void);
 
+/* Whether this thread is the one to run @context, its own or the global default. That counts as the
+ * main thread's, even before it runs. */
+gboolean gcogen_context_is_ours (GMainContext *context);
+
 /* Says why the scheduler refuses work. */
 void gcogen_scheduler_get_refusal (GcogenScheduler *self, GError **error);

@@ -9,6 +9,7 @@
 #include <gcogen/scheduler/gcogen-scheduler-private.h>
 #include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
 #include <glib/gi18n-lib.h>
+#include <unistd.h>
 
 /**
  * SECTION:gcogen-scheduler
@@ -415,6 +416,12 @@ gcogen_context_get_own (void)
   GMainContext *context = gcogen_context_get_thread_default ();
 
   return context == thread->borrowed_context ? thread->own_context : context;
+}
+
+gboolean
+gcogen_context_is_ours (GMainContext *context)
+{
+  return g_main_context_is_owner (context) || gettid () == getpid ();
 }
 
 gboolean

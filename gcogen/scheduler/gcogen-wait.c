@@ -8,7 +8,6 @@
 #include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
 #include <gcogen/scheduler/gcogen-wait-private.h>
 #include <glib/gi18n-lib.h>
-#include <unistd.h>
 
 /* How long a wait goes on that may be for what will never come. */
 #define PATIENCE G_TIME_SPAN_SECOND
@@ -78,8 +77,7 @@ static gboolean
 sleep_beside (BlockingWaiter *self, GMainContext *context, gboolean may_run, gint64 deadline)
 {
   gboolean is_in_main_loop = g_main_context_is_owner (context) && g_main_depth () > 0;
-  /* The main thread may be about to run the global default context. */
-  gboolean is_ours = context != g_main_context_default () || gettid () == getpid ();
+  gboolean is_ours = context != g_main_context_default () || gcogen_context_is_ours (context);
 
   if (may_run && !is_in_main_loop && is_ours && g_main_context_acquire (context))
     {

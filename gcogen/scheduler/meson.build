@@ -1,5 +1,6 @@
 gcogen_sources += files(
   'gcogen-alarm.c',
+  'gcogen-call-scope.c',
   'gcogen-cleanup.c',
   'gcogen-context-guard.c',
   'gcogen-context-source.c',

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-waiter.h>
+#include <gcogen/scheduler/gcogen-call-scope-private.h>
 
 /* One GIO-style call at a time, made from a generator's pull. It outlasts a cancelled pull, so
  * nothing is lost. It starts as zeros, and must not move. */
@@ -10,7 +10,7 @@ typedef struct
 {
   GCancellable *cancellable;
   GcogenScheduler *scheduler; /* from the start of a call until its result is taken */
-  GMainContext *entered;
+  GcogenCallScope scope;
   GcogenWaiter *waiter;
   GAsyncResult *result;
 } GcogenCall;

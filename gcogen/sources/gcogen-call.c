@@ -3,7 +3,6 @@
 #include "config.h"
 
 #include <gcogen/coroutine/gcogen-async-result-private.h>
-#include <gcogen/scheduler/gcogen-waiter-private.h>
 #include <gcogen/sources/gcogen-call-private.h>
 
 gboolean
@@ -16,7 +15,7 @@ gcogen_call_begin (GcogenCall *self, GcogenWaiter *waiter)
   g_clear_object (&self->cancellable);
   self->cancellable = g_cancellable_new ();
   self->scheduler = g_object_ref (gcogen_waiter_get_scheduler (waiter));
-  self->entered = gcogen_context_enter (gcogen_waiter_get_context (waiter));
+  gcogen_call_scope_enter (&self->scope, waiter);
   return TRUE;
 }
 
@@ -34,7 +33,7 @@ gcogen_call_callback (GObject *source, GAsyncResult *result, gpointer user_data)
 GAsyncResult *
 gcogen_call_poll (GcogenCall *self, GcogenWaiter *waiter)
 {
-  gcogen_context_leave (g_steal_pointer (&self->entered));
+  gcogen_call_scope_leave (&self->scope);
   if (self->result != NULL)
     {
       g_clear_object (&self->scheduler);
@@ -42,6 +41,7 @@ gcogen_call_poll (GcogenCall *self, GcogenWaiter *waiter)
     }
 
   gcogen_waiter_follow (waiter, self->scheduler);
+  gcogen_call_scope_follow (&self->scope, waiter);
   gcogen_waiter_set (&self->waiter, waiter);
   return NULL;
 }

@@ -5,6 +5,7 @@ tests += [
   'close',
   'close-waits',
   'corners',
+  'deadlocks',
   'debug-registry',
   'delegation',
   'interrupt',

@@ -89,6 +89,7 @@ end_calls (Sequence *self)
 {
   if (wait_for_calls (self))
     return TRUE;
+  leftovers_wait_for_rest ("a pull of a silent source");
   cancel (self);
   LEDGER_WAIT_UNTIL (self->record.n_pending == 0, "a cancelled call");
   return FALSE;

@@ -95,6 +95,31 @@ test_late_pull (void)
   g_assert_cmpint (g_value_get_int (value), ==, 7);
 }
 
+static gboolean
+spawn_and_yield (GcogenCoroutine *co, gpointer data, GError **error)
+{
+  wait_async (NULL, dex_scheduler_spawn (NULL, 0, give_number, GINT_TO_POINTER (7), NULL),
+              GCOGEN_ASYNC (co));
+  return gcogen_yield_int (co, (int) wait_finish (gcogen_await (co), error));
+}
+
+static void
+test_blocking_pull (void)
+{
+  g_autoptr (GcogenGenerator) numbers =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FIBER (spawn_and_yield, NULL, NULL));
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GError) error = NULL;
+  const GValue *value;
+
+  g_assert_cmpint (gcogen_generator_next (numbers, &value, NULL, &error), ==, GCOGEN_STATUS_ERROR);
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
+
+  gcogen_generator_next_async (numbers, NULL, keep_result, &result);
+  gcogen_generator_next_finish (numbers, wait_for_result (&result), &value, NULL);
+  g_assert_cmpint (g_value_get_int (value), ==, 7);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -102,5 +127,6 @@ main (int argc, char **argv)
   dex_init ();
   g_test_add_func ("/dex/a-task-gets-each-outcome", test_task);
   g_test_add_func ("/dex/a-result-waits-for-the-next-pull", test_late_pull);
+  g_test_add_func ("/dex/a-blocking-pull-would-block", test_blocking_pull);
   return g_test_run ();
 }

@@ -4,6 +4,10 @@
 
 #include "seeded.h"
 
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
 /* Threads that may stay, by the start of their names. */
 static const struct
 {
@@ -117,4 +121,43 @@ leftovers_check (void)
         }
       g_usleep (pause);
     }
+}
+
+/* A thread that spins is runnable even while a busy machine does not run it. */
+static gboolean
+is_another_thread_runnable (void)
+{
+  g_autoptr (GDir) folder = g_dir_open ("/proc/self/task", 0, NULL);
+  const char *id;
+
+  while ((id = g_dir_read_name (folder)) != NULL)
+    {
+      g_autofree char *path = g_build_filename ("/proc/self/task", id, "stat", NULL);
+      g_autofree char *fields = NULL;
+
+      if (strtol (id, NULL, 10) != gettid () && g_file_get_contents (path, &fields, NULL, NULL)
+          && strstr (fields, ") R ") != NULL)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Two threads that wake each other can slip through one look. */
+#define N_LOOKS 3
+
+void
+leftovers_wait_for_rest (const char *what)
+{
+  gint64 deadline = g_get_monotonic_time () + seeded_get_patience () / 2;
+
+  for (int n_looks = 0; n_looks < N_LOOKS;)
+    if (!is_another_thread_runnable ())
+      n_looks++;
+    else if (g_get_monotonic_time () > deadline)
+      g_error ("A thread spins during %s", what);
+    else
+      {
+        n_looks = 0;
+        g_usleep (100 + g_random_int_range (0, 1000));
+      }
 }

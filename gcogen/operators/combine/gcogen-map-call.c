@@ -7,6 +7,7 @@
 #include <gcogen/operators/gcogen-input-private.h>
 #include <gcogen/producer/gcogen-coroutine-generator.h>
 #include <gcogen/producer/gcogen-yield.h>
+#include <gcogen/scheduler/gcogen-call-scope-private.h>
 
 typedef struct
 {
@@ -30,6 +31,7 @@ typedef struct
   Arguments *arguments;
   GcogenLateAnswer answer;
   GCancellable *cancellable;
+  GcogenCallScope scope;
 
   GMutex lock; /* for the rest; nothing is locked inside it */
   CallState state;
@@ -108,7 +110,6 @@ begin (GcogenAsyncCall *self, GcogenWaiter *waiter)
 {
   const GcogenCallback *callback = self->arguments->callback;
   g_autoptr (GcogenReply) reply = NULL;
-  GMainContext *entered;
   GValue value;
 
   self->answer =
@@ -119,9 +120,9 @@ begin (GcogenAsyncCall *self, GcogenWaiter *waiter)
   reply = gcogen_reply_new_late (&self->answer);
 
   gcogen_element_peek_value (callback->argument_type, self->arguments->element, &value);
-  entered = gcogen_context_enter (gcogen_waiter_get_context (waiter));
+  gcogen_call_scope_enter (&self->scope, waiter);
   ((GcogenAsyncElementFunc) callback->func) (&value, reply, self->cancellable, callback->data);
-  gcogen_context_leave (entered);
+  gcogen_call_scope_leave (&self->scope);
 }
 
 /* If the call is under way, @waiter is woken at its answer. */
@@ -138,6 +139,7 @@ watch (GcogenAsyncCall *self, GcogenWaiter *waiter)
     return state;
 
   gcogen_waiter_follow (waiter, self->answer.scheduler);
+  gcogen_call_scope_follow (&self->scope, waiter);
   gcogen_waiter_ref (waiter);
   g_mutex_lock (&self->lock);
   state = self->state;

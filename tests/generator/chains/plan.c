@@ -17,7 +17,7 @@ add_node (Plan *self, Dice *dice, NodeKind kind)
   return node;
 }
 
-/* A timer costs a millisecond, so it is rare. */
+/* A timer costs a millisecond, and so does a rest, so they are rare. */
 static AwaitKind
 roll_await (Plan *self, Dice *dice)
 {
@@ -25,6 +25,10 @@ roll_await (Plan *self, Dice *dice)
 
   if (roll == 63)
     return AWAIT_TIMER;
+  if (roll == 62 && self->may_use_threads)
+    return AWAIT_REST;
+  if (roll >= 52 && roll < 54)
+    return AWAIT_CHILD;
   if (roll >= 58 && self->may_use_threads)
     return AWAIT_GIO_THREAD;
   return roll < 32 ? AWAIT_NOTHING : roll < 46 ? AWAIT_TURN : AWAIT_GIO;
@@ -149,7 +153,8 @@ describe (const Node *node, int depth)
     "nested parallel_map",
   };
   static const char *const producers[] = { "frame", "fiber", "push handle", "thread" };
-  static const char *const awaits[] = { "nothing", "a turn", "GIO", "GIO's thread", "a timer" };
+  static const char *const awaits[] = { "nothing", "a turn",  "GIO", "GIO's thread",
+                                        "a timer", "a child", "rest" };
   static const char *const fates[] = { "ends", "fails", "falls silent" };
   static const char *const venues[] = { "the pool", "a strand", "its own pool", "actor 0's loop" };
   char details[160] = "";

@@ -46,6 +46,8 @@ typedef enum
   AWAIT_GIO,
   AWAIT_GIO_THREAD,
   AWAIT_TIMER,
+  AWAIT_CHILD, /* a task that sleeps for no time */
+  AWAIT_REST,  /* a function on a thread, which lasts until the others are asleep */
 } AwaitKind;
 
 /* What a source does after its last element. */

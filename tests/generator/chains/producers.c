@@ -4,6 +4,7 @@
 
 #include "ledger.h"
 #include "numbers.h"
+#include "support/leftovers.h"
 
 #define TIMER_DELAY 50
 #define PUSHES_A_DEMAND 3
@@ -16,6 +17,7 @@ typedef struct
   int end;
   GcogenGenerator *input;
   NumberText text;
+  GcogenTask *child;
   gboolean is_on_stack; /* a fiber or a thread has begun, and has not returned */
   GcogenPushHandle *handle;
   int n_holds; /* on a push handle's close: its own, and one for each answer under way */
@@ -53,16 +55,33 @@ call_async (AwaitKind kind, GCancellable *cancellable, GAsyncReadyCallback callb
     g_task_return_boolean (task, TRUE);
 }
 
-static void
-begin_await (GcogenCoroutine *co, AwaitKind kind)
+static gboolean
+sleep_for_a_turn (GcogenCoroutine *co, gpointer data, GError **error)
 {
+  gcogen_sleep (co, 0, NULL);
+  return TRUE;
+}
+
+static gboolean
+wait_for_rest (gpointer data, GCancellable *cancellable, GError **error)
+{
+  leftovers_wait_for_rest ("an await");
+  return TRUE;
+}
+
+static void
+begin_await (GcogenCoroutine *co, Producer *self, AwaitKind kind)
+{
+  g_clear_pointer (&self->child, gcogen_task_unref);
+  if (kind == AWAIT_CHILD)
+    self->child = gcogen_task_spawn_child (co, NULL, GCOGEN_FIBER (sleep_for_a_turn, NULL, NULL));
   if (kind == AWAIT_GIO || kind == AWAIT_GIO_THREAD)
     call_async (kind, GCOGEN_ASYNC (co));
 }
 
 /* Returns FALSE with an error, or to suspend a frame. */
 static gboolean
-finish_await (GcogenCoroutine *co, AwaitKind kind, GError **error)
+finish_await (GcogenCoroutine *co, Producer *self, AwaitKind kind, GError **error)
 {
   GAsyncResult *result;
 
@@ -70,6 +89,10 @@ finish_await (GcogenCoroutine *co, AwaitKind kind, GError **error)
     return TRUE;
   if (kind == AWAIT_TURN || kind == AWAIT_TIMER)
     return gcogen_sleep (co, kind == AWAIT_TIMER ? TIMER_DELAY : 0, error);
+  if (kind == AWAIT_CHILD)
+    return gcogen_join (co, self->child, NULL, error);
+  if (kind == AWAIT_REST)
+    return gcogen_await_thread (co, wait_for_rest, NULL, error);
   result = gcogen_await (co);
   return result != NULL && g_task_propagate_boolean (G_TASK (result), error);
 }
@@ -106,8 +129,8 @@ run_frame (GcogenCoroutine *co, gpointer state)
     {
       if (node->cleanup_await != AWAIT_NOTHING)
         gcogen_shield_begin (co);
-      begin_await (co, get_await (self));
-      GCOGEN_AWAIT (co, finish_await (co, get_await (self), &error));
+      begin_await (co, self, get_await (self));
+      GCOGEN_AWAIT (co, finish_await (co, self, get_await (self), &error));
       if (node->cleanup_await != AWAIT_NOTHING)
         gcogen_shield_end (co);
       if (error != NULL)
@@ -143,8 +166,8 @@ await_and_yield (GcogenCoroutine *co, Producer *self, int number, GError **error
   GThread *thread = g_thread_self ();
   gboolean ok;
 
-  begin_await (co, get_await (self));
-  if (!finish_await (co, get_await (self), error))
+  begin_await (co, self, get_await (self));
+  if (!finish_await (co, self, get_await (self), error))
     return FALSE;
 
   if (self->node->type == G_TYPE_INT)
@@ -207,8 +230,8 @@ run_fiber (GcogenCoroutine *co, gpointer data, GError **error)
   ok = produce (co, self, error);
 
   gcogen_shield_begin (co);
-  begin_await (co, self->node->cleanup_await);
-  finish_await (co, self->node->cleanup_await, &cleanup_error);
+  begin_await (co, self, self->node->cleanup_await);
+  finish_await (co, self, self->node->cleanup_await, &cleanup_error);
   if (cleanup_error != NULL && !ledger_read (&ledger.has_lost_loop))
     g_error ("The shielded await of #%d failed: %s", self->node->id, cleanup_error->message);
   gcogen_shield_end (co);
@@ -238,6 +261,7 @@ clean_up (gpointer data)
   if (self->node->kind == NODE_RELAY && self->node->is_variant)
     close_input (self);
   g_clear_object (&self->input);
+  g_clear_pointer (&self->child, gcogen_task_unref);
   ledger_note_cleanup (self->entry);
 }
 
@@ -313,7 +337,13 @@ static gpointer
 release_slow_closes (gpointer unused)
 {
   while (TRUE)
-    release_hold (g_async_queue_pop (slow_closes));
+    {
+      Producer *self = g_async_queue_pop (slow_closes);
+
+      if (self->node->cleanup_await == AWAIT_REST)
+        leftovers_wait_for_rest ("a close");
+      release_hold (self);
+    }
   return NULL;
 }
 
