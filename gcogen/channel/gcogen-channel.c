@@ -215,7 +215,7 @@ take_text (GcogenChannel *self, GcogenTextStore *store)
   GcogenTextStore empty;
   Text *text;
 
-  if (gcogen_text_store_is_empty (store))
+  if (store == NULL || gcogen_text_store_is_empty (store))
     return;
 
   while (self->texts.head != NULL && ((Text *) self->texts.head)->end <= self->n_read)
@@ -359,7 +359,7 @@ gcogen_channel_turn (GcogenChannel *self, gboolean flush)
   else if (self->consumer != NULL && self->is_hungry)
     room = MIN (room, 1);
 
-  self->wants_room = room == 0;
+  self->wants_room = turn == GCOGEN_TURN_FULL;
   self->settled = *self->writer.cursor = *self->writer.limit = slots;
   if (room > 0)
     *self->writer.limit += room * self->type->size;
@@ -394,8 +394,9 @@ gcogen_channel_finish (GcogenChannel *self, GError *error)
     {
       lend_write (self, take_written (self), &slots);
       take_text (self, self->writer.text);
-      gcogen_text_store_clear (self->writer.text);
     }
+  if (self->writer.text != NULL)
+    gcogen_text_store_clear (self->writer.text);
   self->writer = (GcogenWriter) { NULL };
   self->wants_room = FALSE;
   self->is_finished = TRUE;
@@ -538,7 +539,7 @@ gcogen_channel_close (GcogenChannel *self, GcogenWaiter *waiter)
       self->is_closed = TRUE;
       if (self->is_finished)
         release (self);
-      else if (self->writer.cursor != NULL)
+      else if (self->writer.waiter != NULL)
         {
           gcogen_slice_raise (self->writer.slice);
           writer = gcogen_waiter_ref (self->writer.waiter);

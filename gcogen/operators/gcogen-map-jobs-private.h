@@ -5,8 +5,8 @@
 #include <gcogen/operators/gcogen-operators.h>
 
 /* The calls of a parallel map. Elements wait in a circle of slots, each with a place for its result.
- * Jobs claim them one by one, so a slow element holds up no other, and the consumer reads the results
- * where they lie. These functions are for that consumer. */
+ * Jobs claim them one by one, so a slow element holds up no other. Results move into a channel as soon
+ * as all before them have. These functions are for the consumer. */
 typedef struct _GcogenMapJobs GcogenMapJobs;
 
 typedef struct
@@ -32,13 +32,9 @@ void gcogen_map_jobs_feed (GcogenMapJobs *self, const GcogenRun *run);
 /* Makes one call on this thread, if the next result is not there and one can start. */
 gboolean gcogen_map_jobs_help (GcogenMapJobs *self);
 
-/* Frees the results that were lent last. */
-void gcogen_map_jobs_take_back (GcogenMapJobs *self);
-
-/* Lends the next results, or gives a call's error. If it is pending, @waiter (nullable) is woken once
- * there are @n_wanted results, or all, or an error. */
-GcogenStatus gcogen_map_jobs_pull (GcogenMapJobs *self, GcogenWaiter *waiter, gsize n_wanted,
-                                   GcogenRun *run, GError **error);
+/* Pulls from the channel, and frees the elements of the results that were lent last. */
+GcogenStatus gcogen_map_jobs_pull (GcogenMapJobs *self, GcogenWaiter *waiter, GcogenRun *run,
+                                   GError **error);
 
 /* Has @waiter follow the workers of the calls that hold up the next result or the close; or the pool, if
  * none has begun. */

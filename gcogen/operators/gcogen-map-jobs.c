@@ -2,32 +2,47 @@
 
 #include "config.h"
 
+#include <gcogen/channel/gcogen-channel-private.h>
 #include <gcogen/operators/gcogen-input-private.h>
 #include <gcogen/operators/gcogen-map-jobs-private.h>
 #include <gcogen/operators/gcogen-reply-private.h>
+
+/* How long a consumer waits for a whole batch. A wake for each result would cost as much as a short
+ * function. */
+#define LATENCY (2 * G_TIME_SPAN_MILLISECOND)
+
+typedef enum
+{
+  PHASE_RUNNING,
+  PHASE_STOPPING, /* no more calls begin */
+  PHASE_STOPPED,  /* none is under way */
+} Phase;
 
 /* Positions count elements from the start: freed <= ready <= claimed <= fed. A job that is only
  * queued keeps this alive, so that a close need not wait for it. */
 struct _GcogenMapJobs
 {
   GcogenMapPlan plan;
+  GcogenChannel *channel; /* has the results before ready */
   guint8 *elements;
   guint8 *results;
   guint64 freed;
   gsize n_lent;
 
+  /* Whoever has the lock is the channel's writer. */
   GMutex lock;
-  guint8 *is_done; /* for each slot past ready: whether it has a result */
+  guint8 *cursor;
+  guint8 *limit;
+  GcogenSlice slice; /* only the channel raises it */
+  guint8 *is_done;   /* for each slot past ready: whether it has a result */
   guint64 ready;
   guint64 claimed;
   guint64 fed;
   guint n_jobs;
   GQueue calls; /* for each that is under way, the scheduler of its thread, or NULL */
-  gboolean is_stopped;
+  Phase phase;
   GError *error;
   guint64 error_position;
-  GcogenWaiter *waiter;
-  guint64 wanted; /* the ready position that wakes it */
 };
 
 typedef struct
@@ -42,7 +57,7 @@ clear_jobs (gpointer data)
   GcogenMapJobs *self = data;
 
   g_mutex_clear (&self->lock);
-  g_clear_error (&self->error);
+  g_clear_pointer (&self->channel, gcogen_channel_unref);
   g_free (self->elements);
   g_free (self->results);
   g_free (self->is_done);
@@ -59,10 +74,19 @@ gcogen_map_jobs_new (const GcogenMapPlan *plan, GError **error)
   self->elements = gcogen_buffer_allocate (plan->element_type, plan->capacity, error);
   if (self->elements != NULL)
     self->results = gcogen_buffer_allocate (plan->result_type, plan->capacity, error);
-  if (self->results != NULL)
-    return self;
-  g_atomic_rc_box_release_full (self, clear_jobs);
-  return NULL;
+  if (self->results == NULL)
+    {
+      g_atomic_rc_box_release_full (self, clear_jobs);
+      return NULL;
+    }
+
+  /* With one slot to spare, the writer never has to wait for room. */
+  self->channel = gcogen_channel_new (plan->result_type, NULL, plan->capacity + 1);
+  gcogen_channel_set_latency (self->channel, LATENCY);
+  gcogen_channel_attach (self->channel,
+                         &(GcogenWriter) { &self->cursor, &self->limit, &self->slice });
+  gcogen_channel_turn (self->channel, FALSE);
+  return self;
 }
 
 static gpointer
@@ -82,7 +106,7 @@ get_result (GcogenMapJobs *self, gsize slot)
 static void
 fail_at (GcogenMapJobs *self, guint64 position, GError *error)
 {
-  self->is_stopped = TRUE;
+  self->phase = PHASE_STOPPING;
   if (self->error != NULL && self->error_position <= position)
     {
       g_error_free (error);
@@ -94,21 +118,31 @@ fail_at (GcogenMapJobs *self, guint64 position, GError *error)
 }
 
 static void
-wake_if_due (GcogenMapJobs *self)
+send_results (GcogenMapJobs *self)
 {
-  gboolean is_due = self->ready >= self->wanted || (self->is_stopped && self->calls.length == 0)
-                    || (self->error != NULL && self->error_position == self->ready);
+  gsize slot;
 
-  if (self->waiter == NULL || !is_due)
-    return;
-  gcogen_waiter_wake (self->waiter);
-  g_clear_pointer (&self->waiter, gcogen_waiter_unref);
+  while (self->is_done[slot = self->ready % self->plan.capacity] && self->cursor < self->limit)
+    {
+      gcogen_element_move (self->plan.result_type, self->cursor, get_result (self, slot));
+      __atomic_store_n (&self->cursor, self->cursor + self->plan.result_type->size,
+                        __ATOMIC_RELEASE);
+      self->is_done[slot] = FALSE;
+      self->ready++;
+      if (self->cursor == self->limit || self->ready == self->fed
+          || gcogen_slice_is_raised (&self->slice))
+        {
+          __atomic_store_n (&self->slice.over, 0, __ATOMIC_RELAXED);
+          gcogen_channel_turn (self->channel, TRUE);
+        }
+    }
 }
 
 static gboolean
 has_work (const GcogenMapJobs *self)
 {
-  return !self->is_stopped && self->claimed < self->fed && self->calls.length < self->plan.max_jobs;
+  return self->phase == PHASE_RUNNING && self->claimed < self->fed
+         && self->calls.length < self->plan.max_jobs;
 }
 
 static void
@@ -133,9 +167,20 @@ map_one (GcogenMapJobs *self)
   self->is_done[slot] = ok;
   if (!ok)
     fail_at (self, position, error);
-  while (self->is_done[self->ready % self->plan.capacity])
-    self->is_done[self->ready++ % self->plan.capacity] = FALSE;
-  wake_if_due (self);
+  send_results (self);
+}
+
+/* Finishing may free results, which can run any code, so it comes after the unlock. */
+static void
+unlock (GcogenMapJobs *self)
+{
+  gboolean has_stopped = self->phase == PHASE_STOPPING && self->calls.length == 0;
+
+  if (has_stopped)
+    self->phase = PHASE_STOPPED;
+  g_mutex_unlock (&self->lock);
+  if (has_stopped)
+    gcogen_channel_finish (self->channel, g_steal_pointer (&self->error));
 }
 
 static void
@@ -145,13 +190,12 @@ run_job (GcogenWork *work, gboolean dropped)
   g_autoptr (GcogenScheduler) scheduler = NULL;
 
   g_mutex_lock (&self->lock);
-  if (dropped && !self->is_stopped && self->claimed < self->fed)
+  if (dropped && self->phase == PHASE_RUNNING && self->claimed < self->fed)
     {
       GError *error = NULL;
 
       gcogen_scheduler_get_refusal (self->plan.scheduler, &error);
       fail_at (self, self->claimed, error);
-      wake_if_due (self);
     }
 
   while (has_work (self) && scheduler == NULL)
@@ -162,7 +206,7 @@ run_job (GcogenWork *work, gboolean dropped)
     }
   if (scheduler == NULL)
     self->n_jobs--;
-  g_mutex_unlock (&self->lock);
+  unlock (self);
 
   if (scheduler != NULL)
     gcogen_scheduler_post (scheduler, work, NULL);
@@ -177,11 +221,12 @@ run_job (GcogenWork *work, gboolean dropped)
 static void
 post_jobs_and_unlock (GcogenMapJobs *self)
 {
-  guint n_new =
-    self->is_stopped ? 0 : MIN (self->plan.max_jobs - self->n_jobs, self->fed - self->claimed);
+  guint n_new = self->phase != PHASE_RUNNING
+                  ? 0
+                  : MIN (self->plan.max_jobs - self->n_jobs, self->fed - self->claimed);
 
   self->n_jobs += n_new;
-  g_mutex_unlock (&self->lock);
+  unlock (self);
 
   for (guint i = 0; i < n_new; i++)
     {
@@ -230,38 +275,26 @@ gcogen_map_jobs_help (GcogenMapJobs *self)
 }
 
 static void
-clear_slots (GcogenMapJobs *self, gsize slot, gsize count, gboolean have_results)
+free_elements (GcogenMapJobs *self, guint64 end)
 {
-  gcogen_element_type_clear (self->plan.element_type, get_element (self, slot), count);
-  if (have_results)
-    gcogen_element_type_clear (self->plan.result_type, get_result (self, slot), count);
-}
+  while (self->freed < end)
+    {
+      gsize slot = self->freed % self->plan.capacity;
+      gsize count = MIN (end - self->freed, self->plan.capacity - slot);
 
-void
-gcogen_map_jobs_take_back (GcogenMapJobs *self)
-{
-  clear_slots (self, self->freed % self->plan.capacity, self->n_lent, TRUE);
-  self->freed += self->n_lent;
-  self->n_lent = 0;
+      gcogen_element_type_clear (self->plan.element_type, get_element (self, slot), count);
+      self->freed += count;
+    }
 }
 
 GcogenStatus
-gcogen_map_jobs_pull (GcogenMapJobs *self, GcogenWaiter *waiter, gsize n_wanted, GcogenRun *run,
-                      GError **error)
+gcogen_map_jobs_pull (GcogenMapJobs *self, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  gsize slot = self->freed % self->plan.capacity;
+  GcogenStatus status = gcogen_channel_pull (self->channel, waiter, run, error);
 
-  self->n_lent = MIN (self->ready - self->freed, self->plan.capacity - slot);
-  *run = (GcogenRun) { get_result (self, slot), self->n_lent, GCOGEN_RUN_OWNED };
-  if (self->n_lent > 0)
-    return GCOGEN_STATUS_READY;
-  if (self->error != NULL && self->error_position == self->freed)
-    return gcogen_end_with (&self->error, error);
-
-  self->wanted = MIN (self->fed, self->freed + n_wanted);
-  gcogen_waiter_set (&self->waiter, waiter);
-  return GCOGEN_STATUS_PENDING;
+  free_elements (self, self->freed + self->n_lent);
+  self->n_lent = status == GCOGEN_STATUS_READY ? run->n_elements : 0;
+  return status;
 }
 
 /* Calls begin in order, so the oldest has the next result. */
@@ -273,7 +306,8 @@ gcogen_map_jobs_follow (GcogenMapJobs *self, GcogenWaiter *waiter)
   g_mutex_lock (&self->lock);
   if (self->calls.length == 0 && has_work (self))
     g_ptr_array_add (schedulers, g_object_ref (self->plan.scheduler));
-  for (GList *call = self->calls.head; call != NULL; call = self->is_stopped ? call->next : NULL)
+  for (GList *call = self->calls.head; call != NULL;
+       call = self->phase != PHASE_RUNNING ? call->next : NULL)
     if (call->data != NULL)
       g_ptr_array_add (schedulers, g_object_ref (call->data));
   g_mutex_unlock (&self->lock);
@@ -285,23 +319,17 @@ gcogen_map_jobs_follow (GcogenMapJobs *self, GcogenWaiter *waiter)
 gboolean
 gcogen_map_jobs_close (GcogenMapJobs *self, GcogenWaiter *waiter)
 {
-  gboolean is_in_use;
-
   g_mutex_lock (&self->lock);
-  self->is_stopped = TRUE;
-  self->wanted = G_MAXUINT64;
-  is_in_use = self->calls.length > 0;
-  gcogen_waiter_set (&self->waiter, is_in_use ? waiter : NULL);
-  g_mutex_unlock (&self->lock);
-  if (is_in_use)
+  self->phase = MAX (self->phase, PHASE_STOPPING);
+  unlock (self);
+  if (!gcogen_channel_close (self->channel, waiter))
     return FALSE;
 
-  for (guint64 position = self->freed; position < self->fed; position++)
-    {
-      gsize slot = position % self->plan.capacity;
-
-      clear_slots (self, slot, 1, position < self->ready || self->is_done[slot]);
-    }
+  for (guint64 position = self->ready; position < self->fed; position++)
+    if (self->is_done[position % self->plan.capacity])
+      gcogen_element_type_clear (self->plan.result_type,
+                                 get_result (self, position % self->plan.capacity), 1);
+  free_elements (self, self->fed);
   g_atomic_rc_box_release_full (self, clear_jobs);
   return TRUE;
 }

@@ -13,9 +13,6 @@
 #define MAX_AHEAD 1048576
 #define DEFAULT_AHEAD_A_JOB 128
 
-/* How long after one batch of results the consumer waits for a whole next one. A wake for each result
- * would cost as much as a short function. */
-#define PATIENCE (2 * G_TIME_SPAN_MILLISECOND)
 #define STALL (100 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct
@@ -27,7 +24,6 @@ typedef struct
   GcogenMapPlan plan;
   GcogenMapJobs *jobs; /* NULL before the first pull */
   GError *error;       /* comes after the results of those */
-  GcogenDeadline patience;
   GcogenDeadline stall;
 
   gboolean has_own_pool;
@@ -117,35 +113,36 @@ parallel_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *run,
 {
   GcogenParallelMap *self = (GcogenParallelMap *) generator;
   GcogenStatus status;
+  GcogenStatus answer;
   gboolean is_at_work;
-  gboolean is_patient;
 
   if (self->jobs == NULL && !start (self))
     return gcogen_end_with (&self->error, error);
 
-  gcogen_map_jobs_take_back (self->jobs);
-  status = feed (self, waiter);
-  is_at_work = status == GCOGEN_STATUS_READY;
-  if (gcogen_map_jobs_get_length (self->jobs) == 0 && status != GCOGEN_STATUS_READY)
-    return status == GCOGEN_STATUS_PENDING ? status : gcogen_end_with (&self->error, error);
+  /* This pull makes room for more elements. */
+  status = gcogen_map_jobs_pull (self->jobs, NULL, run, error);
+  if (status == GCOGEN_STATUS_ERROR)
+    return status;
 
-  is_at_work |= blocks_a_worker (self, waiter) && gcogen_map_jobs_help (self->jobs);
-  is_patient = gcogen_deadline_is_ahead (&self->patience, waiter);
-  status = gcogen_map_jobs_pull (self->jobs, is_at_work ? NULL : waiter,
-                                 1 + (is_patient ? self->plan.capacity / 2 : 0), run, error);
-  if (status == GCOGEN_STATUS_READY)
+  answer = feed (self, waiter);
+  is_at_work = answer == GCOGEN_STATUS_READY;
+  if (gcogen_map_jobs_get_length (self->jobs) == 0 && !is_at_work)
+    return answer == GCOGEN_STATUS_PENDING ? answer : gcogen_end_with (&self->error, error);
+
+  if (status == GCOGEN_STATUS_PENDING)
     {
-      gcogen_deadline_set (&self->patience, waiter, PATIENCE);
-      gcogen_deadline_clear (&self->stall);
+      is_at_work |= blocks_a_worker (self, waiter) && gcogen_map_jobs_help (self->jobs);
+      status = gcogen_map_jobs_pull (self->jobs, is_at_work ? NULL : waiter, run, error);
     }
   if (status != GCOGEN_STATUS_PENDING)
-    return status;
+    {
+      gcogen_deadline_clear (&self->stall);
+      return status;
+    }
   if (is_at_work)
     return gcogen_run_lend_nothing (run);
 
   follow_calls (self, waiter);
-  if (is_patient)
-    gcogen_deadline_watch (&self->patience, waiter);
   return GCOGEN_STATUS_PENDING;
 }
 
@@ -154,7 +151,6 @@ parallel_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 {
   GcogenParallelMap *self = (GcogenParallelMap *) generator;
 
-  gcogen_deadline_clear (&self->patience);
   if (self->jobs != NULL && gcogen_map_jobs_close (self->jobs, waiter))
     self->jobs = NULL;
   if (self->jobs != NULL)
