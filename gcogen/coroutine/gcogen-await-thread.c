@@ -5,7 +5,6 @@
 #include <gcogen/base/gcogen-job-pool-private.h>
 #include <gcogen/coroutine/gcogen-await-private.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
 
 #define MAX_THREADS 64
 

@@ -6,6 +6,7 @@
 #include <gcogen/coroutine/gcogen-deadline-private.h>
 #include <gcogen/coroutine/gcogen-frame.h>
 #include <gcogen/scheduler/gcogen-call-scope-private.h>
+#include <gcogen/scheduler/gcogen-dependencies-private.h>
 
 /* A coroutine says in its status why it stopped. Its driver, which is a task or a generator's engine,
  * decides when it goes on. Only the thread of its scheduler touches it, unless noted. */
@@ -322,8 +323,15 @@ gcogen_coro_finish (GcogenCoro *self)
   return TRUE;
 }
 
-/* Declares that @self is about to wait for the end of @other. */
-void gcogen_coro_wait_for (GcogenCoro *self, GcogenCoro *other);
+/* Declares that @self is about to wait for the end of @other. The graph has one lock, so a task leaves out
+ * one that runs beside it: whoever blocks on the first has declared their scheduler. */
+static inline void
+gcogen_coro_wait_for (GcogenCoro *self, GcogenCoro *other)
+{
+  if (self->is_producer || other->waiter.scheduler != self->waiter.scheduler
+      || gcogen_scheduler_is_private (self->waiter.scheduler))
+    gcogen_waiter_wait_for (&self->waiter, &other->waiter);
+}
 
 void gcogen_child_attach (GcogenChild *child, GcogenCoro *coro, GcogenCoro *parent);
 void gcogen_child_detach (GcogenChild *child);

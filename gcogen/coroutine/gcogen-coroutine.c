@@ -374,23 +374,11 @@ gcogen_coro_pop_frame (GcogenCoro *self)
   return NULL;
 }
 
-/* The graph has one lock, so a task leaves out one that runs beside it: no blocking call waits for a
- * task except by way of a coroutine that has declared their scheduler. */
-void
-gcogen_coro_wait_for (GcogenCoro *self, GcogenCoro *other)
-{
-  if (self->is_producer || other->waiter.scheduler != self->waiter.scheduler
-      || gcogen_scheduler_is_private (self->waiter.scheduler))
-    gcogen_waiter_wait_for (&self->waiter, &other->waiter);
-}
-
 void
 gcogen_child_attach (GcogenChild *child, GcogenCoro *coro, GcogenCoro *parent)
 {
   GcogenCoroExtra *extra = gcogen_coro_get_extra (parent);
 
-  /* The child may wake its parent from another thread, and the parent outlives it. */
-  gcogen_waiter_get_scheduler (&parent->waiter);
   g_mutex_lock (&extra->children_lock);
   *child = (GcogenChild) { NULL, extra->children, coro, parent };
   if (child->next != NULL)

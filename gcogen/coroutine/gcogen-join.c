@@ -4,7 +4,6 @@
 
 #include <gcogen/coroutine/gcogen-operation-private.h>
 #include <gcogen/coroutine/gcogen-task-private.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
 #include <glib/gi18n-lib.h>
 
 typedef enum

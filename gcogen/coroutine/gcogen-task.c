@@ -86,6 +86,7 @@ run (GcogenWaiter *waiter)
     complete ((GcogenTask *) coro);
 }
 
+/* @scheduler is serial. */
 static GcogenTask *
 spawn (GcogenCoro *parent, GcogenScheduler *scheduler, const GcogenBody *body)
 {
@@ -94,9 +95,8 @@ spawn (GcogenCoro *parent, GcogenScheduler *scheduler, const GcogenBody *body)
   g_return_val_if_fail (gcogen_body_is_valid (body) && body->kind != GCOGEN_KIND_THREAD_, NULL);
 
   self = gcogen_coro_new (sizeof *self, body, run);
-  g_mutex_init (&self->lock);
   self->ref_count = 2;
-  self->coro.waiter.scheduler = g_object_ref (gcogen_scheduler_pin (scheduler));
+  self->coro.waiter.scheduler = gcogen_scheduler_take_ref (scheduler);
   /* The first wake needs no atomics, since nobody else has the task yet. */
   self->coro.waiter.is_queued = TRUE;
   self->coro.waiter.ref_count++;
@@ -121,8 +121,10 @@ spawn (GcogenCoro *parent, GcogenScheduler *scheduler, const GcogenBody *body)
 GcogenTask *
 gcogen_task_spawn (GcogenScheduler *scheduler, GcogenBody body)
 {
-  return spawn (NULL, scheduler != NULL ? scheduler : gcogen_scheduler_get_thread_default (),
-                &body);
+  return spawn (
+    NULL,
+    gcogen_scheduler_pin (scheduler != NULL ? scheduler : gcogen_scheduler_get_thread_default ()),
+    &body);
 }
 
 /**
@@ -142,10 +144,14 @@ gcogen_task_spawn (GcogenScheduler *scheduler, GcogenBody body)
 GcogenTask *
 gcogen_task_spawn_child (GcogenCoroutine *parent, GcogenScheduler *scheduler, GcogenBody body)
 {
+  GcogenScheduler *own;
+
   g_return_val_if_fail (parent != NULL, NULL);
 
-  return spawn ((GcogenCoro *) parent,
-                scheduler != NULL ? scheduler : gcogen_coroutine_get_scheduler (parent), &body);
+  /* The child may wake its parent from another thread, so the parent needs a scheduler in any case. */
+  own = gcogen_waiter_get_scheduler (&((GcogenCoro *) parent)->waiter);
+  return spawn ((GcogenCoro *) parent, scheduler != NULL ? gcogen_scheduler_pin (scheduler) : own,
+                &body);
 }
 
 /**
@@ -165,6 +171,21 @@ gcogen_task_ref (GcogenTask *self)
   return self;
 }
 
+/* A shutdown stops a child without warning, as a cancellation does: its parent is stopped too, or gets
+ * the error from its join. */
+static void
+drop_error (GcogenTask *self)
+{
+  g_autoptr (GError) error = self->coro.error;
+  gboolean was_stopped =
+    (self->coro.waiter.is_cancelled && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    || (self->coro.waiter.is_orphaned && self->child.coro != NULL
+        && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CLOSED));
+
+  if (!self->is_collected && !was_stopped)
+    g_warning ("The task %s() failed, and nobody joined it: %s", self->coro.name, error->message);
+}
+
 /**
  * gcogen_task_unref:
  * @self: (transfer full): a task
@@ -176,22 +197,14 @@ gcogen_task_ref (GcogenTask *self)
 void
 gcogen_task_unref (GcogenTask *self)
 {
-  GError *error;
-
   if (g_atomic_int_get (&self->ref_count) != 1 && !g_atomic_int_dec_and_test (&self->ref_count))
     return;
 
-  error = self->coro.error;
-  if (error != NULL && !self->is_collected
-      && !(self->coro.waiter.is_cancelled
-           && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED)))
-    g_warning ("The task %s() failed, and nobody joined it: %s", self->coro.name, error->message);
-
-  g_clear_error (&error);
+  if (G_UNLIKELY (self->coro.error != NULL))
+    drop_error (self);
   if (self->destroy_value != NULL)
     gcogen_hop (self->destroy_value, self->value);
-  g_mutex_clear (&self->lock);
-  gcogen_waiter_unref (&self->coro.waiter);
+  gcogen_waiter_release (&self->coro.waiter);
 }
 
 /**

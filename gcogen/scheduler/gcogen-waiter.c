@@ -28,7 +28,7 @@ typedef struct
 
 G_DEFINE_BOXED_TYPE (GcogenWaiter, gcogen_waiter, gcogen_waiter_ref, gcogen_waiter_unref)
 
-static void
+static inline void
 run_queued (GcogenWaiter *self)
 {
   GcogenWaiterFunc func;
@@ -39,7 +39,7 @@ run_queued (GcogenWaiter *self)
   func = __atomic_load_n (&self->func, __ATOMIC_RELAXED);
   if (func != NULL)
     func (self);
-  gcogen_waiter_unref (self);
+  gcogen_waiter_release (self);
 }
 
 static void
@@ -270,8 +270,11 @@ GcogenScheduler *
 gcogen_waiter_get_scheduler (GcogenWaiter *self)
 {
   if (gcogen_scheduler_is_private (gcogen_waiter_bind (self)))
-    gcogen_scheduler_try_open (self->scheduler);
-  return gcogen_waiter_reserve (self);
+    {
+      gcogen_scheduler_try_open (self->scheduler);
+      gcogen_private_scheduler_reserve (self->scheduler);
+    }
+  return self->scheduler;
 }
 
 /**

@@ -83,6 +83,20 @@ test_call_on_pool (gconstpointer func)
   g_assert_cmpint (gate_get (&plan.cleaned), ==, 1);
 }
 
+static gboolean
+sleep_in_child (GcogenCoroutine *co, gpointer plan, GError **error)
+{
+  gate_raise (&((Plan *) plan)->started);
+  return gcogen_sleep (co, G_TIME_SPAN_DAY, error);
+}
+
+static gboolean
+leave_child_unjoined (GcogenCoroutine *co, gpointer plan, GError **error)
+{
+  gcogen_task_unref (gcogen_task_spawn_child (co, NULL, GCOGEN_FIBER (sleep_in_child, plan, NULL)));
+  return gcogen_sleep (co, G_TIME_SPAN_DAY, error);
+}
+
 /* The call keeps its context alive, and needs it once more. The second call does not. */
 static void
 test_call_on_context (void)
@@ -261,6 +275,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_data_func ("/shutdown/cancels-a-gio-call", call_twice, test_call_on_pool);
   g_test_add_data_func ("/shutdown/cancels-a-blocking-call", call_thread, test_call_on_pool);
+  g_test_add_data_func ("/shutdown/stops-a-child-with-no-warning", leave_child_unjoined,
+                        test_call_on_pool);
   g_test_add_func ("/shutdown/gio-call-ends-on-its-context", test_call_on_context);
   g_test_add_data_func ("/shutdown/context-is-freed", NULL, test_context_freed);
   g_test_add_data_func ("/shutdown/context-ends-with-its-thread", "", test_context_freed);
