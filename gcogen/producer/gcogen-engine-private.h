@@ -61,33 +61,62 @@ gcogen_engine_get_delegation (const GcogenEngine *self)
   return self->producer.coro.extra != NULL ? self->producer.coro.extra->delegation : NULL;
 }
 
+/* The function of the producer's waiter. */
+void gcogen_engine_wake (GcogenWaiter *waiter);
+
 /* If @buffer (nullable) cannot be used, the generator fails at its first pull. */
-GcogenEngine *gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer,
-                                 const GcogenBody *body);
+G_ALWAYS_INLINE static inline GcogenEngine *
+gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer, const GcogenBody *body)
+{
+  GcogenEngine *self = gcogen_coro_new (sizeof *self, body, gcogen_engine_wake);
+  GError *error = NULL;
+
+  self->producer.type = type;
+  if (buffer != NULL)
+    self->lease = gcogen_buffer_lease_open (buffer, type, &error);
+  /* A buffer with a policy may drop elements for ever, and never be empty. */
+  if (G_UNLIKELY (!type->is_plain) && self->lease != NULL && self->lease->full_size != G_MAXSIZE
+      && gcogen_element_type_is_text (type))
+    self->producer.text = &gcogen_engine_get_extra (self)->text;
+  gcogen_producer_set_buffered (&self->producer, self->lease != NULL);
+  if (G_UNLIKELY (error != NULL))
+    gcogen_producer_stop (&self->producer, error);
+  return self;
+}
+
+static inline void
+gcogen_engine_open_window (GcogenEngine *self, gsize n_written, gsize n_read)
+{
+  GcogenCoroutine *co = &self->producer.coro.handle;
+  gpointer slots = NULL;
+
+  self->phase = n_written > 0 ? GCOGEN_ENGINE_SPILLING : GCOGEN_ENGINE_WRITING;
+  self->n_window = self->lease->lend_write (self->lease->buffer, n_written, n_read, &slots);
+  co->cursor = co->limit = slots;
+  co->run_length = self->n_window * self->producer.type->size;
+  if (self->n_window > 0)
+    co->limit += co->run_length;
+  co->window = (co->is_plain || self->n_window <= GCOGEN_LONGEST_OWNING_RUN) && n_written == 0
+                   && self->n_window >= self->lease->full_size
+                 ? slots
+                 : NULL;
+}
 
 /* A pull, short of delegation. An error is left in the coroutine. If it sets @stepper, the next runs may
  * be got by inline steps of that. */
 GcogenStatus gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run,
                                     GcogenCoroutine **stepper);
 
-static inline gboolean
-gcogen_engine_can_begin (const GcogenEngine *self)
-{
-  return self->producer.coro.handle.preempt == NULL
-         && self->producer.coro.kind == GCOGEN_KIND_FRAME_ && !self->producer.is_stopping
-         && self->producer.type->is_plain;
-}
-
-/* Takes a frame's first step, as an iter takes the later ones. If that lends no run, a pull goes on from
- * there. */
-guint8 *gcogen_engine_begin (GcogenEngine *self, GcogenState *state, GcogenCoro *consumer);
-
-/* For a producer that has returned: lends its last run; or finishes it, and gives NULL. Returns FALSE if
- * that takes a whole pull. */
-gboolean gcogen_engine_drain (GcogenEngine *self, guint8 **start, guint8 **end);
-
 /* A close, short of delegation. */
 gboolean gcogen_engine_stop (GcogenEngine *self, GcogenWaiter *waiter);
 
 /* Once it has stopped. */
-void gcogen_engine_free (GcogenEngine *self);
+static inline void
+gcogen_engine_free (GcogenEngine *self)
+{
+  if (G_UNLIKELY (self->producer.coro.error != NULL))
+    g_error_free (self->producer.coro.error);
+  if (G_UNLIKELY (self->extra != NULL))
+    gcogen_pool_free (self->extra, sizeof *self->extra);
+  gcogen_waiter_retire (&self->producer.coro.waiter);
+}

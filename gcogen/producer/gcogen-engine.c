@@ -7,8 +7,8 @@
 #include <gcogen/producer/gcogen-engine-entry-private.h>
 #include <glib/gi18n-lib.h>
 
-static void
-on_wake (GcogenWaiter *waiter)
+void
+gcogen_engine_wake (GcogenWaiter *waiter)
 {
   GcogenEngine *self = (GcogenEngine *) gcogen_coro_from_waiter (waiter);
   g_autoptr (GcogenWaiter) consumer = g_steal_pointer (&self->consumer);
@@ -16,35 +16,6 @@ on_wake (GcogenWaiter *waiter)
   gcogen_coro_note_wake (&self->producer.coro);
   if (consumer != NULL)
     gcogen_waiter_dispatch (consumer);
-}
-
-GcogenEngine *
-gcogen_engine_new (const GcogenElementType *type, GcogenBuffer *buffer, const GcogenBody *body)
-{
-  GcogenEngine *self = gcogen_coro_new (sizeof *self, body, on_wake);
-  GError *error = NULL;
-
-  self->producer.type = type;
-  if (buffer != NULL)
-    self->lease = gcogen_buffer_lease_open (buffer, self->producer.type, &error);
-  /* A buffer with a policy may drop elements for ever, and never be empty. */
-  if (G_UNLIKELY (!type->is_plain) && self->lease != NULL && self->lease->full_size != G_MAXSIZE
-      && gcogen_element_type_is_text (type))
-    self->producer.text = &gcogen_engine_get_extra (self)->text;
-  gcogen_producer_set_buffered (&self->producer, self->lease != NULL);
-  if (G_UNLIKELY (error != NULL))
-    gcogen_producer_stop (&self->producer, error);
-  return self;
-}
-
-void
-gcogen_engine_free (GcogenEngine *self)
-{
-  if (G_UNLIKELY (self->producer.coro.error != NULL))
-    g_error_free (self->producer.coro.error);
-  if (G_UNLIKELY (self->extra != NULL))
-    gcogen_pool_free (self->extra, sizeof *self->extra);
-  gcogen_waiter_retire (&self->producer.coro.waiter);
 }
 
 static gboolean
@@ -181,24 +152,6 @@ note_window_lent (GcogenEngine *self, GcogenRun *run)
     gcogen_engine_get_extra (self)->n_lent = run->n_elements;
 }
 
-static inline void
-open_window (GcogenEngine *self, gsize n_written, gsize n_read)
-{
-  GcogenCoroutine *co = &self->producer.coro.handle;
-  gpointer slots = NULL;
-
-  self->phase = n_written > 0 ? GCOGEN_ENGINE_SPILLING : GCOGEN_ENGINE_WRITING;
-  self->n_window = self->lease->lend_write (self->lease->buffer, n_written, n_read, &slots);
-  co->cursor = co->limit = slots;
-  co->run_length = self->n_window * self->producer.type->size;
-  if (self->n_window > 0)
-    co->limit += co->run_length;
-  co->window = (co->is_plain || self->n_window <= GCOGEN_LONGEST_OWNING_RUN) && n_written == 0
-                   && self->n_window >= self->lease->full_size
-                 ? slots
-                 : NULL;
-}
-
 /* While a run is lent, the closed window marks where it begins. */
 static void
 lend (GcogenEngine *self, gsize n_written, gsize n_read, GcogenRun *run)
@@ -249,7 +202,7 @@ lend_rest (GcogenEngine *self, GcogenRun *run)
 
   if (self->lease != NULL && (is_lent (self) || self->phase == GCOGEN_ENGINE_IDLE))
     {
-      open_window (self, 0, n_read);
+      gcogen_engine_open_window (self, 0, n_read);
       if (self->producer.text != NULL)
         gcogen_text_store_reset (self->producer.text);
     }
@@ -273,7 +226,7 @@ make_room (GcogenEngine *self, GcogenSlice *slice)
       if (self->n_window == 0 || self->n_window >= self->lease->full_size
           || (producer->n_offered > 0 && gcogen_slice_is_over (slice)))
         return FALSE;
-      open_window (self, self->n_window, 0);
+      gcogen_engine_open_window (self, self->n_window, 0);
     }
 }
 
@@ -488,54 +441,6 @@ gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run,
 
   gcogen_engine_leave (self, waiter, &entry, status == GCOGEN_STATUS_PENDING);
   return status;
-}
-
-guint8 *
-gcogen_engine_begin (GcogenEngine *self, GcogenState *state, GcogenCoro *consumer)
-{
-  GcogenCoro *coro = &self->producer.coro;
-  GcogenStep step;
-
-  coro->waiter.scheduler = gcogen_scheduler_take_ref (consumer->waiter.scheduler);
-  coro->waiter.passage = (GcogenPassage) { state, consumer->waiter.passage.depth + 1 };
-  gcogen_coro_set_slice (coro, gcogen_coro_get_slice (consumer));
-  if (self->lease != NULL)
-    {
-      open_window (self, 0, 0);
-      if (G_UNLIKELY (self->n_window == 0))
-        return NULL;
-    }
-
-  step = gcogen_coro_step_frame (&self->producer.coro);
-  self->is_direct = step != NULL;
-  return (guint8 *) step;
-}
-
-gboolean
-gcogen_engine_drain (GcogenEngine *self, guint8 **start, guint8 **end)
-{
-  GcogenCoro *coro = &self->producer.coro;
-  GcogenCoroutine *co = &coro->handle;
-
-  if (G_UNLIKELY (coro->error != NULL || coro->extra != NULL || self->consumer != NULL
-                  || self->producer.n_offered > 0 || self->extra != NULL || coro->handle.gives))
-    return FALSE;
-
-  if (self->lease != NULL)
-    {
-      if (G_UNLIKELY (co->window == NULL || !co->is_plain))
-        return FALSE;
-      if (co->cursor > co->window)
-        {
-          *end = co->cursor;
-          *start = co->cursor = co->window;
-          return TRUE;
-        }
-      gcogen_buffer_lease_release (g_steal_pointer (&self->lease));
-    }
-
-  *start = *end = NULL;
-  return gcogen_coro_finish (coro);
 }
 
 gboolean

@@ -46,6 +46,7 @@ typedef struct
 static inline void
 gcogen_producer_set_buffered (GcogenProducer *self, gboolean is_buffered)
 {
+  const GcogenElementType *type = self->type;
   GcogenCoroutine *co = &self->coro.handle;
   gboolean is_checked = (gcogen_debug_flags & GCOGEN_DEBUG_YIELDS) != 0;
   GType store = self->coro.kind == GCOGEN_KIND_THREAD_ ? GCOGEN_KEY_PUBLISH_ : GCOGEN_KEY_STORE_;
@@ -53,12 +54,12 @@ gcogen_producer_set_buffered (GcogenProducer *self, gboolean is_buffered)
   self->coro.is_producer = TRUE;
   self->is_buffered = is_buffered;
   if (G_LIKELY (!is_checked && !self->is_stopping))
-    co->inline_key = self->type->gtype | (is_buffered ? store : GCOGEN_KEY_LEND_);
-  co->element_size = self->type->size <= G_MAXUINT16 ? self->type->size : 0;
-  co->may_float = gcogen_element_may_float (self->type);
-  co->is_struct = self->type->fundamental == GCOGEN_FUNDAMENTAL_STRUCT;
-  co->is_plain = self->type->is_plain;
-  co->run_length = self->type->size;
+    co->inline_key = type->gtype | (is_buffered ? store : GCOGEN_KEY_LEND_);
+  co->element_size = type->size <= G_MAXUINT16 ? type->size : 0;
+  co->may_float = gcogen_element_may_float (type);
+  co->is_struct = type->fundamental == GCOGEN_FUNDAMENTAL_STRUCT;
+  co->is_plain = type->is_plain;
+  co->run_length = type->size;
 }
 
 static inline gboolean

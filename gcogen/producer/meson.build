@@ -3,6 +3,7 @@ gcogen_sources += files(
   'gcogen-delegation.c',
   'gcogen-engine.c',
   'gcogen-engine-entry.c',
+  'gcogen-iter-start.c',
   'gcogen-thread-producer.c',
   'gcogen-yield.c',
 )

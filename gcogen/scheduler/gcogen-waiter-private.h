@@ -127,19 +127,23 @@ gcogen_waiter_post (GcogenWaiter *self)
   gcogen_scheduler_post (self->scheduler, &self->work, NULL);
 }
 
+static inline void
+gcogen_waiter_free (GcogenWaiter *self)
+{
+  GcogenScheduler *scheduler = self->scheduler;
+
+  gcogen_pool_free ((guint8 *) self - self->block_offset, self->block_size);
+  if (scheduler != NULL)
+    gcogen_scheduler_drop_ref (scheduler);
+}
+
 /* gcogen_waiter_unref(), inline. */
 static inline void
 gcogen_waiter_release (GcogenWaiter *self)
 {
   if (G_LIKELY (g_atomic_int_get (&self->ref_count) == 1)
       || g_atomic_int_dec_and_test (&self->ref_count))
-    {
-      GcogenScheduler *scheduler = self->scheduler;
-
-      gcogen_pool_free ((guint8 *) self - self->block_offset, self->block_size);
-      if (scheduler != NULL)
-        gcogen_scheduler_drop_ref (scheduler);
-    }
+    gcogen_waiter_free (self);
 }
 
 static inline GcogenSlice *

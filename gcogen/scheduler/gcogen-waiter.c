@@ -141,6 +141,19 @@ withdraw_wake (GcogenWaiter *self)
       g_thread_yield ();
 }
 
+G_GNUC_NO_INLINE static void
+retire_shared (GcogenWaiter *self)
+{
+  __atomic_store_n (&self->func, NULL, __ATOMIC_RELAXED);
+  gcogen_waiter_forget_dependencies (self);
+  /* A queued wake has a reference of its own, and so has whoever may yet send one. */
+  if (g_atomic_int_get (&self->ref_count) > 1
+      && (gcogen_scheduler_is_private (self->scheduler)
+          || (self->occupies_thread && self->scheduler != NULL)))
+    withdraw_wake (self);
+  gcogen_waiter_release (self);
+}
+
 /**
  * gcogen_waiter_retire: (skip)
  * @self: a waiter that you made
@@ -153,14 +166,10 @@ withdraw_wake (GcogenWaiter *self)
 void
 gcogen_waiter_retire (GcogenWaiter *self)
 {
-  __atomic_store_n (&self->func, NULL, __ATOMIC_RELAXED);
-  gcogen_waiter_forget_dependencies (self);
-  /* A queued wake has a reference of its own, and so has whoever may yet send one. */
-  if (G_UNLIKELY (g_atomic_int_get (&self->ref_count) > 1)
-      && (gcogen_scheduler_is_private (self->scheduler)
-          || (self->occupies_thread && self->scheduler != NULL)))
-    withdraw_wake (self);
-  gcogen_waiter_release (self);
+  if (G_LIKELY (g_atomic_int_get (&self->ref_count) == 1 && !gcogen_waiter_has_dependencies (self)))
+    gcogen_waiter_free (self);
+  else
+    retire_shared (self);
 }
 
 /**
