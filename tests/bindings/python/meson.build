@@ -15,8 +15,8 @@ python_env.set('PYTHONWARNINGS', 'error::RuntimeWarning')
 
 foreach label, program : pythons
   commands = {}
-  foreach name : ['asyncio', 'consume', 'differential', 'habits', 'memory', 'model', 'operators',
-                  'produce', 'sources', 'threads']
+  foreach name : ['asyncio', 'consume', 'cycles', 'differential', 'habits', 'memory', 'model',
+                  'operators', 'produce', 'sources', 'threads']
     commands += {name: [program, files('test-@0@.py'.format(name))]}
   endforeach
 

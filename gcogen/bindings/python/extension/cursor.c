@@ -52,6 +52,7 @@ cursor_release (Cursor *self)
   self->state = CURSOR_RELEASED;
   self->is_direct = FALSE;
   g_object_set_qdata (G_OBJECT (self->generator), holder_quark, NULL);
+  hold_count (&self->hold, -1);
   /* Its owner may drop it on another thread meanwhile. */
   Py_INCREF (&self->base);
   clear_iter (&self->iter, &self->busy);
@@ -85,6 +86,7 @@ acquire (Cursor *self)
 
   g_object_set_qdata (generator, holder_quark, self);
   gcogen_iter_init (&self->iter, self->generator);
+  hold_count (&self->hold, 1);
   self->state = CURSOR_RESTING;
   self->status = GCOGEN_STATUS_READY;
   return TRUE;
@@ -193,13 +195,16 @@ cursor_next (Cursor *self)
 }
 
 Cursor *
-cursor_new (GcogenGenerator *generator)
+cursor_new (PyObject *wrapper)
 {
-  Cursor *self = (Cursor *) PyType_GenericAlloc (cursor_type, 0);
+  GcogenGenerator *generator;
+  Cursor *self;
 
-  if (self == NULL)
+  if (!parse_generator (wrapper, &generator)
+      || (self = (Cursor *) PyType_GenericAlloc (cursor_type, 0)) == NULL)
     return NULL;
   self->generator = g_object_ref (generator);
+  hold_init (&self->hold, wrapper);
   self->type = gcogen_element_type_get (gcogen_generator_get_element_type (generator));
   self->read = element_get_reader (self->type);
   self->status = GCOGEN_STATUS_READY;
@@ -209,21 +214,31 @@ cursor_new (GcogenGenerator *generator)
 static PyObject *
 cursor_construct (PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-  GcogenGenerator *generator;
+  PyObject *wrapper;
 
-  if (!PyArg_ParseTuple (args, "O&", parse_generator, &generator))
-    return NULL;
-  return (PyObject *) cursor_new (generator);
+  return PyArg_ParseTuple (args, "O", &wrapper) ? (PyObject *) cursor_new (wrapper) : NULL;
+}
+
+static int
+cursor_traverse (Cursor *self, visitproc visit, void *arg)
+{
+  return hold_traverse (&self->hold, visit, arg);
 }
 
 static void
 cursor_dealloc (Cursor *self)
 {
-  PyObject *exception = exception_take ();
+  PyObject *exception;
   PyThreadState *state;
 
+  PyObject_GC_UnTrack (self);
+  exception = exception_take ();
   if (self->state != CURSOR_RELEASED)
-    g_object_set_qdata (G_OBJECT (self->generator), holder_quark, NULL);
+    {
+      g_object_set_qdata (G_OBJECT (self->generator), holder_quark, NULL);
+      hold_count (&self->hold, -1);
+    }
+  hold_clear (&self->hold);
   state = PyEval_SaveThread ();
   gcogen_iter_clear (&self->iter);
   g_clear_error (&self->error);
@@ -317,6 +332,30 @@ start_close (PyObject *module, PyObject *object)
   return closing_new (generator, TRUE);
 }
 
+/* In Python, a signal handler could raise here, and the exception would be lost. */
+static PyObject *
+on_collection (PyObject *module, PyObject *args)
+{
+  GPtrArray *garbage;
+  PyThreadState *state;
+  const char *phase;
+  PyObject *details;
+
+  if (!PyArg_ParseTuple (args, "sO", &phase, &details))
+    return NULL;
+  if (g_str_equal (phase, "start"))
+    keepers_begin_collection ();
+  else if ((garbage = keepers_end_collection ()) != NULL)
+    {
+      for (guint i = 0; i < garbage->len; i++)
+        close_and_evict (garbage->pdata[i]);
+      state = PyEval_SaveThread ();
+      g_ptr_array_unref (garbage);
+      PyEval_RestoreThread (state);
+    }
+  Py_RETURN_NONE;
+}
+
 gboolean
 cursor_set_up (PyObject *module)
 {
@@ -325,6 +364,8 @@ cursor_set_up (PyObject *module)
       "Makes a loop at rest let go of a generator. If it goes on, it takes the next elements." },
     { "start_close", start_close, METH_O,
       "Closes a generator. Gives a stream that waits for its cleanup; or None, from inside it." },
+    { "on_collection", on_collection, METH_VARARGS,
+      "For gc.callbacks: closes the generators that are only in cycles." },
     { NULL },
   };
   static PyMethodDef methods[] = {
@@ -336,6 +377,7 @@ cursor_set_up (PyObject *module)
     { Py_tp_doc, (void *) "Cursor(generator): the stream of the elements of a generator." },
     { Py_tp_new, cursor_construct },
     { Py_tp_dealloc, cursor_dealloc },
+    { Py_tp_traverse, cursor_traverse },
     { Py_tp_iter, PyObject_SelfIter },
     { Py_tp_iternext, cursor_next },
     { Py_tp_methods, methods },

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "elements.h"
+#include "keeper.h"
 #include "wait.h"
 
 typedef enum
@@ -24,6 +25,7 @@ typedef struct
   gboolean is_evicted; /* it is to let go once that is over */
 
   GcogenGenerator *generator;
+  Hold hold;          /* for that reference, and for the iter's */
   gboolean is_direct; /* see script_generator_step() */
 
   /* The outcome of the last pull. */
@@ -36,7 +38,7 @@ extern PyTypeObject *cursor_type;
 
 gboolean cursor_set_up (PyObject *module);
 
-Cursor *cursor_new (GcogenGenerator *generator);
+Cursor *cursor_new (PyObject *wrapper);
 
 /* Gives an element or a Wait; or NULL, with no exception at the end. */
 PyObject *cursor_next (Cursor *self);

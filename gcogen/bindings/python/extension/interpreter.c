@@ -139,7 +139,9 @@ add_type (PyObject *module, const char *name, gsize size, PyType_Slot *slots)
 
   for (const PyType_Slot *slot = slots; slot->slot != 0; slot++)
     if (slot->slot == Py_tp_new)
-      spec.flags = Py_TPFLAGS_DEFAULT;
+      spec.flags &= ~Py_TPFLAGS_DISALLOW_INSTANTIATION;
+    else if (slot->slot == Py_tp_traverse)
+      spec.flags |= Py_TPFLAGS_HAVE_GC;
   type = (PyTypeObject *) PyType_FromSpec (&spec);
   return type != NULL && PyModule_AddType (module, type) == 0 ? type : NULL;
 }
@@ -147,8 +149,8 @@ add_type (PyObject *module, const char *name, gsize size, PyType_Slot *slots)
 void
 free_instance (gpointer self)
 {
-  PyObject *type = (PyObject *) Py_TYPE ((PyObject *) self);
+  PyTypeObject *type = Py_TYPE ((PyObject *) self);
 
-  PyObject_Free (self);
-  Py_DECREF (type);
+  ((freefunc) PyType_GetSlot (type, Py_tp_free)) (self);
+  Py_DECREF ((PyObject *) type);
 }

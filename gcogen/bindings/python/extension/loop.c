@@ -299,13 +299,12 @@ loop_get_cursor (Loop *self, void *unused)
 static PyObject *
 loop_construct (PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-  GcogenGenerator *generator;
-  PyObject *wrapper = Py_None;
+  PyObject *generator, *wrapper = Py_None;
   GCancellable *cancellable = NULL;
   Cursor *cursor;
   Loop *self;
 
-  if (!PyArg_ParseTuple (args, "O&|O", parse_generator, &generator, &wrapper)
+  if (!PyArg_ParseTuple (args, "O|O", &generator, &wrapper)
       || (wrapper != Py_None && (cancellable = unwrap_object (wrapper, G_TYPE_CANCELLABLE)) == NULL)
       || (cursor = cursor_new (generator)) == NULL)
     return NULL;
@@ -321,11 +320,22 @@ loop_construct (PyTypeObject *type, PyObject *args, PyObject *keywords)
   return (PyObject *) self;
 }
 
+/* What a wait refers to stays a root, since a wake may come. */
+static int
+loop_traverse (Loop *self, visitproc visit, void *arg)
+{
+  Py_VISIT ((PyObject *) self->cursor);
+  Py_VISIT (self->stream == (PyObject *) self->cursor ? self->stream : NULL);
+  return 0;
+}
+
 static void
 loop_dealloc (Loop *self)
 {
-  PyObject *exception = exception_take ();
+  PyObject *exception;
 
+  PyObject_GC_UnTrack (self);
+  exception = exception_take ();
   Py_DECREF (self->stream);
   Py_DECREF (&self->cursor->base);
   waiting_clear (&self->waiting);
@@ -375,6 +385,7 @@ loop_set_up (PyObject *module)
     { Py_tp_doc, (void *) "An iterator over a generator, for `for` or `async for`." },
     { Py_tp_new, loop_construct },
     { Py_tp_dealloc, loop_dealloc },
+    { Py_tp_traverse, loop_traverse },
     { Py_tp_iter, PyObject_SelfIter },
     { Py_tp_iternext, loop_next },
     { Py_am_aiter, PyObject_SelfIter },

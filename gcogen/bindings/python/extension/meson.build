@@ -6,6 +6,7 @@ python_extension_sources = files(
   'exceptions.c',
   'functions.c',
   'interpreter.c',
+  'keeper.c',
   'loop.c',
   'module.c',
   'next.c',

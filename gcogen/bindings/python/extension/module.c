@@ -8,6 +8,7 @@
 #include "entry.h"
 #include "exceptions.h"
 #include "functions.h"
+#include "keeper.h"
 #include "loop.h"
 #include "next.h"
 #include "push-handle.h"
@@ -26,7 +27,7 @@ PyInit__gi_gcogen (void)
     exceptions_set_up, elements_set_up, wait_set_up,  script_generator_set_up,
     cursor_set_up,     next_set_up,     loop_set_up,  functions_set_up,
     steps_set_up,      entry_set_up,    calls_set_up, push_handle_set_up,
-    stages_set_up,
+    stages_set_up,     keeper_set_up,
   };
   g_autoptr (PyObject) module = NULL;
 

@@ -6,6 +6,7 @@
 
 #include "elements.h"
 #include "exceptions.h"
+#include "keeper.h"
 
 #define MAX_DEPTH 1000
 
@@ -235,12 +236,11 @@ offer_for_adoption (GcogenPythonGenerator *self)
 {
   PyObject *cleanup = object_peek_cleanup (self);
   PyObject *closing = PyObject_CallMethod (cleanup, "adopt", "(O)", self->closing);
+  g_autoptr (PyObject) old = closing != NULL ? self->closing : NULL;
 
   self->is_adopted = TRUE;
-  if (closing == NULL)
-    return;
-  Py_DECREF (self->closing);
-  self->closing = closing;
+  if (closing != NULL)
+    self->closing = closing;
 }
 
 static GcogenStatus
@@ -276,6 +276,7 @@ clean_up (Call *call)
 
   for (guint i = 0; i < self->sources->len; i++)
     gcogen_waiter_inherit_threads (call->waiter, self->sources->pdata[i]);
+  keeper_remove ((GcogenGenerator *) self);
   state = PyEval_SaveThread ();
   g_clear_pointer (&self->sources, g_ptr_array_unref);
   PyEval_RestoreThread (state);
@@ -359,11 +360,23 @@ python_generator_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 GCOGEN_DEFINE_GENERATOR_TYPE (GcogenPythonGenerator, python_generator, python_generator_pull,
                               python_generator_close)
 
+static int
+traverse (GcogenGenerator *generator, visitproc visit, void *arg)
+{
+  GcogenPythonGenerator *self = (GcogenPythonGenerator *) generator;
+
+  Py_VISIT (self->run);
+  Py_VISIT (self->items);
+  Py_VISIT (self->closing);
+  return 0;
+}
+
 static PyObject *
 create_generator (PyObject *module, PyObject *args)
 {
   PyObject *items, *closing, *run, *wrappers;
   g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (PyObject) wrapper = NULL;
   const GcogenElementType *type;
   GcogenPythonGenerator *self;
   gboolean is_checked;
@@ -392,7 +405,10 @@ create_generator (PyObject *module, PyObject *args)
   self->sources = g_steal_pointer (&sources);
   self->link.data = self;
   g_queue_push_head_link (&open_generators, &self->link);
-  return wrap_object (self);
+  wrapper = wrap_object (self);
+  if (wrapper == NULL || keeper_add ((GcogenGenerator *) self, traverse, wrappers) == NULL)
+    return NULL;
+  return g_steal_pointer (&wrapper);
 }
 
 static PyObject *

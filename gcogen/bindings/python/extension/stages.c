@@ -128,9 +128,20 @@ stage_construct (PyTypeObject *type, PyObject *args, PyObject *keywords)
   return &self->base;
 }
 
+static int
+stage_traverse (Stage *self, visitproc visit, void *arg)
+{
+  Py_VISIT ((PyObject *) self->source);
+  Py_VISIT (self->function);
+  Py_VISIT (self->helper);
+  Py_VISIT (self->inner);
+  return 0;
+}
+
 static void
 stage_dealloc (Stage *self)
 {
+  PyObject_GC_UnTrack (self);
   Py_XDECREF (self->inner);
   Py_DECREF (self->helper);
   Py_DECREF (self->function);
@@ -142,9 +153,13 @@ static gboolean
 add_stage (PyObject *module, const char *name, const char *doc, PyObject *(*next) (Stage *self))
 {
   PyType_Slot slots[] = {
-    { Py_tp_doc, (void *) doc },      { Py_tp_new, stage_construct },
-    { Py_tp_dealloc, stage_dealloc }, { Py_tp_iter, PyObject_SelfIter },
-    { Py_tp_iternext, next },         { 0 },
+    { Py_tp_doc, (void *) doc },
+    { Py_tp_new, stage_construct },
+    { Py_tp_dealloc, stage_dealloc },
+    { Py_tp_iter, PyObject_SelfIter },
+    { Py_tp_iternext, next },
+    { Py_tp_traverse, stage_traverse },
+    { 0 },
   };
 
   return add_type (module, name, sizeof (Stage), slots) != NULL;

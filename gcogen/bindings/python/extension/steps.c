@@ -66,7 +66,7 @@ steps_construct (PyTypeObject *type, PyObject *args, PyObject *keywords)
 
   if (!PyArg_ParseTuple (args, "Op", &iterable, &may_block)
       || (iterator = PyObject_GetIter (iterable)) == NULL
-      || (self = PyObject_New (Steps, type)) == NULL)
+      || (self = (Steps *) PyType_GenericAlloc (type, 0)) == NULL)
     return NULL;
   self->next = PyType_GetSlot (Py_TYPE (iterator), Py_tp_iternext);
   self->iterator = g_steal_pointer (&iterator);
@@ -74,9 +74,17 @@ steps_construct (PyTypeObject *type, PyObject *args, PyObject *keywords)
   return &self->base;
 }
 
+static int
+steps_traverse (Steps *self, visitproc visit, void *arg)
+{
+  Py_VISIT (self->iterator);
+  return 0;
+}
+
 static void
 steps_dealloc (Steps *self)
 {
+  PyObject_GC_UnTrack (self);
   Py_DECREF (self->iterator);
   free_instance (self);
 }
@@ -220,9 +228,20 @@ async_steps_construct (PyTypeObject *type, PyObject *args, PyObject *keywords)
   return &self->base;
 }
 
+static int
+async_steps_traverse (AsyncSteps *self, visitproc visit, void *arg)
+{
+  Py_VISIT (self->producer);
+  Py_VISIT (self->task);
+  Py_VISIT (self->run);
+  Py_VISIT (self->iterator);
+  return 0;
+}
+
 static void
 async_steps_dealloc (AsyncSteps *self)
 {
+  PyObject_GC_UnTrack (self);
   Py_DECREF (async_steps_clear (self, NULL));
   Py_DECREF (self->producer);
   free_instance (self);
@@ -256,6 +275,7 @@ steps_set_up (PyObject *module)
     { Py_tp_doc, (void *) "Steps(iterable, may_block): the stream of its elements." },
     { Py_tp_new, steps_construct },
     { Py_tp_dealloc, steps_dealloc },
+    { Py_tp_traverse, steps_traverse },
     { Py_tp_iter, PyObject_SelfIter },
     { Py_tp_iternext, steps_next },
     { Py_tp_methods, methods },
@@ -271,6 +291,7 @@ steps_set_up (PyObject *module)
     { Py_tp_doc, (void *) "AsyncSteps(producer): the stream of an AsyncProducer." },
     { Py_tp_new, async_steps_construct },
     { Py_tp_dealloc, async_steps_dealloc },
+    { Py_tp_traverse, async_steps_traverse },
     { Py_tp_iter, PyObject_SelfIter },
     { Py_tp_iternext, async_steps_next },
     { Py_tp_methods, async_methods },

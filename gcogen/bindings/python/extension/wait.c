@@ -14,7 +14,7 @@ static PyObject *turn;
 PyObject *
 wait_new (gpointer owner, GcogenBlockFunc poll, Thread **busy)
 {
-  Wait *self = PyObject_New (Wait, wait_type);
+  Wait *self = (Wait *) PyType_GenericAlloc (wait_type, 0);
 
   if (self == NULL)
     return NULL;
@@ -127,9 +127,17 @@ wait_construct (PyTypeObject *type, PyObject *args, PyObject *keywords)
   return PyArg_ParseTuple (args, "O", &function) ? wait_new (function, poll_function, NULL) : NULL;
 }
 
+static int
+wait_traverse (Wait *self, visitproc visit, void *arg)
+{
+  Py_VISIT (self->owner);
+  return 0;
+}
+
 static void
 wait_dealloc (Wait *self)
 {
+  PyObject_GC_UnTrack (self);
   Py_XDECREF (self->owner);
   free_instance (self);
 }
@@ -192,6 +200,7 @@ wait_set_up (PyObject *module)
     { Py_tp_doc, (void *) "Wait(poll): poll(wake) returns False if it will call wake() later." },
     { Py_tp_new, wait_construct },
     { Py_tp_dealloc, wait_dealloc },
+    { Py_tp_traverse, wait_traverse },
     { Py_tp_getset, properties },
     { 0 },
   };

@@ -87,6 +87,11 @@ class Generator(_operators.Operators, _endings.Endings, _C.Generator):  # type: 
 
 
 @override
+class BaseGenerator(_extension.Wrapper, _C.BaseGenerator):  # type: ignore[name-defined]
+    """The class of the library's generators, through which Python's collector can see."""
+
+
+@override
 class PushHandle(_C.PushHandle):  # type: ignore[name-defined]
     """The producer's end of a generator that callbacks or threads feed."""
 

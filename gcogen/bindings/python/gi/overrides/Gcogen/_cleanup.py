@@ -4,6 +4,7 @@
 import asyncio
 import atexit
 import contextlib
+import gc
 from typing import Any, Callable, Iterator, Optional
 
 from gi.module import get_introspection_module
@@ -94,9 +95,12 @@ def raise_cleanup_failure(generator: Any) -> None:
         cleanup.raise_failure()
 
 
+gc.callbacks.append(_extension.on_collection)
+
+
 @atexit.register
 def _close_at_exit() -> None:
     """A generator in a module's variable keeps that module's variables, through its functions.
-    Python cannot see this cycle, so it would never run the producer's `finally`."""
+    Python's last collections close nothing, so it would never run the producer's `finally`."""
     for generator in _extension.list_open_generators():
         _extension.call_blocking(_extension.start_close, generator)

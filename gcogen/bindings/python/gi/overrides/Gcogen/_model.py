@@ -2,6 +2,7 @@
 """The list model, with Python's iterables, functions and exceptions."""
 
 import operator
+import weakref
 from typing import Any, Optional
 
 from gi.module import get_introspection_module
@@ -16,12 +17,20 @@ from ._scripts import Elements, as_generator
 _C = get_introspection_module("Gcogen")
 
 
-def _answering(function: Optional[Function], convert: Function,
+def _answering(model: Any, function: Optional[Function], convert: Function,
                result_type: GObject.GType) -> Optional[Function]:
+    """The wrapper of `model` keeps the function for as long as C may call it. If C did, the
+    collector could not free an owner of the model that the function refers to."""
+    def call(*values: Any) -> Any:
+        return convert(check_result(checked(*values)))
+
     if function is None:
         return None
     checked = check(function)
-    return answering(lambda *values: convert(check_result(checked(*values))), result_type)
+    answer = answering(weakref.proxy(call), result_type)
+    model._gcogen_functions = kept = getattr(model, "_gcogen_functions", {})
+    kept[weakref.ref(answer, kept.pop)] = call
+    return answer
 
 
 def _to_key(key: Any) -> Any:
@@ -69,24 +78,24 @@ class ListModel(_C.ListModel):  # type: ignore[name-defined]
 
         One that raises sets the error, and the next goes on.
         """
-        _C.ListModel.search(self, as_generator(queries),
-                            _answering(check(function), _to_generator, _C.Generator.__gtype__))
+        ask = _answering(self, check(function), _to_generator, _C.Generator.__gtype__)
+        _C.ListModel.search(self, as_generator(queries), ask)
 
     def set_key_func(self, function: Optional[Function]) -> None:
         """A later element for which `function` gives the same key takes the earlier one's place."""
-        _C.ListModel.set_key_func(self, _answering(function, _to_key, ANY))
+        _C.ListModel.set_key_func(self, _answering(self, function, _to_key, ANY))
 
     def set_remove_func(self, function: Optional[Function]) -> None:
         """An element for which `function` is true removes the row that has its key."""
-        _C.ListModel.set_remove_func(self, _answering(function, is_true, GObject.TYPE_BOOLEAN))
+        _C.ListModel.set_remove_func(self, _answering(self, function, is_true, GObject.TYPE_BOOLEAN))
 
     def set_equal_func(self, function: Optional[Function]) -> None:
         """A row causes no signal if `function(old, new)` is true of its elements."""
-        _C.ListModel.set_equal_func(self, _answering(function, is_true, GObject.TYPE_BOOLEAN))
+        _C.ListModel.set_equal_func(self, _answering(self, function, is_true, GObject.TYPE_BOOLEAN))
 
     def set_sort_key_func(self, function: Optional[Function]) -> None:
         """Keeps the rows in the order of sorted(elements, key=function)."""
-        _C.ListModel.set_sort_key_func(self, _answering(function, _keys.encode, ANY))
+        _C.ListModel.set_sort_key_func(self, _answering(self, function, _keys.encode, ANY))
 
     def get_exception(self) -> Optional[BaseException]:
         """Gives why the load has failed: what Python has raised, with its traceback, or else the

@@ -79,9 +79,13 @@ class Operators:
         # The library's own pool has a thread for each job.
         scheduler = None if scheduler == "thread-pool" else _to_scheduler(scheduler)
         context = contextvars.copy_context()
-        return _in_c(self, _extension.parallel_map,
-                     lambda element: check_result(context.copy().run(function, element)),
-                     to_gtype(element_type), scheduler, max_jobs, max_ahead)
+
+        def call(element: Any) -> Any:
+            return check_result(context.copy().run(function, element))
+
+        gtype = to_gtype(element_type)
+        result = _extension.parallel_map(self, call, gtype, scheduler, max_jobs, max_ahead)
+        return follow_in_c(result, self, callback=call)
 
     def concurrent_map(self, function: Function, max_jobs: int = 8, *, ordered: bool = True,
                        element_type: Any = object) -> Any:
@@ -171,8 +175,9 @@ class Operators:
 
         check(function)
         gtype, cleanup = to_gtype(element_type), Inputs(self).cleanup
-        result = _C.Generator.switch_to_latest(self, gtype, answering(make, _C.Generator.__gtype__))
-        _extension.vacate(self)
+        answer = answering(make, _C.Generator.__gtype__)
+        result = _C.Generator.switch_to_latest(self, gtype, answer)
+        follow_in_c(result, self, callback=answer)
         _extension.set_cleanup(result, cleanup)
         return result
 
@@ -203,7 +208,8 @@ class Operators:
         """Gives the latest elements of both as a pair, or function(*pair), when either has one."""
         gtype, second = to_gtype(element_type), _scripts.as_generator(other)
         answer = answering(function or (lambda *pair: pair), gtype)
-        return follow_in_c(_C.Generator.combine_latest(self, second, gtype, answer), self, second)
+        return follow_in_c(_C.Generator.combine_latest(self, second, gtype, answer), self, second,
+                           callback=answer)
 
     def tee(self, n: int = 2, max_ahead: int = 1024) -> tuple[Any, ...]:
         """Gives `n` generators that each give every element, and then the end or the exception.

@@ -104,8 +104,10 @@ def has_script(generator: Any) -> bool:
     return _extension.get_cleanup(generator) is not None
 
 
-def follow_in_c(result: Any, *sources: Any) -> Any:
-    """Completes a generator that an operator in C has made of `sources`."""
+def follow_in_c(result: Any, *sources: Any, callback: Optional[Callable[..., Any]] = None) -> Any:
+    """Completes a generator that an operator in C has made of `sources`, with a `callback` that
+    was made for it alone."""
+    _extension.show_to_collector(result, sources, callback)
     cleanup = _cleanup.share_cleanup(None, *sources)
     if cleanup is not None:
         _extension.set_cleanup(result, cleanup)

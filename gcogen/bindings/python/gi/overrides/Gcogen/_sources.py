@@ -162,7 +162,8 @@ def walk(root: File, follow_symlinks: bool = False, max_depth: int = -1,
     failures: list[BaseException] = []
     predicate = _functions.check(prune)
     ask = _extension.guarding(lambda folder: _functions.is_true(predicate(folder)), failures, True)
-    inputs = Inputs(_C.walk_tree_full(to_file(root), flags, max_depth, attributes, ask))
+    entries = _C.walk_tree_full(to_file(root), flags, max_depth, attributes, ask)
+    inputs = Inputs(follow_in_c(entries, callback=ask))
     return inputs.create_generator(_stages.unless_failed(inputs.streams[0], failures),
                                    _C.Entry.__gtype__)
 
