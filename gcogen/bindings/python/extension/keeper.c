@@ -258,7 +258,15 @@ add_wrapper_type (PyObject *module)
   };
   PyType_Spec spec = { "gi.overrides._gi_gcogen.Wrapper", 0, 0,
                        Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC, slots };
-  g_autoptr (PyObject) type = PyType_FromSpecWithBases (&spec, (PyObject *) &PyGObject_Type);
+  PyObject *base = (PyObject *) &PyGObject_Type;
+  PyTypeObject *metaclass = Py_TYPE (base);
+  g_autoptr (PyObject) type = NULL;
+
+  /* Python 3.14 refuses a base whose metaclass has a __new__(). PyGObject has itself swapped that
+   * metaclass in, and only a subclass in Python needs it. */
+  Py_SET_TYPE (base, &PyType_Type);
+  type = PyType_FromSpecWithBases (&spec, base);
+  Py_SET_TYPE (base, metaclass);
 
   traverse_object = PyType_GetSlot (&PyGObject_Type, Py_tp_traverse);
   return type != NULL && PyModule_AddType (module, (PyTypeObject *) type) == 0;
