@@ -263,8 +263,11 @@ gcogen_consumer_count (const GcogenConsumer *consumer)
   return gcogen_element_count (consumer->element_type, consumer->limit - consumer->cursor);
 }
 
-static inline GcogenRun
-gcogen_consumer_get_run (const GcogenConsumer *consumer)
+/* A run that is returned goes through the stack, where a wide load has to wait for the narrow stores. */
+static inline void
+gcogen_consumer_get_run (const GcogenConsumer *consumer, GcogenRun *run)
 {
-  return (GcogenRun) { consumer->cursor, gcogen_consumer_count (consumer), consumer->run_flags };
+  run->elements = consumer->cursor;
+  run->n_elements = gcogen_consumer_count (consumer);
+  run->flags = consumer->run_flags;
 }

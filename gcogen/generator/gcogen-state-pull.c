@@ -119,7 +119,7 @@ put_back_run (GcogenConsumer *consumer)
       if (is_lending_returned (self))
         gcogen_state_peek_extra (self)->n_unlent = gcogen_consumer_count (consumer);
       else
-        self->rest = gcogen_consumer_get_run (consumer);
+        gcogen_consumer_get_run (consumer, &self->rest);
     }
   consumer->cursor = consumer->limit = NULL;
   consumer->direct = NULL;

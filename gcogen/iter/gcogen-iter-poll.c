@@ -58,7 +58,7 @@ gcogen_iter_pull (GcogenIter *iter, GcogenWaiter *waiter, GcogenRun *run, GError
 
   self->passes_runs_on = TRUE;
   status = gcogen_consumer_poll (self, waiter);
-  *run = gcogen_consumer_get_run (self);
+  gcogen_consumer_get_run (self, run);
   if (G_UNLIKELY (status == GCOGEN_STATUS_ERROR))
     gcogen_consumer_take_error (self, error);
   return status;

@@ -93,7 +93,7 @@ pull_delegate (GcogenDelegation *delegation, GcogenWaiter *waiter, GcogenRun *ru
 
   consumer->cursor = consumer->limit;
   status = gcogen_consumer_pull (consumer, waiter);
-  *run = gcogen_consumer_get_run (consumer);
+  gcogen_consumer_get_run (consumer, run);
   if (status == GCOGEN_STATUS_ERROR)
     gcogen_consumer_take_error (consumer, error);
   return status;

@@ -38,7 +38,7 @@ put (Entry *heap, gsize position, Entry entry)
     entry.timer->position = position;
 }
 
-static void
+G_ALWAYS_INLINE static inline void
 sift_up (Entry *heap, gsize hole, Entry entry)
 {
   for (; hole > 1 && is_before (&entry, &heap[hole / 2]); hole /= 2)
