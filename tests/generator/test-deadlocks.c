@@ -273,6 +273,10 @@ take_all_threads (GcogenCoroutine *co, gpointer data, GError **error)
 static void
 test_threads_nest (void)
 {
+  g_autoptr (GcogenGenerator) first = new_fiber (yield_answer, NULL, NULL);
+
+  /* This sets up the classes, under a lock that ThreadSanitizer cannot see. */
+  g_assert_cmpint (play_next (first, NULL), ==, ANSWER);
   play_run_task (GCOGEN_FIBER (take_all_threads, NULL, NULL));
   g_assert_cmpint (n_outer_calls, ==, N_THREADS);
 }
