@@ -32,6 +32,7 @@ FOLDER_TITLES = {
     "model": "List models",
     "io": "Input and output",
     "coroutine": "Coroutines",
+    "waiter": "Waiters",
     "buffer": "Buffers",
     "scheduler": "Schedulers",
     "base": "Elements and plugins",

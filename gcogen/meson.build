@@ -3,6 +3,7 @@ library_folders = [
   'base',
   'buffer',
   'scheduler',
+  'waiter',
   'coroutine',
   'generator',
   'io',

@@ -39,10 +39,10 @@ struct _GcogenThread
   /* The GcogenWaiter of the blocking call that is asleep, under the lock of the dependencies. */
   struct _GcogenWaiter *blocked_on;
   GMainContext *blocked_context; /* the one that the thread would be running otherwise */
-  GSList *blocked_visits;        /* as they were when the call began */
+  GSList *blocked_sections;      /* as they were when the call began */
 
-  /* What it is inside of, to call a generator's virtual: shutdown guards, and states that close. */
-  GSList *visits;
+  /* What it is inside of, that others may wait for: shutdown guards, closes, and an awaited job. */
+  GSList *sections;
 
   /* The last scheduler class used here, since GLib's look-up of an interface costs as much as a post. */
   gconstpointer scheduler_class;

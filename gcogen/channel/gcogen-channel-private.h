@@ -4,7 +4,7 @@
 
 #include <gcogen/buffer/gcogen-buffer-lease-private.h>
 #include <gcogen/generator/gcogen-generator.h>
-#include <gcogen/scheduler/gcogen-waiter-private.h>
+#include <gcogen/waiter/gcogen-waiter-private.h>
 
 /* Carries elements from any threads to one consumer, through a buffer that it guards with a lock.
  *

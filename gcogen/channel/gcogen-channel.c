@@ -5,8 +5,8 @@
 #include <gcogen/channel/gcogen-channel-private.h>
 #include <gcogen/channel/gcogen-latency.h>
 #include <gcogen/generator/gcogen-buffer-discard-private.h>
-#include <gcogen/scheduler/gcogen-alarm-private.h>
 #include <gcogen/scheduler/gcogen-discard-private.h>
+#include <gcogen/waiter/gcogen-alarm-private.h>
 #include <string.h>
 
 /* Long enough for any store of the writer's to have become visible. */
@@ -37,8 +37,8 @@ struct _GcogenChannel
 
   GMutex lock;
   GcogenBufferLease *lease;
-  GcogenElementArray backlog; /* elements for which the buffer has had no room */
-  gsize backlog_start;
+  GcogenElementArray overflow; /* elements for which the buffer has had no room */
+  gsize overflow_start;
   guint64 n_read;
   GcogenTextStore put_text;
   GQueue texts; /* oldest first */
@@ -66,7 +66,7 @@ gcogen_channel_new (const GcogenElementType *type, GcogenBuffer *buffer, guint d
 
   g_mutex_init (&self->lock);
   self->type = type;
-  self->backlog = GCOGEN_ELEMENT_ARRAY_INIT (type);
+  self->overflow = GCOGEN_ELEMENT_ARRAY_INIT (type);
   self->latency = GCOGEN_DEFAULT_LATENCY;
   self->is_hungry = TRUE;
 
@@ -103,9 +103,9 @@ free_elements (GcogenChannel *self)
   if (self->lease != NULL)
     gcogen_buffer_lease_discard (g_steal_pointer (&self->lease), 0, self->n_lent);
 
-  if (self->backlog.length > 0)
-    memset (self->backlog.elements, 0, self->backlog_start * self->type->size);
-  gcogen_element_array_discard (&self->backlog);
+  if (self->overflow.length > 0)
+    memset (self->overflow.elements, 0, self->overflow_start * self->type->size);
+  gcogen_element_array_discard (&self->overflow);
 
   gcogen_text_store_clear (&self->put_text);
   while (self->texts.head != NULL || self->spare_texts.head != NULL)
@@ -229,31 +229,31 @@ take_text (GcogenChannel *self, GcogenTextStore *store)
   empty = text->store;
   gcogen_text_store_reset (&empty);
   text->store = *store;
-  text->end = self->n_read + get_size (self) + self->backlog.length - self->backlog_start;
+  text->end = self->n_read + get_size (self) + self->overflow.length - self->overflow_start;
   g_queue_push_tail_link (&self->texts, &text->link);
   *store = empty;
 }
 
 static void
-drain_backlog (GcogenChannel *self)
+drain_overflow (GcogenChannel *self)
 {
-  GcogenElementArray *backlog = &self->backlog;
+  GcogenElementArray *overflow = &self->overflow;
   gsize size = self->type->size;
   gsize n_left;
 
-  self->backlog_start += fill (self, gcogen_element_array_index (backlog, self->backlog_start),
-                               (backlog->length - self->backlog_start) * size)
-                         / size;
-  n_left = backlog->length - self->backlog_start;
-  if (n_left > self->backlog_start)
+  self->overflow_start += fill (self, gcogen_element_array_index (overflow, self->overflow_start),
+                                (overflow->length - self->overflow_start) * size)
+                          / size;
+  n_left = overflow->length - self->overflow_start;
+  if (n_left > self->overflow_start)
     return;
 
-  memmove (backlog->elements, gcogen_element_array_index (backlog, self->backlog_start),
+  memmove (overflow->elements, gcogen_element_array_index (overflow, self->overflow_start),
            n_left * size);
-  backlog->length = n_left;
-  self->backlog_start = 0;
+  overflow->length = n_left;
+  self->overflow_start = 0;
   if (n_left == 0)
-    gcogen_element_array_clear (backlog);
+    gcogen_element_array_clear (overflow);
 }
 
 static gboolean
@@ -264,14 +264,14 @@ put_and_unlock (GcogenChannel *self, gconstpointer elements, gsize n_elements)
   gsize done = 0;
 
   self->n_puts++;
-  if (ok && self->backlog.length == 0)
+  if (ok && self->overflow.length == 0)
     done = fill (self, elements, length);
   if (ok && done < length)
     {
       n_elements = (length - done) / self->type->size;
-      memcpy (gcogen_element_array_reserve (&self->backlog, n_elements),
+      memcpy (gcogen_element_array_reserve (&self->overflow, n_elements),
               (const guint8 *) elements + done, length - done);
-      self->backlog.length += n_elements;
+      self->overflow.length += n_elements;
     }
   unlock_and_wake (self, ok ? g_steal_pointer (&self->consumer) : NULL);
   return ok;
@@ -314,7 +314,7 @@ gcogen_channel_has_room (GcogenChannel *self)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   gpointer slots;
 
-  return is_open (self) && self->backlog.length == 0 && lend_write (self, 0, &slots) > 0;
+  return is_open (self) && self->overflow.length == 0 && lend_write (self, 0, &slots) > 0;
 }
 
 gboolean
@@ -455,9 +455,9 @@ lend (GcogenChannel *self, gsize n_read, GcogenRun *run)
 
   self->n_read += n_read;
   take_text (self, &self->put_text);
-  if (self->backlog.length > 0)
+  if (self->overflow.length > 0)
     {
-      drain_backlog (self);
+      drain_overflow (self);
       count = lease->lend_read (lease->buffer, 0, 0, &self->lent);
     }
 
@@ -467,7 +467,7 @@ lend (GcogenChannel *self, gsize n_read, GcogenRun *run)
   if (!self->type->is_plain)
     self->n_lent = MIN (self->n_lent, GCOGEN_LONGEST_OWNING_RUN);
   *run = (GcogenRun) { self->lent, self->n_lent, has_stored_text (self) ? 0 : GCOGEN_RUN_OWNED };
-  if (self->backlog.length == 0 && get_size (self) == self->n_lent)
+  if (self->overflow.length == 0 && get_size (self) == self->n_lent)
     run->flags |= GCOGEN_RUN_FLUSHED;
 }
 

@@ -5,7 +5,7 @@
 #include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/channel/gcogen-latency.h>
 #include <gcogen/channel/gcogen-prefetcher-private.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
 
 /**
  * SECTION:gcogen-latency

@@ -6,8 +6,8 @@
 
 #include <gcogen/channel/gcogen-push-handle-private.h>
 #include <gcogen/generator/gcogen-base-generator.h>
-#include <gcogen/scheduler/gcogen-call-scope-private.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
+#include <gcogen/waiter/gcogen-call-scope-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
 
 typedef struct
 {

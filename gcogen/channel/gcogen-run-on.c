@@ -4,7 +4,7 @@
 
 #include <gcogen/channel/gcogen-prefetcher-private.h>
 #include <gcogen/channel/gcogen-run-on.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
 
 /**
  * SECTION:gcogen-run-on

@@ -8,7 +8,7 @@
 #include <gcogen/consumer/gcogen-consume.h>
 #include <gcogen/consumer/gcogen-reader-private.h>
 #include <gcogen/consumer/gcogen-value-batch-private.h>
-#include <gcogen/scheduler/gcogen-wait-private.h>
+#include <gcogen/waiter/gcogen-wait-private.h>
 #include <glib/gi18n-lib.h>
 
 /**

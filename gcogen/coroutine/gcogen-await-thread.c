@@ -41,14 +41,14 @@ static void
 run_job (gpointer data, gpointer user_data)
 {
   Job *job = data;
-  GSList visit = { job };
+  GSList section = { job };
 
   is_worker = TRUE;
   if (take (job))
     {
-      gcogen_thread_get ()->visits = &visit;
+      gcogen_thread_get ()->sections = &section;
       job->ok = job->func (job->user_data, job->cancellable, &job->error);
-      gcogen_thread_get ()->visits = NULL;
+      gcogen_thread_get ()->sections = NULL;
       g_atomic_int_set (&job->coro->extra->call_state, GCOGEN_CALL_STATE_FINISHED);
       gcogen_waiter_wake (&job->coro->waiter);
     }
@@ -120,7 +120,7 @@ gcogen_await_thread (GcogenCoroutine *co, GcogenBlockingFunc func, gpointer user
           gcogen_coroutine_check (co, &job->error);
           break;
         }
-      gcogen_waiter_wait_for_visitor (&job->coro->waiter, job);
+      gcogen_waiter_wait_for_section (&job->coro->waiter, job);
       if (!gcogen_coro_park (co, GCOGEN_AWAITED_THREAD))
         return FALSE;
     }

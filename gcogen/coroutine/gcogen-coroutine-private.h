@@ -5,8 +5,8 @@
 #include <gcogen/base/gcogen-fiber-private.h>
 #include <gcogen/coroutine/gcogen-deadline-private.h>
 #include <gcogen/coroutine/gcogen-frame.h>
-#include <gcogen/scheduler/gcogen-call-scope-private.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
+#include <gcogen/waiter/gcogen-call-scope-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
 
 /* A coroutine says in its status why it stopped. Its driver, which is a task or a generator's engine,
  * decides when it goes on. Only the thread of its scheduler touches it, unless noted. */

@@ -5,7 +5,7 @@
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/base/gcogen-profile-private.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
-#include <gcogen/scheduler/gcogen-wait-private.h>
+#include <gcogen/waiter/gcogen-wait-private.h>
 #include <glib/gi18n-lib.h>
 
 /**

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-waiter.h>
+#include <gcogen/waiter/gcogen-waiter.h>
 
 G_BEGIN_DECLS
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-alarm-private.h>
+#include <gcogen/waiter/gcogen-alarm-private.h>
 
 /* A time that holds from one pull to the next, though each may come with another waiter. A zeroed
  * one is not set. */

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-waiter-private.h>
+#include <gcogen/waiter/gcogen-waiter-private.h>
 
 /* A GIO-style asynchronous call, and its result. It is not a GTask, which costs ten times as much,
  * completes at a priority that starves redraws, and overrides a result with a late cancellation. */

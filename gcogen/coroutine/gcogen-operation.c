@@ -4,7 +4,7 @@
 
 #include <gcogen/coroutine/gcogen-operation-private.h>
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
-#include <gcogen/scheduler/gcogen-wait-private.h>
+#include <gcogen/waiter/gcogen-wait-private.h>
 
 typedef struct
 {

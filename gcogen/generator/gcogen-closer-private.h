@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-waiter-private.h>
+#include <gcogen/waiter/gcogen-waiter-private.h>
 
 /* Waits for a close when nobody else may. It does so on the owner thread, if there is one, and
  * otherwise under the main loop of the thread that asked. If that thread has ended, or in the latter

@@ -3,8 +3,8 @@
 #include "config.h"
 
 #include <gcogen/generator/gcogen-closer-private.h>
-#include <gcogen/scheduler/gcogen-alarm-private.h>
 #include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
+#include <gcogen/waiter/gcogen-alarm-private.h>
 
 /* The cleanup thread takes over once it has found no main loop running this many times in a row. */
 #define N_LOOKS 4

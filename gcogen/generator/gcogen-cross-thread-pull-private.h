@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gcogen/generator/gcogen-generator.h>
-#include <gcogen/scheduler/gcogen-waiter-private.h>
+#include <gcogen/waiter/gcogen-waiter-private.h>
 
 /* Carries pulls to a generator's owner thread, and their answers back. It fetches nothing ahead. */
 typedef struct _GcogenCrossThreadPull GcogenCrossThreadPull;

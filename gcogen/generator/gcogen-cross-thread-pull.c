@@ -3,7 +3,7 @@
 #include "config.h"
 
 #include <gcogen/generator/gcogen-cross-thread-pull-private.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
 
 struct _GcogenCrossThreadPull
 {

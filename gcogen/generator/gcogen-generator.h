@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gcogen/base/gcogen-element-type.h>
-#include <gcogen/scheduler/gcogen-waiter.h>
+#include <gcogen/waiter/gcogen-waiter.h>
 
 G_BEGIN_DECLS
 

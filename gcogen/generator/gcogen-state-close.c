@@ -8,7 +8,7 @@
 
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/generator/gcogen-state-fields-private.h>
-#include <gcogen/scheduler/gcogen-wait-private.h>
+#include <gcogen/waiter/gcogen-wait-private.h>
 
 /* Cleanup that keeps busy for longer is left to the closer, as if it had waited. */
 #define LONGEST_FLUSH ((GTimeSpan) 8 * GCOGEN_DEFAULT_TIME_SLICE)
@@ -142,21 +142,21 @@ drive (GcogenState *self, GcogenWaiter *waiter, GcogenShutdownGuard *guard)
   GcogenStateExtra *extra = gcogen_state_peek_extra (self);
   GcogenCrossThreadPull *pull = extra != NULL ? g_steal_pointer (&extra->cross_thread_pull) : NULL;
   GcogenThread *thread = gcogen_thread_get ();
-  GSList own_visit = { self, thread->visits };
+  GSList own_section = { self, thread->sections };
   gboolean is_done;
-  GSList visit;
+  GSList section;
 
   __atomic_store_n (&self->runner, thread, __ATOMIC_RELAXED);
   g_mutex_unlock (&self->lock);
 
   g_clear_pointer (&pull, gcogen_cross_thread_pull_free);
-  thread->visits = &own_visit;
+  thread->sections = &own_section;
   if (guard != NULL)
-    gcogen_shutdown_guard_begin_visit (guard, &visit);
+    gcogen_shutdown_guard_begin_section (guard, &section);
   is_done = gcogen_state_call_close (self, waiter);
   if (guard != NULL)
-    gcogen_shutdown_guard_end_visit (&visit);
-  thread->visits = own_visit.next;
+    gcogen_shutdown_guard_end_section (&section);
+  thread->sections = own_section.next;
 
   g_mutex_lock (&self->lock);
   __atomic_store_n (&self->runner, NULL, __ATOMIC_RELAXED);
@@ -263,7 +263,7 @@ poll_close (GcogenState *self, GcogenConsumer *caller, GcogenWaiter *waiter, Gco
 
       gcogen_waiters_add (&gcogen_state_get_extra (self)->close_waiters, waiter);
       /* Any later driver may block inside a cleanup. */
-      gcogen_waiter_wait_for_visitor (waiter, self);
+      gcogen_waiter_wait_for_section (waiter, self);
       if (drives)
         note_driver (gcogen_state_peek_extra (self), waiter);
       else

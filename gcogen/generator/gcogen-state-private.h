@@ -5,7 +5,7 @@
 #include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/coroutine/gcogen-coroutine-private.h>
 #include <gcogen/generator/gcogen-base-generator.h>
-#include <gcogen/scheduler/gcogen-latch-private.h>
+#include <gcogen/waiter/gcogen-latch-private.h>
 
 /* The state of a generator stands between its consumers and its two virtuals, whatever its type. It
  * knows who is consuming, which thread may call the virtuals, and how far the close has come.

@@ -328,7 +328,7 @@ pull_on_owner_thread (GcogenConsumer *consumer, GcogenWaiter *waiter, GcogenRun 
   GcogenStatus status = GCOGEN_STATUS_PENDING;
   g_autoptr (GcogenScheduler) guarded = NULL;
   GcogenShutdownGuard *guard;
-  GSList visit;
+  GSList section;
 
   if (G_UNLIKELY (!gcogen_state_may_run_here (self, &guard)))
     {
@@ -341,7 +341,7 @@ pull_on_owner_thread (GcogenConsumer *consumer, GcogenWaiter *waiter, GcogenRun 
   if (G_UNLIKELY (guard != NULL))
     {
       guarded = g_object_ref (self->owner);
-      gcogen_shutdown_guard_begin_visit (guard, &visit);
+      gcogen_shutdown_guard_begin_section (guard, &section);
     }
   if (G_UNLIKELY (extra != NULL && extra->cross_thread_pull != NULL))
     {
@@ -362,7 +362,7 @@ pull_on_owner_thread (GcogenConsumer *consumer, GcogenWaiter *waiter, GcogenRun 
     }
 
   if (G_UNLIKELY (guard != NULL))
-    gcogen_shutdown_guard_end_visit (&visit);
+    gcogen_shutdown_guard_end_section (&section);
   return status;
 }
 

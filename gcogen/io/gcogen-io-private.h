@@ -4,7 +4,7 @@
 
 #include <gcogen/io/gcogen-io-reactor-private.h>
 #include <gcogen/io/gcogen-io.h>
-#include <gcogen/scheduler/gcogen-alarm-private.h>
+#include <gcogen/waiter/gcogen-alarm-private.h>
 #include <sys/uio.h>
 
 typedef enum

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gcogen/io/gcogen-io-backend.h>
-#include <gcogen/scheduler/gcogen-waiter.h>
+#include <gcogen/waiter/gcogen-waiter.h>
 
 /* What waits for the descriptors of one serial scheduler: a GSource and a back end. It ends all
  * waits when the scheduler shuts down. Any thread may call it, unless noted. */

@@ -5,7 +5,7 @@
 #include <gcogen/base/gcogen-hop.h>
 #include <gcogen/iter/gcogen-iter-bindings.h>
 #include <gcogen/iter/gcogen-iter-private.h>
-#include <gcogen/scheduler/gcogen-wait-private.h>
+#include <gcogen/waiter/gcogen-wait-private.h>
 
 typedef struct
 {

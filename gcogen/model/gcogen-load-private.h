@@ -6,7 +6,7 @@
 #include <gcogen/model/gcogen-list-model.h>
 #include <gcogen/model/gcogen-pace-private.h>
 #include <gcogen/model/rows/gcogen-rows-private.h>
-#include <gcogen/scheduler/gcogen-alarm-private.h>
+#include <gcogen/waiter/gcogen-alarm-private.h>
 
 /* How a list model loads, and announces what it has loaded. Call these on the thread's own stack. */
 

@@ -5,8 +5,8 @@
 #include <gcogen/base/gcogen-element-type-private.h>
 #include <gcogen/generator/gcogen-base-generator.h>
 #include <gcogen/iter/gcogen-iter.h>
-#include <gcogen/scheduler/gcogen-wait-set-private.h>
-#include <gcogen/scheduler/gcogen-waiter-private.h>
+#include <gcogen/waiter/gcogen-wait-set-private.h>
+#include <gcogen/waiter/gcogen-waiter-private.h>
 
 /* The most elements that an operator copies, or works ahead on, between two looks at the slice. */
 #define GCOGEN_INPUT_STEP 256

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gcogen/producer/gcogen-engine-private.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
 
 /* Gives a producer its scheduler and its main context, for the length of a pull or a close. */
 

@@ -9,7 +9,7 @@
 #include <gcogen/producer/gcogen-producer-private.h>
 #include <gcogen/producer/gcogen-thread-producer-private.h>
 #include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
-#include <gcogen/scheduler/gcogen-wait-private.h>
+#include <gcogen/waiter/gcogen-wait-private.h>
 #include <glib/gi18n-lib.h>
 #include <setjmp.h>
 

@@ -35,5 +35,5 @@ gboolean gcogen_shutdown_guard_take_over (GcogenShutdownGuard *self, GcogenWork 
 
 /* For a thread that has entered from outside the scheduler, so that a blocking call can tell that it is
  * keeping the cleanup thread out. The second leaves the guard. */
-void gcogen_shutdown_guard_begin_visit (GcogenShutdownGuard *self, GSList *visit);
-void gcogen_shutdown_guard_end_visit (GSList *visit);
+void gcogen_shutdown_guard_begin_section (GcogenShutdownGuard *self, GSList *section);
+void gcogen_shutdown_guard_end_section (GSList *section);

@@ -96,19 +96,19 @@ gcogen_shutdown_guard_leave (GcogenShutdownGuard *self)
 }
 
 void
-gcogen_shutdown_guard_begin_visit (GcogenShutdownGuard *self, GSList *visit)
+gcogen_shutdown_guard_begin_section (GcogenShutdownGuard *self, GSList *section)
 {
   GcogenThread *thread = gcogen_thread_get ();
 
-  *visit = (GSList) { self, thread->visits };
-  thread->visits = visit;
+  *section = (GSList) { self, thread->sections };
+  thread->sections = section;
 }
 
 void
-gcogen_shutdown_guard_end_visit (GSList *visit)
+gcogen_shutdown_guard_end_section (GSList *section)
 {
-  gcogen_thread_get ()->visits = visit->next;
-  gcogen_shutdown_guard_leave (visit->data);
+  gcogen_thread_get ()->sections = section->next;
+  gcogen_shutdown_guard_leave (section->data);
 }
 
 void

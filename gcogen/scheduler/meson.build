@@ -1,12 +1,8 @@
 gcogen_sources += files(
-  'gcogen-alarm.c',
-  'gcogen-call-scope.c',
   'gcogen-cleanup.c',
   'gcogen-context-guard.c',
   'gcogen-context-source.c',
-  'gcogen-dependencies.c',
   'gcogen-discard.c',
-  'gcogen-latch.c',
   'gcogen-main-scheduler.c',
   'gcogen-main-source.c',
   'gcogen-private-scheduler.c',
@@ -17,10 +13,6 @@ gcogen_sources += files(
   'gcogen-strand.c',
   'gcogen-ticker.c',
   'gcogen-timer.c',
-  'gcogen-wait-set.c',
-  'gcogen-wait.c',
-  'gcogen-waiter.c',
-  'gcogen-waiters.c',
 )
 
 gcogen_headers += files(
@@ -29,5 +21,4 @@ gcogen_headers += files(
   'gcogen-strand.h',
   'gcogen-work.h',
   'gcogen-timer.h',
-  'gcogen-waiter.h',
 )

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-call-scope-private.h>
+#include <gcogen/waiter/gcogen-call-scope-private.h>
 
 /* One GIO-style call at a time, made from a generator's pull. It outlasts a cancelled pull, so
  * nothing is lost. It starts as zeros, and must not move. */

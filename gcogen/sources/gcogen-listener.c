@@ -4,8 +4,8 @@
 
 #include <gcogen/channel/gcogen-channel-private.h>
 #include <gcogen/generator/gcogen-base-generator.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
 #include <gcogen/sources/gcogen-listener-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
 #include <glib/gi18n-lib.h>
 
 /* The longest run. Further elements queue up behind the buffer. */

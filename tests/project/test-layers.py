@@ -10,6 +10,7 @@ from project import BUILD, INCLUDE, SOURCE, c_files, finish, output, read
 ROWS = [
     ["base"],
     ["buffer", "scheduler"],
+    ["waiter"],
     ["coroutine"],
     ["generator", "io"],
     ["iter"],

@@ -4,8 +4,8 @@
 
 #include <gcogen/model/rows/gcogen-rules-private.h>
 #include <gcogen/operators/gcogen-key-private.h>
-#include <gcogen/scheduler/gcogen-waiter-private.h>
 #include <gcogen/sources/gcogen-entry.h>
+#include <gcogen/waiter/gcogen-waiter-private.h>
 
 static void
 release (GcogenCallback *callback)

@@ -7,7 +7,7 @@
 #include <gcogen/operators/gcogen-input-private.h>
 #include <gcogen/producer/gcogen-coroutine-generator.h>
 #include <gcogen/producer/gcogen-yield.h>
-#include <gcogen/scheduler/gcogen-call-scope-private.h>
+#include <gcogen/waiter/gcogen-call-scope-private.h>
 
 typedef struct
 {

@@ -9,7 +9,7 @@
 #include <gcogen/iter/gcogen-iter-private.h>
 #include <gcogen/operators/gcogen-combine.h>
 #include <gcogen/operators/gcogen-input-private.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
 
 #define DEFAULT_MAX_AHEAD 1024
 #define BLOCK_BYTES 16384

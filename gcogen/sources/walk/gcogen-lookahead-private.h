@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-waiter.h>
 #include <gcogen/sources/walk/gcogen-tree-private.h>
+#include <gcogen/waiter/gcogen-waiter.h>
 
 /* Lists the folders of a walk ahead of its consumer, on several threads.
  *

@@ -3,9 +3,9 @@
 #include "config.h"
 
 #include <gcogen/generator/gcogen-base-generator.h>
-#include <gcogen/scheduler/gcogen-alarm-private.h>
 #include <gcogen/sources/gcogen-walk.h>
 #include <gcogen/sources/walk/gcogen-lookahead-private.h>
+#include <gcogen/waiter/gcogen-alarm-private.h>
 #include <string.h>
 
 /**

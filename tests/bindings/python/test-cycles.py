@@ -144,7 +144,7 @@ class Cycles(Case):
             "its source": lambda owner: owner.first,
             "a stage": lambda owner: owner.chain.map(int),
             "an operator in C": lambda owner: owner.chain.timeout(99),
-            "one that Python knows nothing of": lambda owner: Fixture.relay(FIBER, owner.chain, None),
+            "a producer in C": lambda owner: Fixture.relay(FIBER, owner.chain, None),
         }.items():
             with self.subTest(name):
                 owner = Owner()

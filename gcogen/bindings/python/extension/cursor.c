@@ -20,12 +20,12 @@ typedef struct
 PyTypeObject *cursor_type;
 
 static PyTypeObject *closing_type;
-static GQuark holder_quark, exception_quark;
+static GQuark consumer_quark, exception_quark;
 
 static Cursor *
-get_holder (GcogenGenerator *generator)
+get_consumer (GcogenGenerator *generator)
 {
-  return g_object_get_qdata (G_OBJECT (generator), holder_quark);
+  return g_object_get_qdata (G_OBJECT (generator), consumer_quark);
 }
 
 static void
@@ -51,7 +51,7 @@ cursor_release (Cursor *self)
 
   self->state = CURSOR_RELEASED;
   self->is_direct = FALSE;
-  g_object_set_qdata (G_OBJECT (self->generator), holder_quark, NULL);
+  g_object_set_qdata (G_OBJECT (self->generator), consumer_quark, NULL);
   hold_count (&self->hold, -1);
   /* Its owner may drop it on another thread meanwhile. */
   Py_INCREF (&self->base);
@@ -63,11 +63,11 @@ cursor_release (Cursor *self)
 static gboolean
 vacate (GcogenGenerator *generator)
 {
-  Cursor *holder;
+  Cursor *consumer;
 
-  while ((holder = get_holder (generator)) != NULL)
-    if (holder->state == CURSOR_RESTING && holder->busy == NULL)
-      cursor_release (holder);
+  while ((consumer = get_consumer (generator)) != NULL)
+    if (consumer->state == CURSOR_RESTING && consumer->busy == NULL)
+      cursor_release (consumer);
     else
       return FALSE;
   return TRUE;
@@ -84,7 +84,7 @@ acquire (Cursor *self)
   if (!vacate (self->generator))
     return error_raise_pending () != NULL;
 
-  g_object_set_qdata (generator, holder_quark, self);
+  g_object_set_qdata (generator, consumer_quark, self);
   gcogen_iter_init (&self->iter, self->generator);
   hold_count (&self->hold, 1);
   self->state = CURSOR_RESTING;
@@ -235,7 +235,7 @@ cursor_dealloc (Cursor *self)
   exception = exception_take ();
   if (self->state != CURSOR_RELEASED)
     {
-      g_object_set_qdata (G_OBJECT (self->generator), holder_quark, NULL);
+      g_object_set_qdata (G_OBJECT (self->generator), consumer_quark, NULL);
       hold_count (&self->hold, -1);
     }
   hold_clear (&self->hold);
@@ -248,18 +248,18 @@ cursor_dealloc (Cursor *self)
   free_instance (self);
 }
 
-/* The close comes first, since it wakes a holder that is waiting. */
+/* The close comes first, since it wakes a consumer that is waiting. */
 static void
 close_and_evict (GcogenGenerator *generator)
 {
   PyThreadState *state = PyEval_SaveThread ();
-  Cursor *holder;
+  Cursor *consumer;
 
   gcogen_generator_start_close (generator);
   PyEval_RestoreThread (state);
-  holder = get_holder (generator);
-  if (holder != NULL)
-    cursor_release (holder);
+  consumer = get_consumer (generator);
+  if (consumer != NULL)
+    cursor_release (consumer);
 }
 
 static gboolean
@@ -321,13 +321,13 @@ static PyObject *
 start_close (PyObject *module, PyObject *object)
 {
   GcogenGenerator *generator;
-  Cursor *holder;
+  Cursor *consumer;
 
   if (!parse_generator (object, &generator))
     return NULL;
   close_and_evict (generator);
-  holder = get_holder (generator);
-  if (holder != NULL && holder->busy == &this_thread)
+  consumer = get_consumer (generator);
+  if (consumer != NULL && consumer->busy == &this_thread)
     Py_RETURN_NONE;
   return closing_new (generator, TRUE);
 }
@@ -390,7 +390,7 @@ cursor_set_up (PyObject *module)
     { 0 },
   };
 
-  holder_quark = g_quark_from_static_string ("gcogen-python-holder");
+  consumer_quark = g_quark_from_static_string ("gcogen-python-consumer");
   exception_quark = g_quark_from_static_string ("gcogen-python-exception");
   cursor_type = add_type (module, "gi.overrides._gi_gcogen.Cursor", sizeof (Cursor), cursor_slots);
   closing_type =

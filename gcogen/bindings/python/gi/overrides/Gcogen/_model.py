@@ -87,7 +87,8 @@ class ListModel(_C.ListModel):  # type: ignore[name-defined]
 
     def set_remove_func(self, function: Optional[Function]) -> None:
         """An element for which `function` is true removes the row that has its key."""
-        _C.ListModel.set_remove_func(self, _answering(self, function, is_true, GObject.TYPE_BOOLEAN))
+        answer = _answering(self, function, is_true, GObject.TYPE_BOOLEAN)
+        _C.ListModel.set_remove_func(self, answer)
 
     def set_equal_func(self, function: Optional[Function]) -> None:
         """A row causes no signal if `function(old, new)` is true of its elements."""

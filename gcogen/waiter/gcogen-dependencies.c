@@ -4,8 +4,8 @@
 
 #include <gcogen/scheduler/gcogen-cleanup-private.h>
 #include <gcogen/scheduler/gcogen-context-source-private.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
 #include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
 
 typedef enum
 {
@@ -13,7 +13,7 @@ typedef enum
   ON_WAITER_ALWAYS,
   ON_SCHEDULER,
   ON_THREAD,
-  ON_VISITOR,
+  ON_SECTION,
   MAYBE_ON_NOTHING,
   MAYBE_ON_CONTEXT,
   MAYBE_ON_CONTEXT_TO_RUN,
@@ -38,7 +38,7 @@ struct _GcogenDependency
   GcogenThread *thread;
   GcogenShutdownGuard *guard; /* of the scheduler, or of the other waiter's */
   gboolean has_lost_context;
-  GList in_remote;
+  GList in_cross_thread;
   guint64 last_search;
 };
 
@@ -52,7 +52,7 @@ typedef struct
 } Search;
 
 static GMutex lock;
-static GQueue remote; /* the dependencies on a scheduler that some thread runs */
+static GQueue cross_thread; /* the dependencies on a scheduler that some thread runs */
 static guint n_blocked;
 static guint64 n_searches;
 
@@ -81,10 +81,10 @@ thread_leads_back (Search *search, GcogenThread *thread)
 }
 
 static gboolean
-visitor_leads_back (Search *search, gpointer place)
+section_leads_back (Search *search, gpointer place)
 {
   for (GcogenThread *thread = gcogen_thread_list (); thread != NULL; thread = thread->next)
-    if (g_slist_find (thread->blocked_visits, place) != NULL)
+    if (g_slist_find (thread->blocked_sections, place) != NULL)
       return thread_leads_back (search, thread);
   return FALSE;
 }
@@ -95,7 +95,7 @@ holds_up_cleanup (Search *search, GcogenShutdownGuard *guard)
 {
   return search->thread == gcogen_thread_get ()
          && (gcogen_cleanup_is_this_thread ()
-             || g_slist_find (search->thread->visits, guard) != NULL);
+             || g_slist_find (search->thread->sections, guard) != NULL);
 }
 
 static gboolean
@@ -137,7 +137,7 @@ leads_back (Search *search, GcogenWaiter *waiter)
       each->last_search = search->number;
 
       if ((each->kind == ON_THREAD && thread_leads_back (search, each->thread))
-          || (each->kind == ON_VISITOR && visitor_leads_back (search, each->target)))
+          || (each->kind == ON_SECTION && section_leads_back (search, each->target)))
         return TRUE;
       if (each->kind == ON_SCHEDULER && each->guard == NULL)
         search->pool = each;
@@ -179,7 +179,7 @@ on_thread_exit (GcogenThread *thread)
   GcogenWaiters affected = { NULL };
 
   g_mutex_lock (&lock);
-  for (GList *link = remote.head; link != NULL; link = link->next)
+  for (GList *link = cross_thread.head; link != NULL; link = link->next)
     if (((GcogenDependency *) link->data)->thread == thread)
       gcogen_waiters_add (&affected, ((GcogenDependency *) link->data)->waiter);
   g_mutex_unlock (&lock);
@@ -210,8 +210,8 @@ unlink_onto (GcogenDependency *dependency, GcogenDependency **removed)
   __atomic_store_n (dependency->link, dependency->next, __ATOMIC_RELAXED);
   if (dependency->next != NULL)
     dependency->next->link = dependency->link;
-  if (dependency->in_remote.data != NULL)
-    g_queue_unlink (&remote, &dependency->in_remote);
+  if (dependency->in_cross_thread.data != NULL)
+    g_queue_unlink (&cross_thread, &dependency->in_cross_thread);
   dependency->next = *removed;
   *removed = dependency;
 }
@@ -285,8 +285,8 @@ add (GcogenWaiter *self, const GcogenDependency *fields)
       __atomic_store_n (&self->dependencies, dependency, __ATOMIC_RELAXED);
       if (dependency->kind <= ON_SCHEDULER && dependency->thread != NULL && self->scheduler != NULL)
         {
-          dependency->in_remote.data = dependency;
-          g_queue_push_tail_link (&remote, &dependency->in_remote);
+          dependency->in_cross_thread.data = dependency;
+          g_queue_push_tail_link (&cross_thread, &dependency->in_cross_thread);
         }
       if (dependency->kind != RUNS_CONTEXT)
         find_affected (dependency, &affected);
@@ -353,10 +353,10 @@ gcogen_waiter_wait_for_thread (GcogenWaiter *self, GcogenThread *thread)
 }
 
 void
-gcogen_waiter_wait_for_visitor (GcogenWaiter *self, gpointer place)
+gcogen_waiter_wait_for_section (GcogenWaiter *self, gpointer place)
 {
-  if (!renew (self, ON_VISITOR, place))
-    add (self, &(GcogenDependency) { .kind = ON_VISITOR, .target = place });
+  if (!renew (self, ON_SECTION, place))
+    add (self, &(GcogenDependency) { .kind = ON_SECTION, .target = place });
 }
 
 void
@@ -456,9 +456,9 @@ gcogen_dependencies_block (GcogenWaiter *waiter, GcogenOutlook *outlook)
 
   g_mutex_lock (&lock);
   *outlook = (GcogenOutlook) { .outer = search.thread->blocked_on,
-                               .outer_visits = search.thread->blocked_visits };
+                               .outer_sections = search.thread->blocked_sections };
   search.thread->blocked_context = context;
-  search.thread->blocked_visits = search.thread->visits;
+  search.thread->blocked_sections = search.thread->sections;
   search.number = ++n_searches;
   outlook->would_deadlock = leads_back (&search, waiter);
   if (search.pool != NULL)
@@ -485,7 +485,7 @@ gcogen_dependencies_unblock (GcogenOutlook *outlook)
 {
   g_mutex_lock (&lock);
   gcogen_thread_get ()->blocked_on = outlook->outer;
-  gcogen_thread_get ()->blocked_visits = outlook->outer_visits;
+  gcogen_thread_get ()->blocked_sections = outlook->outer_sections;
   n_blocked--;
   g_mutex_unlock (&lock);
 

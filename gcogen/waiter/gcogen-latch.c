@@ -2,8 +2,8 @@
 
 #include "config.h"
 
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
-#include <gcogen/scheduler/gcogen-latch-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
+#include <gcogen/waiter/gcogen-latch-private.h>
 
 struct _GcogenLatch
 {

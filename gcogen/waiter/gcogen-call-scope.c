@@ -2,8 +2,8 @@
 
 #include "config.h"
 
-#include <gcogen/scheduler/gcogen-call-scope-private.h>
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
+#include <gcogen/waiter/gcogen-call-scope-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
 
 /* How many of the newest sources to look at. */
 #define MAX_NEW_SOURCES 64

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
 
 /* How plain code waits: by running a private scheduler, so that no application source runs. */
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-waiter-private.h>
+#include <gcogen/waiter/gcogen-waiter-private.h>
 
 /* By GIO's rule, an asynchronous call needs no main context but the thread default, which a blocking
  * pull runs. Code that uses g_idle_add() or g_timeout_add() breaks the rule, and so does libdex. These

@@ -6,7 +6,7 @@
 #include <gcogen/scheduler/gcogen-cleanup-private.h>
 #include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 #include <gcogen/scheduler/gcogen-scheduler-private.h>
-#include <gcogen/scheduler/gcogen-waiter.h>
+#include <gcogen/waiter/gcogen-waiter.h>
 
 typedef void (*GcogenWaiterFunc) (GcogenWaiter *waiter);
 

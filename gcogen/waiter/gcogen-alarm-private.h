@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-waiter-private.h>
+#include <gcogen/waiter/gcogen-waiter-private.h>
 
 /* Wakes a waiter after a delay, on the clock of its scheduler. It comes from a pool. If the scheduler
  * shuts down, it wakes the waiter without ringing. */

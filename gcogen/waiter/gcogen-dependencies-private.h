@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-waiter-private.h>
+#include <gcogen/waiter/gcogen-waiter-private.h>
 
 /* What must run for a waiter to be woken, besides its own scheduler. A pull that is pending declares
  * that, and the declaration holds until the waiter next runs.
@@ -20,8 +20,8 @@ void gcogen_dependency_remove (GcogenDependency *dependency);
 /* @thread must go on with what it is doing. */
 void gcogen_waiter_wait_for_thread (GcogenWaiter *self, GcogenThread *thread);
 
-/* The same for whichever thread has @place among its visits, now or later. */
-void gcogen_waiter_wait_for_visitor (GcogenWaiter *self, gpointer place);
+/* The same for whichever thread has @place among its sections, now or later. */
+void gcogen_waiter_wait_for_section (GcogenWaiter *self, gpointer place);
 
 /* The wake may come from a source on @context, which is the default of @thread, or from elsewhere. If
  * @may_run, a blocking call on that thread runs the context, provided that no main loop does. */
@@ -49,7 +49,7 @@ typedef struct
 
   /* Of the blocking call that this one is inside of. */
   GcogenWaiter *outer;
-  GSList *outer_visits;
+  GSList *outer_sections;
 } GcogenOutlook;
 
 /* Notes that this thread is blocked on @waiter, which is woken if that turns into a deadlock. */

@@ -2,8 +2,8 @@
 
 #include "config.h"
 
-#include <gcogen/scheduler/gcogen-dependencies-private.h>
-#include <gcogen/scheduler/gcogen-wait-set-private.h>
+#include <gcogen/waiter/gcogen-dependencies-private.h>
+#include <gcogen/waiter/gcogen-wait-set-private.h>
 
 typedef struct
 {

@@ -6,7 +6,7 @@
 #include <gcogen/base/gcogen-profile-private.h>
 #include <gcogen/scheduler/gcogen-context-source-private.h>
 #include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
-#include <gcogen/scheduler/gcogen-wait-private.h>
+#include <gcogen/waiter/gcogen-wait-private.h>
 #include <glib/gi18n-lib.h>
 
 /* How long a wait goes on that may be for what will never come. */

@@ -5,7 +5,7 @@
 #include <gcogen/scheduler/gcogen-cleanup-private.h>
 #include <gcogen/scheduler/gcogen-private-scheduler-private.h>
 #include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
-#include <gcogen/scheduler/gcogen-waiter-private.h>
+#include <gcogen/waiter/gcogen-waiter-private.h>
 
 /**
  * SECTION:gcogen-waiter

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include <gcogen/scheduler/gcogen-waiter-private.h>
+#include <gcogen/waiter/gcogen-waiter-private.h>
 
 void
 gcogen_waiters_add (GcogenWaiters *set, GcogenWaiter *waiter)

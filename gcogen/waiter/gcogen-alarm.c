@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include <gcogen/scheduler/gcogen-alarm-private.h>
+#include <gcogen/waiter/gcogen-alarm-private.h>
 
 struct _GcogenAlarm
 {

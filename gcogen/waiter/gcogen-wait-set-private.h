@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-waiter.h>
+#include <gcogen/waiter/gcogen-waiter.h>
 
 /* For a generator that waits for many others at once: a wake names the one that it comes from.
  *

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gcogen/scheduler/gcogen-waiter-private.h>
+#include <gcogen/waiter/gcogen-waiter-private.h>
 
 /* Opens once, when a thread is done. Any thread may wait for that, and no scheduler has to run. */
 typedef struct _GcogenLatch GcogenLatch;
