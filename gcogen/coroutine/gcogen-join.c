@@ -135,7 +135,12 @@ gcogen_join_all (GcogenCoroutine *co, GcogenTask *const *tasks, gsize n_tasks, G
 static gboolean
 poll_join (GcogenOperation *operation)
 {
-  return gcogen_task_watch (*(GcogenTask **) operation->data, operation->waiter);
+  GcogenTask *task = *(GcogenTask **) operation->data;
+
+  if (gcogen_task_watch (task, operation->waiter))
+    return TRUE;
+  gcogen_waiter_wait_for (operation->waiter, &((GcogenCoro *) task)->waiter);
+  return FALSE;
 }
 
 static void

@@ -39,6 +39,8 @@ struct _GcogenDependency
   GcogenShutdownGuard *guard; /* of the scheduler, or of the other waiter's */
   gboolean has_lost_context;
   GList in_cross_thread;
+  GList in_borrowed;
+  GMainContext *declared_on; /* the waiter's context, if it is in that list; only compared */
   guint64 last_search;
 };
 
@@ -49,10 +51,13 @@ typedef struct
   guint64 number;
   GcogenDependency *pool;
   GcogenDependency *doubt;
+  gboolean may_deadlock;
 } Search;
 
 static GMutex lock;
 static GQueue cross_thread; /* the dependencies on a scheduler that some thread runs */
+static GQueue
+  borrowed; /* those that name a thread's work, and were declared on a borrowed context */
 static guint n_blocked;
 static guint64 n_searches;
 
@@ -155,6 +160,31 @@ leads_back (Search *search, GcogenWaiter *waiter)
   return FALSE;
 }
 
+/* Whatever else waits on a context that the call runs was begun by its producers. One of them may be
+ * awaiting that through a callback, which the graph does not show. */
+static gboolean
+root_leads_back (Search *search)
+{
+  GMainContext *context = gcogen_scheduler_get_context (search->root->scheduler);
+  GcogenDependency *pool;
+
+  if (leads_back (search, search->root))
+    return TRUE;
+
+  pool = search->pool;
+  for (GList *link = borrowed.head; link != NULL && !search->may_deadlock; link = link->next)
+    {
+      GcogenDependency *each = link->data;
+
+      search->may_deadlock = each->last_search != search->number && is_waiting (each->waiter)
+                             && (each->declared_on == context
+                                 || find (search->root, RUNS_CONTEXT, each->declared_on) != NULL)
+                             && leads_back (search, each->waiter);
+    }
+  search->pool = pool;
+  return FALSE;
+}
+
 /* Under the lock, after the graph has grown: lists the blocked calls that must look again. This thread
  * may be one, if a task on its private scheduler has begun to wait. */
 static void
@@ -166,8 +196,10 @@ find_affected (const GcogenDependency *added, GcogenWaiters *affected)
       Search search = { thread, thread->blocked_on, ++n_searches };
 
       if (search.root != NULL
-          && (leads_back (&search, search.root)
-              || (added != NULL && (search.pool == added || search.doubt == added))))
+          && (root_leads_back (&search)
+              || (added != NULL
+                  && (search.pool == added || search.doubt == added
+                      || (search.may_deadlock && added->declared_on != NULL)))))
         gcogen_waiters_add (affected, search.root);
     }
 }
@@ -212,6 +244,8 @@ unlink_onto (GcogenDependency *dependency, GcogenDependency **removed)
     dependency->next->link = dependency->link;
   if (dependency->in_cross_thread.data != NULL)
     g_queue_unlink (&cross_thread, &dependency->in_cross_thread);
+  if (dependency->in_borrowed.data != NULL)
+    g_queue_unlink (&borrowed, &dependency->in_borrowed);
   dependency->next = *removed;
   *removed = dependency;
 }
@@ -274,6 +308,9 @@ add (GcogenWaiter *self, const GcogenDependency *fields)
 
   dependency->waiter = self;
   dependency->link = &self->dependencies;
+  if (gcogen_thread_get ()->borrowed_context != NULL && !self->is_blocking
+      && self->scheduler != NULL && (dependency->guard != NULL || dependency->thread != NULL))
+    dependency->declared_on = gcogen_scheduler_get_context (self->scheduler);
 
   g_mutex_lock (&lock);
   is_retired = gcogen_waiter_is_retired (self);
@@ -287,6 +324,11 @@ add (GcogenWaiter *self, const GcogenDependency *fields)
         {
           dependency->in_cross_thread.data = dependency;
           g_queue_push_tail_link (&cross_thread, &dependency->in_cross_thread);
+        }
+      if (dependency->declared_on != NULL)
+        {
+          dependency->in_borrowed.data = dependency;
+          g_queue_push_tail_link (&borrowed, &dependency->in_borrowed);
         }
       if (dependency->kind != RUNS_CONTEXT)
         find_affected (dependency, &affected);
@@ -460,10 +502,10 @@ gcogen_dependencies_block (GcogenWaiter *waiter, GcogenOutlook *outlook)
   search.thread->blocked_context = context;
   search.thread->blocked_sections = search.thread->sections;
   search.number = ++n_searches;
-  outlook->would_deadlock = leads_back (&search, waiter);
+  outlook->would_deadlock = root_leads_back (&search);
   if (search.pool != NULL)
     outlook->pool = g_object_ref (search.pool->scheduler);
-  outlook->may_never_wake = search.doubt != NULL;
+  outlook->may_never_wake = search.doubt != NULL || search.may_deadlock;
   if (search.doubt != NULL && search.doubt->context != NULL)
     {
       outlook->context = g_main_context_ref (search.doubt->context);

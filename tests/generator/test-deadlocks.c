@@ -183,6 +183,56 @@ make_leaving_a_child (void)
   return gcogen_generator_concat (first, &second, 1);
 }
 
+static gboolean
+sleep_and_yield (GcogenCoroutine *co, gpointer data, GError **error)
+{
+  return gcogen_yield_int (co, 0) && sleep_briefly (co, NULL, error)
+         && gcogen_yield_int (co, ANSWER);
+}
+
+/* Its next element needs a timer of the main loop's. */
+static GcogenGenerator *
+new_bound (void)
+{
+  GcogenGenerator *bound = new_fiber (sleep_and_yield, NULL, NULL);
+
+  g_assert_cmpint (play_next_async (bound, NULL, NULL), ==, 0);
+  return bound;
+}
+
+static gboolean
+await_a_pull (GcogenCoroutine *co, gpointer bound, GError **error)
+{
+  const GValue *value;
+
+  gcogen_generator_next_async (bound, GCOGEN_ASYNC (co));
+  return gcogen_generator_next_finish (bound, gcogen_await (co), &value, error)
+           == GCOGEN_STATUS_READY
+         && gcogen_yield_int (co, g_value_get_int (value));
+}
+
+static GcogenGenerator *
+make_awaiting_a_pull (void)
+{
+  return new_fiber (await_a_pull, new_bound (), g_object_unref);
+}
+
+static gboolean
+await_a_join (GcogenCoroutine *co, gpointer task, GError **error)
+{
+  gcogen_task_join_async (task, GCOGEN_ASYNC (co));
+  return gcogen_task_join_finish (task, gcogen_await (co), NULL, error)
+         && gcogen_yield_int (co, ANSWER);
+}
+
+static GcogenGenerator *
+make_awaiting_a_join (void)
+{
+  return new_fiber (await_a_join,
+                    gcogen_task_spawn (NULL, GCOGEN_FIBER (sleep_briefly, NULL, NULL)),
+                    (GDestroyNotify) gcogen_task_unref);
+}
+
 static void
 test_would_block (gconstpointer make)
 {
@@ -329,6 +379,8 @@ main (int argc, char **argv)
     { "/blocking/would-block/for-a-task-that-a-thread-joins", make_joining_thread },
     { "/blocking/would-block/for-a-call-of-a-child", make_joining_a_child },
     { "/blocking/would-block/for-a-child-to-end", make_leaving_a_child },
+    { "/blocking/would-block/for-an-asynchronous-pull", make_awaiting_a_pull },
+    { "/blocking/would-block/for-an-asynchronous-join", make_awaiting_a_join },
   };
 
   g_test_init (&argc, &argv, NULL);
