@@ -32,8 +32,9 @@ struct _GcogenThread
 
   GcogenFiber *borrowed_fiber; /* its stack is in use by a callback, which must not suspend it */
 
-  gpointer scheduler; /* the GcogenScheduler that is running work */
-  gpointer producer;  /* the GcogenCoro of the thread producer whose thread this is */
+  gpointer scheduler;    /* the GcogenScheduler that is running work */
+  gpointer producer;     /* the GcogenCoro of the thread producer whose thread this is */
+  gboolean is_producing; /* it is a thread producer's, or that of a binding's own */
   guint dispatch_depth;
 
   /* The GcogenWaiter of the blocking call that is asleep, under the lock of the dependencies. */

@@ -104,6 +104,48 @@ gcogen_waiter_query (GcogenWaiter *self, GArray *fds)
 }
 
 /**
+ * gcogen_run_as_producer: (skip)
+ * @producer: any address that stands for the producer; it is the argument of @func
+ * @func: the producer's whole work
+ *
+ * Calls @func, on a thread that a binding has started for a producer of its own. If that blocks on a
+ * generator which needs the consumer's thread, the consumer's blocking call fails and does not hang.
+ *
+ * Since: 1.1
+ */
+void
+gcogen_run_as_producer (gpointer producer, GcogenSchedulerFunc func)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+  GSList section = { producer };
+
+  g_return_if_fail (func != NULL && thread->sections == NULL && !thread->is_producing);
+
+  thread->sections = &section;
+  thread->is_producing = TRUE;
+  func (producer);
+  thread->is_producing = FALSE;
+  thread->sections = NULL;
+}
+
+/**
+ * gcogen_waiter_wait_for_producer: (skip)
+ * @self: the waiter of this pull
+ * @producer: what gcogen_run_as_producer() has been given, or will be
+ *
+ * Says that the wake depends on the thread of @producer. Call it in each pull that is pending.
+ *
+ * Since: 1.1
+ */
+void
+gcogen_waiter_wait_for_producer (GcogenWaiter *self, gpointer producer)
+{
+  g_return_if_fail (self != NULL);
+
+  gcogen_waiter_wait_for_section (self, producer);
+}
+
+/**
  * gcogen_waiter_inherit_threads: (skip)
  * @self: the waiter of a `close` virtual
  * @source: a generator that this one has read

@@ -35,6 +35,12 @@ GCOGEN_AVAILABLE_IN_1_1
 void gcogen_waiter_inherit_threads (GcogenWaiter *self, GcogenGenerator *source);
 
 GCOGEN_AVAILABLE_IN_1_1
+void gcogen_run_as_producer (gpointer producer, GcogenSchedulerFunc func);
+
+GCOGEN_AVAILABLE_IN_1_1
+void gcogen_waiter_wait_for_producer (GcogenWaiter *self, gpointer producer);
+
+GCOGEN_AVAILABLE_IN_1_1
 void gcogen_iter_rest (GcogenIter *iter);
 
 GCOGEN_AVAILABLE_IN_1_1

@@ -19,10 +19,7 @@ static GcogenWaiter *
 get_blocking_waiter (GcogenConsumer *self)
 {
   if (self->waiter == NULL)
-    {
-      self->waiter = gcogen_blocking_waiter_new ();
-      self->waiter->is_patient = gcogen_thread_get ()->producer != NULL;
-    }
+    self->waiter = gcogen_blocking_waiter_new ();
   return self->waiter;
 }
 

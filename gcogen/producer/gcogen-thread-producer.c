@@ -228,6 +228,7 @@ run (gpointer data)
   make_room (self, FALSE);
 
   thread->producer = coro;
+  thread->is_producing = TRUE;
   if (!self->producer.is_stopping)
     run_body (self);
   coro->status = GCOGEN_CORO_RETURNED;
@@ -235,6 +236,7 @@ run (gpointer data)
   gcogen_channel_turn (self->channel, TRUE);
   finish (self);
   thread->producer = NULL;
+  thread->is_producing = FALSE;
   gcogen_channel_finish (self->channel, g_steal_pointer (&coro->error));
   g_main_context_pop_thread_default (context);
   let_go (self);

@@ -49,6 +49,7 @@ gcogen_blocking_waiter_new (void)
   GcogenWaiter *waiter = gcogen_waiter_alloc (sizeof (BlockingWaiter), NULL, note_wake);
 
   waiter->is_blocking = TRUE;
+  waiter->is_patient = gcogen_thread_get ()->is_producing;
   return waiter;
 }
 

@@ -50,6 +50,24 @@ class Elsewhere(Case):
                                  [("open", 3, "set twice")] * 3)
         self.assertEqual(user.get(), "set")
 
+    def test_a_blocking_pull_fails_if_the_thread_needs_its_main_loop(self):
+        def pull_async(generator):
+            results = []
+            generator.next_async(None, lambda _, result: results.append(result))
+            run_until(lambda: results)
+            return generator.next_finish(results[0])[1]
+
+        for name, make in ELSEWHERE.items():
+            with self.subTest(name):
+                bound = count(3, capacity=0)
+                self.assertEqual(pull_async(bound), 0)
+                generator = make(lambda: (number for number in bound))
+                with self.assert_io_error(Gio.IOErrorEnum.WOULD_BLOCK):
+                    next(generator)
+                closed = []
+                generator.close_async(None, lambda _, result: closed.append(result))
+                run_until(lambda: closed)
+
     def test_thread_state_ends_with_the_thread(self):
         def keep():
             local.event = event = threading.Event()

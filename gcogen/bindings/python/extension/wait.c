@@ -120,6 +120,32 @@ poll_function (GcogenWaiter *waiter, gpointer function)
 }
 
 static PyObject *
+wait_for_producer (PyObject *module, PyObject *args)
+{
+  PyObject *waker, *producer;
+
+  if (!PyArg_ParseTuple (args, "OO", &waker, &producer))
+    return NULL;
+  if (PyCFunction_Check (waker) && PyCFunction_GetFunction (waker) == wake)
+    gcogen_waiter_wait_for_producer (PyCapsule_GetPointer (PyCFunction_GetSelf (waker), NULL),
+                                     producer);
+  Py_RETURN_NONE;
+}
+
+static void
+call_run (gpointer producer)
+{
+  Py_XDECREF (PyObject_CallMethod (producer, "run", NULL));
+}
+
+static PyObject *
+run_as_producer (PyObject *module, PyObject *producer)
+{
+  gcogen_run_as_producer (producer, call_run);
+  return PyErr_Occurred () == NULL ? Py_NewRef (Py_None) : NULL;
+}
+
+static PyObject *
 wait_construct (PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
   PyObject *function;
@@ -190,6 +216,10 @@ wait_set_up (PyObject *module)
       "Whether this runs below a blocking call, where the thread's event loop stands still." },
     { "call_blocking", call_blocking, METH_VARARGS, "Calls a function, as a blocking call." },
     { "call_awaiting", call_awaiting, METH_VARARGS, "Calls a function, as part of an await." },
+    { "run_as_producer", run_as_producer, METH_O,
+      "Calls producer.run(), on the thread that is for it." },
+    { "wait_for_producer", wait_for_producer, METH_VARARGS,
+      "wait_for_producer(wake, producer): says that the poll of a Wait needs that thread." },
     { NULL },
   };
   static PyGetSetDef properties[] = {

@@ -60,8 +60,8 @@ class ThreadProducer:
     # The consumer's side
 
     def give_elements(self) -> Iterator[Any]:
-        self.thread = threading.Thread(target=self.context.run, args=[self.run], name="gcogen",
-                                       daemon=True)
+        self.thread = threading.Thread(target=self.context.run, name="gcogen", daemon=True,
+                                       args=[_extension.run_as_producer, self])
         self.thread.start()
         queue, half = self.queue, self.max_ahead // 2
         while not self.is_over or queue:
@@ -77,7 +77,10 @@ class ThreadProducer:
 
     def poll(self, wake: Callable[[], None]) -> bool:
         self.wakes[:] = [wake]
-        return bool(self.queue) or self.is_over or self.is_stopping
+        if self.queue or self.is_over or self.is_stopping:
+            return True
+        _extension.wait_for_producer(wake, self)
+        return False
 
     def stop(self) -> Iterable[Any]:
         """The thread may be in a call that nothing can end, so only close() waits for it."""
@@ -95,6 +98,7 @@ class ThreadProducer:
     def join(self) -> Iterator[Any]:
         def poll(wake: Callable[[], None]) -> bool:
             self.wakes.append(wake)
+            _extension.wait_for_producer(wake, self)
             return self.is_over
 
         while not self.is_over and self.thread is not threading.current_thread():
