@@ -18,8 +18,33 @@ typedef struct
 
 #define LOOK_INTERVAL_MS 10
 
-static GCOGEN_THREAD_LOCAL GSList *preparing; /* the hosts that this thread is inside of */
+/* A context whose source this thread is preparing or dispatching. */
+typedef struct _Host Host;
+
+struct _Host
+{
+  GMainContext *context;
+  int depth;   /* g_main_depth() there */
+  Host *outer; /* the one that is running it in turn */
+};
+
+static GCOGEN_THREAD_LOCAL Host *innermost;
 static guint n_sources;
+
+/* A loop that a callback runs is deeper, and has no hosts. */
+static Host *
+get_hosts (int depth)
+{
+  return innermost != NULL && innermost->depth == depth ? innermost : NULL;
+}
+
+static gboolean
+is_among (GMainContext *context, const Host *host)
+{
+  while (host != NULL && host->context != context)
+    host = host->outer;
+  return host != NULL;
+}
 
 static gboolean
 are_same_fds (const GArray *a, const GArray *b)
@@ -87,18 +112,24 @@ static gboolean
 prepare (GSource *source, int *timeout)
 {
   ContextSource *self = (ContextSource *) source;
-  GSList link = { source->context, preparing };
+  Host host = { source->context, g_main_depth (), get_hosts (g_main_depth ()) };
+  Host *old = innermost;
   gboolean ready;
 
-  /* Two contexts may each be waiting for the other. */
+  /* Two contexts may each be waiting for the other. A dispatch wakes the outer one, so the inner one
+   * would spin if it went on watching that. */
   *timeout = -1;
   self->due = G_MAXINT64;
-  if (g_slist_find (preparing, self->inner) != NULL)
-    return FALSE;
+  if (is_among (self->inner, host.outer))
+    {
+      g_array_set_size (self->wanted, 0);
+      update_polls (self);
+      return FALSE;
+    }
 
-  preparing = &link;
+  innermost = &host;
   ready = gcogen_context_query (self->inner, self->wanted, timeout);
-  preparing = link.next;
+  innermost = old;
 
   update_polls (self);
   if (!self->is_ownerless && !g_main_context_is_owner (self->inner))
@@ -123,11 +154,15 @@ static gboolean
 dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
 {
   GMainContext *inner = ((ContextSource *) source)->inner;
+  Host host = { source->context, g_main_depth (), get_hosts (g_main_depth () - 1) };
+  Host *old = innermost;
   GcogenBorrow borrow;
 
   if (gcogen_context_borrow (inner, &borrow))
     {
+      innermost = &host;
       g_main_context_iteration (inner, FALSE);
+      innermost = old;
       gcogen_context_return (&borrow);
     }
   return G_SOURCE_CONTINUE;

@@ -235,12 +235,13 @@ static void
 test_rare_cases (void)
 {
   static const guint seeds[] = {
-    128450, /* a new thread has the record of one that has ended, and pulls its frame */
-    164577, /* a producer's first pull has to wait for its context */
-    214460, /* a close begins on the cleanup thread, and its owner thread has ended */
-    271321, /* a later driver of a close blocks on a thread that waits for that close */
-    331078, /* a demand is unanswered on a thread that has ended */
-    407316, /* an operator's source has a fiber whose thread has ended */
+    128450,  /* a new thread has the record of one that has ended, and pulls its frame */
+    164577,  /* a producer's first pull has to wait for its context */
+    214460,  /* a close begins on the cleanup thread, and its owner thread has ended */
+    271321,  /* a later driver of a close blocks on a thread that waits for that close */
+    331078,  /* a demand is unanswered on a thread that has ended */
+    407316,  /* an operator's source has a fiber whose thread has ended */
+    5080039, /* two contexts of one thread run each other during a slow close */
   };
 
   for (gsize i = 0; i < 4 * G_N_ELEMENTS (seeds); i++)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A context that another runs, while a second thread ends one of the two. */
+/* A context that another runs. */
 
 #include <gcogen/scheduler/gcogen-context-guard-private.h>
 #include <gcogen/scheduler/gcogen-context-source-private.h>
@@ -72,11 +72,48 @@ test_detached_while_prepared (void)
   g_assert_null (detacher->driver);
 }
 
+static gboolean
+count_call (gpointer n_calls)
+{
+  ++*(int *) n_calls;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+test_two_come_to_rest (void)
+{
+  GMainContext *contexts[2];
+  GSource *drivers[2];
+  int n_calls = 0;
+
+  for (int i = 0; i < 2; i++)
+    contexts[i] = g_main_context_new_with_flags (G_MAIN_CONTEXT_FLAGS_OWNERLESS_POLLING);
+  for (int i = 0; i < 2; i++)
+    drivers[i] = gcogen_context_source_attach (contexts[i], contexts[1 - i], TRUE);
+
+  for (int i = 0; i < 4; i++)
+    {
+      g_autoptr (GSource) idle = g_idle_source_new ();
+
+      g_source_set_callback (idle, count_call, &n_calls, NULL);
+      g_source_attach (idle, contexts[1 - i % 2]);
+      for (int n_turns = 0; g_main_context_iteration (contexts[i % 2], FALSE); n_turns++)
+        g_assert_cmpint (n_turns, <, 10);
+      g_assert_cmpint (n_calls, ==, i + 1);
+    }
+
+  for (int i = 0; i < 2; i++)
+    gcogen_context_source_detach (drivers[i]);
+  for (int i = 0; i < 2; i++)
+    g_main_context_unref (contexts[i]);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/context-source/host-waits-for-a-detach", test_host_waits_for_a_detach);
   g_test_add_func ("/context-source/may-be-detached-while-prepared", test_detached_while_prepared);
+  g_test_add_func ("/context-source/two-that-run-each-other-come-to-rest", test_two_come_to_rest);
   return g_test_run ();
 }

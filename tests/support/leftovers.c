@@ -148,6 +148,9 @@ is_another_thread_runnable (void)
 void
 leftovers_wait_for_rest (const char *what)
 {
+  /* On a busy machine, two threads that are looking would each find the other runnable. */
+  static GMutex lock;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   gint64 deadline = g_get_monotonic_time () + seeded_get_patience () / 2;
 
   for (int n_looks = 0; n_looks < N_LOOKS;)
