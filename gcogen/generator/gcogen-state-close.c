@@ -198,7 +198,11 @@ declare_dependencies (GcogenState *self, GcogenWaiter *waiter, gboolean is_runni
     gcogen_waiter_may_wait_for_ever (waiter);
   if (self->owner != NULL)
     gcogen_waiter_follow (waiter, self->owner);
-  if (driver != NULL)
+
+  /* The drive that is under way then wakes this waiter, which may get further. */
+  if (runner != NULL && !is_running)
+    gcogen_state_peek_extra (self)->close_driver = NULL;
+  else if (driver != NULL)
     gcogen_waiter_wait_for (waiter, driver);
 }
 

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include <gcogen/scheduler/gcogen-context-guard-private.h>
+#include <gcogen/scheduler/gcogen-context-source-private.h>
 #include <gcogen/scheduler/gcogen-main-source-private.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -81,8 +82,8 @@ gcogen_main_source_new (GcogenSourceOwner *owner)
   return self;
 }
 
-/* The thread that iterates the context looks at the queue again before it sleeps. The bell rings after
- * the unlock, or the woken thread would run into the lock. */
+/* The thread that iterates the context looks at the queue again before it sleeps; one that has only
+ * borrowed it may not. The bell rings after the unlock, or the woken thread would run into the lock. */
 static void
 wake (GcogenMainSource *self)
 {
@@ -96,6 +97,8 @@ wake (GcogenMainSource *self)
       else
         g_main_context_wakeup (self->context);
     }
+  else if (self->context == gcogen_thread_get ()->borrowed_context)
+    gcogen_context_source_notify (self->context);
   self->has_rung = TRUE;
   is_asleep = self->is_asleep;
   g_mutex_unlock (&self->queue.lock);

@@ -281,6 +281,9 @@ gcogen_scheduler_iterate (GcogenScheduler *scheduler, const gboolean *is_woken, 
     {
       has_run = iterate_context (context, is_woken, takes_turns ? 0 : deadline);
       gcogen_context_return (&borrow);
+      /* The caller may not come back for what is left. One that sleeps says so after its last turn. */
+      if (is_woken == NULL)
+        gcogen_context_source_notify (context);
     }
   else
     {

@@ -241,6 +241,8 @@ test_rare_cases (void)
     271321,  /* a later driver of a close blocks on a thread that waits for that close */
     331078,  /* a demand is unanswered on a thread that has ended */
     407316,  /* an operator's source has a fiber whose thread has ended */
+    5225907, /* a close inside a cleanup finds another thread driving, which cannot get on */
+    5513637, /* a blocking pull leaves work on a private scheduler that a pool is running too */
     5080039, /* two contexts of one thread run each other during a slow close */
   };
 
