@@ -7,13 +7,21 @@
 #include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
 
 static gboolean
-has_never_waited (GcogenCoro *coro)
+has_lost_context (GcogenScheduler *scheduler)
 {
-  return !coro->has_parked && coro->extra == NULL
-         && g_atomic_int_get (&coro->waiter.ref_count) == 1;
+  return GCOGEN_IS_MAIN_SCHEDULER (scheduler) && gcogen_scheduler_get_context (scheduler) == NULL;
 }
 
-/* The producer takes the scheduler of its first pull. One that has never waited can still change. */
+/* Nobody can wake it, and nothing that it has waited for is left on its scheduler. */
+static gboolean
+can_change_scheduler (GcogenCoro *coro)
+{
+  return g_atomic_int_get (&coro->waiter.ref_count) == 1
+         && ((!coro->has_parked && coro->extra == NULL)
+             || (has_lost_context (coro->waiter.scheduler) && !coro->waiter.is_orphaned));
+}
+
+/* The producer takes the scheduler of its first pull, and keeps it unless it can still change. */
 void
 gcogen_engine_choose_scheduler (GcogenEngine *self, GcogenWaiter *waiter, GcogenSlice *slice)
 {
@@ -21,7 +29,7 @@ gcogen_engine_choose_scheduler (GcogenEngine *self, GcogenWaiter *waiter, Gcogen
   GcogenWaiter *own = &coro->waiter;
 
   if (own->scheduler != NULL && !gcogen_state_is_closing (waiter->passage.state)
-      && has_never_waited (coro))
+      && can_change_scheduler (coro))
     {
       /* It has no slice if its first pull had to wait for a turn. A new thread may have the record of
        * one that has ended. */
@@ -51,13 +59,25 @@ get_scheduler_for_calls (GcogenEngine *self)
 {
   GcogenScheduler *own = self->producer.coro.waiter.scheduler;
 
-  if (!GCOGEN_IS_MAIN_SCHEDULER (own) || gcogen_scheduler_get_context (own) != NULL)
+  if (!has_lost_context (own))
     return self->producer.coro.waiter.is_orphaned ? NULL : own;
 
   if (gcogen_engine_get_extra (self)->aside == NULL)
     self->extra->aside = gcogen_private_scheduler_acquire ();
   gcogen_private_scheduler_reserve (self->extra->aside);
   return self->extra->aside;
+}
+
+/* If the context of a thread that has ended were freed, the cleanup thread would run the producer's wakes
+ * while this one is inside it. */
+static void
+adopt_context (GcogenEngine *self, GcogenScheduler *scheduler, GMainContext *context)
+{
+  if (GCOGEN_IS_MAIN_SCHEDULER (scheduler)
+      && gcogen_shutdown_guard_has_lost_owner (gcogen_shutdown_guard_get (scheduler))
+      && self->producer.coro.status != GCOGEN_CORO_FINISHED
+      && gcogen_engine_get_extra (self)->adopted == NULL)
+    self->extra->adopted = g_main_context_ref (context);
 }
 
 gboolean
@@ -76,6 +96,7 @@ gcogen_engine_borrow_context (GcogenEngine *self, GcogenWaiter *waiter, GcogenEn
       entry->context = context;
       entry->borrowed_fiber = thread->borrowed_fiber;
       thread->borrowed_fiber = thread->fiber;
+      adopt_context (self, scheduler, context);
     }
   else if (gcogen_scheduler_is_unattended (scheduler))
     {

@@ -33,6 +33,7 @@ typedef struct
   gsize n_lent;            /* elements of a window that is lent as it is */
   GcogenTextStore text;
   GcogenScheduler *aside; /* a private one beside its own, that it may have set something up on */
+  GMainContext *adopted;  /* its own, once the thread of that has ended */
   GcogenAlarm *retry;
 } GcogenEngineExtra;
 

@@ -278,6 +278,7 @@ finish (GcogenEngine *self)
     {
       gcogen_text_store_clear (&self->extra->text);
       g_clear_object (&self->extra->aside);
+      g_clear_pointer (&self->extra->adopted, g_main_context_unref);
     }
   return TRUE;
 }

@@ -49,6 +49,8 @@ run_orphan (GcogenWork *work, gboolean dropped)
 
   self->is_orphaned = TRUE;
   work->func = gcogen_waiter_run;
+  /* What it was running for others lasts through one wake, but is attached to the old context. */
+  gcogen_waiter_forget_dependencies (self);
   run_queued (self);
 }
 

@@ -84,6 +84,35 @@ test_blocking_after_async (const PlayKind *kind)
   g_assert_cmpint (play_next_async (generator, NULL, NULL), ==, 2);
 }
 
+/* Gives the context on which it has pulled. */
+static gpointer
+pull_on_own_context (gpointer generator)
+{
+  GMainContext *context = g_main_context_new ();
+
+  g_main_context_push_thread_default (context);
+  g_assert_cmpint (play_next_async (generator, NULL, NULL), ==, 0);
+  g_main_context_pop_thread_default (context);
+  return context;
+}
+
+static void
+test_frame_outlives_its_context (gconstpointer is_waiting)
+{
+  PlayLog log = { 0 };
+  g_autoptr (GcogenGenerator) generator =
+    play_new (&(PlayKind) { .is_frame = TRUE }, G_TYPE_INT, "w1 y1 w2000 y1 a y1", &log);
+  GMainContext *context = g_thread_join (g_thread_new (NULL, pull_on_own_context, generator));
+  const GValue *value;
+  int next = 1;
+
+  if (is_waiting != NULL)
+    next += gcogen_generator_next_timeout (generator, 0, &value, NULL, NULL) == GCOGEN_STATUS_READY;
+  g_main_context_unref (context);
+  for (; next < 3; next++)
+    g_assert_cmpint (play_next (generator, NULL), ==, next);
+}
+
 typedef struct
 {
   GcogenGenerator *generator;
@@ -350,6 +379,10 @@ main (int argc, char **argv)
   play_add_test ("/affinity/async-after-blocking", test_async_after_blocking);
   play_add_test ("/affinity/blocking-after-async", test_blocking_after_async);
   play_add_test ("/affinity/pulls-from-another-thread", test_pulls_from_another_thread);
+  g_test_add_data_func ("/affinity/a-frame-outlives-its-context/at-a-yield", NULL,
+                        test_frame_outlives_its_context);
+  g_test_add_data_func ("/affinity/a-frame-outlives-its-context/in-an-await", "",
+                        test_frame_outlives_its_context);
   g_test_add_func ("/affinity/timeout-spares-the-consumer", test_timeout_spares_the_consumer);
   play_add_test ("/preemption/loop-turns-beside-endless-work", test_preemption);
   g_test_add_func ("/preemption/busy-blocking-pull-is-cancelled",

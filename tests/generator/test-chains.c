@@ -243,6 +243,9 @@ test_rare_cases (void)
     407316,  /* an operator's source has a fiber whose thread has ended */
     5225907, /* a close inside a cleanup finds another thread driving, which cannot get on */
     5513637, /* a blocking pull leaves work on a private scheduler that a pool is running too */
+    6078812, /* a waiter that was running a private context loses its own */
+    6455373, /* a frame awaits again after its thread has ended, and freed its context */
+    6847598, /* a close was last driven on the private scheduler of a chain that is gone */
     5080039, /* two contexts of one thread run each other during a slow close */
   };
 
