@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "support/allocations.h"
+#include "support/leftovers.h"
 #include "support/rules.h"
 
 #define N_ITEMS 100
@@ -65,6 +66,8 @@ repeat (GcogenWork *work, gboolean dropped)
   static GcogenWork items[N_ITEMS];
   Repeater *self = (Repeater *) work;
 
+  /* The count is that of the whole process, and a new thread allocates as it starts. */
+  leftovers_wait_for_rest ("the start of the threads");
   test_allocations_begin ();
   for (guint i = 0; i < N_ITEMS; i++)
     {
