@@ -89,15 +89,8 @@ is_time_to_take_over (GcogenCloser *self, Post *post)
   if (self->n_looks_left == 0)
     return TRUE;
 
-  if (is_being_run (self->nearest_context))
+  if (is_being_run (self->context) || is_being_run (self->nearest_context))
     self->n_looks_left = N_LOOKS;
-  else if (is_being_run (self->context))
-    {
-      /* The nearest post may have driven last, on a scheduler that nobody will run again. */
-      if (self->posts[ON_NEAREST] != NULL)
-        gcogen_waiter_wake (&self->posts[ON_OWN_THREAD]->waiter);
-      self->n_looks_left = N_LOOKS;
-    }
   else
     self->n_looks_left--;
 

@@ -242,6 +242,18 @@ drop_returned (GcogenState *self)
   gcogen_element_array_clear (&returned);
 }
 
+/* Under the lock. Only the last driver is woken, and nobody may run a private scheduler again. So a
+ * closer there does not take over from a driver that has a thread. */
+static gboolean
+has_better_driver (GcogenState *self, GcogenWaiter *closer)
+{
+  GcogenStateExtra *extra = gcogen_state_peek_extra (self);
+  GcogenWaiter *driver = extra != NULL ? extra->close_driver : NULL;
+
+  return driver != NULL && gcogen_scheduler_is_private (closer->scheduler)
+         && !gcogen_waiter_is_retired (driver) && !gcogen_scheduler_is_private (driver->scheduler);
+}
+
 /* The caller has a reference. */
 static GcogenCloseResult
 poll_close (GcogenState *self, GcogenConsumer *caller, GcogenWaiter *waiter, GcogenCloseFlags flags)
@@ -255,6 +267,7 @@ poll_close (GcogenState *self, GcogenConsumer *caller, GcogenWaiter *waiter, Gco
   is_running = begin (self, caller, flags);
   drives = self->phase == GCOGEN_PHASE_CLOSING && !is_running && !is_too_deep
            && __atomic_load_n (&self->runner, __ATOMIC_ACQUIRE) == NULL
+           && (caller != NULL || !has_better_driver (self, waiter))
            && gcogen_state_may_run_here (self, &guard);
 
   if (drives && drive (self, waiter, guard))

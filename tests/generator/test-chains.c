@@ -244,6 +244,7 @@ test_rare_cases (void)
     5225907, /* a close inside a cleanup finds another thread driving, which cannot get on */
     5513637, /* a blocking pull leaves work on a private scheduler that a pool is running too */
     6078812, /* a waiter that was running a private context loses its own */
+    6316363, /* a closer on a private scheduler runs after a task has begun to wait */
     6455373, /* a frame awaits again after its thread has ended, and freed its context */
     6847598, /* a close was last driven on the private scheduler of a chain that is gone */
     5080039, /* two contexts of one thread run each other during a slow close */
