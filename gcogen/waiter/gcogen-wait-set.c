@@ -29,6 +29,7 @@ struct _GcogenWaitSet
   GcogenWaiter *whole;    /* stands for all members among the dependencies; made on need */
   GcogenWaitMember *last; /* whose waiter was asked for last */
   gboolean is_waiting;
+  gboolean is_orphaned; /* as the consumer was, when the proxies were made */
 };
 
 GcogenWaitSet *
@@ -89,14 +90,18 @@ gcogen_wait_member_free (GcogenWaitMember *member)
 void
 gcogen_wait_set_begin (GcogenWaitSet *self, GcogenWaiter *consumer)
 {
+  /* A shutdown moves the consumer to the cleanup thread, and its proxies have to follow. */
+  gboolean has_moved = self->is_orphaned != consumer->is_orphaned;
+
   self->is_waiting = FALSE;
-  if (self->consumer == consumer)
+  self->is_orphaned = consumer->is_orphaned;
+  if (self->consumer == consumer && !has_moved)
     return;
 
   if (self->consumer != NULL && consumer->scheduler == NULL
       && gcogen_scheduler_is_private (self->consumer->scheduler))
     gcogen_waiter_follow (consumer, self->consumer->scheduler);
-  if (self->consumer != NULL && self->consumer->scheduler != consumer->scheduler)
+  if (self->consumer != NULL && (has_moved || self->consumer->scheduler != consumer->scheduler))
     for (GList *link = self->all.head; link != NULL; link = link->next)
       {
         drop_proxy (link->data);
@@ -150,6 +155,7 @@ gcogen_wait_member_get_waiter (GcogenWaitMember *member)
     {
       member->proxy = gcogen_waiter_alloc (sizeof (Proxy), consumer->scheduler, on_wake);
       member->proxy->member = member;
+      member->proxy->waiter.is_orphaned = consumer->is_orphaned;
     }
 
   waiter = &member->proxy->waiter;

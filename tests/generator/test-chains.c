@@ -246,6 +246,7 @@ test_rare_cases (void)
     6078812, /* a waiter that was running a private context loses its own */
     6316363, /* a closer on a private scheduler runs after a task has begun to wait */
     6455373, /* a frame awaits again after its thread has ended, and freed its context */
+    6828671, /* the thread of a merge ends while it is running an input's private context */
     6847598, /* a close was last driven on the private scheduler of a chain that is gone */
     5080039, /* two contexts of one thread run each other during a slow close */
   };
