@@ -42,7 +42,7 @@ struct _GcogenThread
   GMainContext *blocked_context; /* the one that the thread would be running otherwise */
   GSList *blocked_sections;      /* as they were when the call began */
 
-  /* What it is inside of, that others may wait for: shutdown guards, closes, and an awaited job. */
+  /* What it is inside of, that others may wait for: shutdown guards, run locks, closes, a job. */
   GSList *sections;
 
   /* The last scheduler class used here, since GLib's look-up of an interface costs as much as a post. */
@@ -87,6 +87,21 @@ gcogen_thread_get (void)
   if (thread == NULL)
     __builtin_unreachable ();
   return thread;
+}
+
+/* Notes that this thread is inside @place, until the end. @section is on the caller's stack. */
+static inline void
+gcogen_section_begin (GSList *section, gpointer place)
+{
+  *section = (GSList) { place, gcogen_thread_get ()->sections };
+  gcogen_thread_get ()->sections = section;
+}
+
+static inline void
+gcogen_section_end (GSList *section)
+{
+  g_assert (gcogen_thread_get ()->sections == section);
+  gcogen_thread_get ()->sections = section->next;
 }
 
 /* Whether @thread (nullable) is still the one that had @serial. */

@@ -47,7 +47,7 @@ enter (GcogenPushGenerator *self, GcogenWaiter *waiter, GcogenBorrow *borrow)
     gcogen_new_sources_begin (&self->sources);
 
   context = waiter->is_orphaned ? gcogen_waiter_get_context (waiter)
-                                : gcogen_scheduler_try_open (gcogen_waiter_bind (waiter));
+                                : gcogen_scheduler_try_open (gcogen_waiter_use_scheduler (waiter));
   if (self->asked_on != waiter->scheduler && gcogen_scheduler_is_private (self->asked_on))
     g_set_object (&self->earlier, self->asked_on);
   return context != NULL && gcogen_context_borrow (context, borrow);

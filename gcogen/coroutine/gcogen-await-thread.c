@@ -41,14 +41,14 @@ static void
 run_job (gpointer data, gpointer user_data)
 {
   Job *job = data;
-  GSList section = { job };
+  GSList section;
 
   is_worker = TRUE;
   if (take (job))
     {
-      gcogen_thread_get ()->sections = &section;
+      gcogen_section_begin (&section, job);
       job->ok = job->func (job->user_data, job->cancellable, &job->error);
-      gcogen_thread_get ()->sections = NULL;
+      gcogen_section_end (&section);
       g_atomic_int_set (&job->coro->extra->call_state, GCOGEN_CALL_STATE_FINISHED);
       gcogen_waiter_wake (&job->coro->waiter);
     }

@@ -142,21 +142,19 @@ drive (GcogenState *self, GcogenWaiter *waiter, GcogenShutdownGuard *guard)
   GcogenStateExtra *extra = gcogen_state_peek_extra (self);
   GcogenCrossThreadPull *pull = extra != NULL ? g_steal_pointer (&extra->cross_thread_pull) : NULL;
   GcogenThread *thread = gcogen_thread_get ();
-  GSList own_section = { self, thread->sections };
+  GSList sections[2];
   gboolean is_done;
-  GSList section;
 
   __atomic_store_n (&self->runner, thread, __ATOMIC_RELAXED);
   g_mutex_unlock (&self->lock);
 
   g_clear_pointer (&pull, gcogen_cross_thread_pull_free);
-  thread->sections = &own_section;
-  if (guard != NULL)
-    gcogen_shutdown_guard_begin_section (guard, &section);
+  gcogen_section_begin (&sections[0], self);
+  gcogen_section_begin (&sections[1], guard);
   is_done = gcogen_state_call_close (self, waiter);
-  if (guard != NULL)
-    gcogen_shutdown_guard_end_section (&section);
-  thread->sections = own_section.next;
+  gcogen_section_end (&sections[1]);
+  gcogen_section_end (&sections[0]);
+  g_clear_pointer (&guard, gcogen_shutdown_guard_leave);
 
   g_mutex_lock (&self->lock);
   __atomic_store_n (&self->runner, NULL, __ATOMIC_RELAXED);

@@ -31,6 +31,9 @@ typedef struct
   gpointer kept;
   GDestroyNotify free_kept;
 
+  /* This belongs to whoever is calling a virtual. */
+  GcogenScheduler *used_scheduler; /* where one has left callbacks last */
+
   /* These are under the lock. */
   GcogenWaiters close_waiters;
   GcogenWaiter *close_driver; /* the one of them that the virtual has been given last */

@@ -341,7 +341,7 @@ pull_on_owner_thread (GcogenConsumer *consumer, GcogenWaiter *waiter, GcogenRun 
   if (G_UNLIKELY (guard != NULL))
     {
       guarded = g_object_ref (self->owner);
-      gcogen_shutdown_guard_begin_section (guard, &section);
+      gcogen_section_begin (&section, guard);
     }
   if (G_UNLIKELY (extra != NULL && extra->cross_thread_pull != NULL))
     {
@@ -362,7 +362,10 @@ pull_on_owner_thread (GcogenConsumer *consumer, GcogenWaiter *waiter, GcogenRun 
     }
 
   if (G_UNLIKELY (guard != NULL))
-    gcogen_shutdown_guard_end_section (&section);
+    {
+      gcogen_section_end (&section);
+      gcogen_shutdown_guard_leave (guard);
+    }
   return status;
 }
 

@@ -6,6 +6,7 @@
 #include <gcogen/base/gcogen-profile-private.h>
 #include <gcogen/generator/gcogen-debug-registry-private.h>
 #include <gcogen/generator/gcogen-state-fields-private.h>
+#include <gcogen/waiter/gcogen-callback-lock-private.h>
 
 typedef struct
 {
@@ -39,6 +40,7 @@ free_extra (GcogenStateExtra *extra)
   gcogen_element_array_clear (&extra->returned);
   g_clear_pointer (&extra->cross_thread_pull, gcogen_cross_thread_pull_free);
   g_clear_pointer (&extra->latches, g_ptr_array_unref);
+  g_clear_object (&extra->used_scheduler);
   if (extra->kept != NULL)
     extra->free_kept (extra->kept);
   gcogen_pool_free (extra, sizeof *extra);
@@ -226,28 +228,62 @@ call_in_passage (Call *call)
 {
   GcogenPassage *passage = &call->waiter->passage;
   gpointer outer = passage->state;
+  guint8 outer_uses_scheduler = passage->uses_scheduler;
 
   passage->state = call->state;
+  passage->uses_scheduler = FALSE;
   passage->depth++;
   if (!call->state->funcs->runs_on_any_stack)
     gcogen_hop (gcogen_is_profiling () ? call_virtual_with_marks : call_virtual, call);
   else
     call_virtual (call);
   passage->depth--;
+  if (G_UNLIKELY (passage->uses_scheduler))
+    g_set_object (&gcogen_state_get_extra (call->state)->used_scheduler, call->waiter->scheduler);
   passage->state = outer;
+  passage->uses_scheduler = outer_uses_scheduler;
   return call->result;
+}
+
+G_GNUC_NO_INLINE static int
+call_with_lock (Call *call, GcogenScheduler *scheduler)
+{
+  GcogenCallbackLock lock;
+
+  if (!gcogen_callback_lock_try (&lock, scheduler, call->waiter))
+    return call->run != NULL ? GCOGEN_STATUS_PENDING : FALSE;
+
+  call_in_passage (call);
+  gcogen_callback_lock_release (&lock);
+  return call->result;
+}
+
+/* Another thread may be running the callbacks that an earlier call has left. */
+G_ALWAYS_INLINE static inline int
+call_alone (Call *call)
+{
+  GcogenStateExtra *extra = gcogen_state_peek_extra (call->state);
+
+  if (G_UNLIKELY (extra != NULL) && extra->used_scheduler != NULL
+      && extra->used_scheduler != gcogen_thread_get ()->scheduler)
+    return call_with_lock (call, extra->used_scheduler);
+  return call_in_passage (call);
 }
 
 GcogenStatus
 gcogen_state_call_pull (GcogenState *self, GcogenWaiter *waiter, GcogenRun *run, GError **error)
 {
-  return call_in_passage (&(Call) { self, waiter, run, error });
+  return call_alone (&(Call) { self, waiter, run, error });
 }
 
 gboolean
 gcogen_state_call_close (GcogenState *self, GcogenWaiter *waiter)
 {
-  return call_in_passage (&(Call) { self, waiter });
+  gboolean is_done = call_alone (&(Call) { self, waiter });
+
+  if (is_done && gcogen_state_peek_extra (self) != NULL)
+    g_clear_object (&self->extra->used_scheduler);
+  return is_done;
 }
 
 void

@@ -117,15 +117,15 @@ void
 gcogen_run_as_producer (gpointer producer, GcogenSchedulerFunc func)
 {
   GcogenThread *thread = gcogen_thread_get ();
-  GSList section = { producer };
+  GSList section;
 
   g_return_if_fail (func != NULL && thread->sections == NULL && !thread->is_producing);
 
-  thread->sections = &section;
+  gcogen_section_begin (&section, producer);
   thread->is_producing = TRUE;
   func (producer);
   thread->is_producing = FALSE;
-  thread->sections = NULL;
+  gcogen_section_end (&section);
 }
 
 /**

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gcogen/producer/gcogen-engine-private.h>
+#include <gcogen/waiter/gcogen-callback-lock-private.h>
 #include <gcogen/waiter/gcogen-dependencies-private.h>
 
 /* Gives a producer its scheduler and its main context, for the length of a pull or a close. */
@@ -14,6 +15,7 @@ typedef struct
   GMainContext *context; /* NULL if it was the default already */
   GcogenBorrow borrow;
   GcogenFiber *borrowed_fiber;
+  GcogenCallbackLock lock; /* on a scheduler that may shut down; otherwise that field is NULL */
 } GcogenEngineEntry;
 
 void gcogen_engine_choose_scheduler (GcogenEngine *self, GcogenWaiter *waiter, GcogenSlice *slice);
@@ -30,8 +32,7 @@ gcogen_engine_enter (GcogenEngine *self, GcogenWaiter *waiter, GcogenEngineEntry
   GcogenThread *thread = slice->thread;
 
   entry->context = NULL;
-  if (G_UNLIKELY (self->extra != NULL))
-    g_clear_pointer (&self->extra->retry, gcogen_alarm_free);
+  entry->lock.scheduler = NULL;
   if (coro->waiter.scheduler != waiter->scheduler || waiter->scheduler == NULL)
     gcogen_engine_choose_scheduler (self, waiter, slice);
   if (G_UNLIKELY (coro->waiter.scheduler != thread->scheduler || thread->scheduler == NULL
@@ -46,7 +47,7 @@ gcogen_engine_enter (GcogenEngine *self, GcogenWaiter *waiter, GcogenEngineEntry
 }
 
 static inline void
-gcogen_engine_leave (GcogenEngine *self, GcogenWaiter *waiter, const GcogenEngineEntry *entry,
+gcogen_engine_leave (GcogenEngine *self, GcogenWaiter *waiter, GcogenEngineEntry *entry,
                      gboolean is_pending)
 {
   GcogenWaiter *own = &self->producer.coro.waiter;
@@ -63,4 +64,6 @@ gcogen_engine_leave (GcogenEngine *self, GcogenWaiter *waiter, const GcogenEngin
 
   if (G_UNLIKELY (entry->context != NULL))
     gcogen_engine_return_context (self, entry);
+  if (G_UNLIKELY (entry->lock.scheduler != NULL))
+    gcogen_callback_lock_release (&entry->lock);
 }

@@ -80,8 +80,8 @@ adopt_context (GcogenEngine *self, GcogenScheduler *scheduler, GMainContext *con
     self->extra->adopted = g_main_context_ref (context);
 }
 
-gboolean
-gcogen_engine_borrow_context (GcogenEngine *self, GcogenWaiter *waiter, GcogenEngineEntry *entry)
+static gboolean
+borrow_context (GcogenEngine *self, GcogenWaiter *waiter, GcogenEngineEntry *entry)
 {
   GcogenScheduler *scheduler = waiter->is_orphaned ? NULL : get_scheduler_for_calls (self);
   GMainContext *context = scheduler != NULL ? gcogen_scheduler_try_open (scheduler) : NULL;
@@ -100,11 +100,25 @@ gcogen_engine_borrow_context (GcogenEngine *self, GcogenWaiter *waiter, GcogenEn
     }
   else if (gcogen_scheduler_is_unattended (scheduler))
     {
-      gcogen_private_scheduler_contend (scheduler);
-      gcogen_engine_get_extra (self)->retry = gcogen_alarm_new (waiter, GCOGEN_POLLING_INTERVAL);
+      gcogen_callback_lock_wait (scheduler, waiter);
       return FALSE;
     }
   return TRUE;
+}
+
+/* After a shutdown the producer's wakes run on the cleanup thread, which owning a context does not stop. */
+gboolean
+gcogen_engine_borrow_context (GcogenEngine *self, GcogenWaiter *waiter, GcogenEngineEntry *entry)
+{
+  GcogenScheduler *own = self->producer.coro.waiter.scheduler;
+
+  if (!gcogen_scheduler_is_private (own) && !gcogen_callback_lock_try (&entry->lock, own, waiter))
+    return FALSE;
+  if (borrow_context (self, waiter, entry))
+    return TRUE;
+  if (entry->lock.scheduler != NULL)
+    gcogen_callback_lock_release (&entry->lock);
+  return FALSE;
 }
 
 #define MAX_LAST_TURNS 8

@@ -34,7 +34,6 @@ typedef struct
   GcogenTextStore text;
   GcogenScheduler *aside; /* a private one beside its own, that it may have set something up on */
   GMainContext *adopted;  /* its own, once the thread of that has ended */
-  GcogenAlarm *retry;
 } GcogenEngineExtra;
 
 typedef struct

@@ -83,7 +83,7 @@ gcogen_main_source_new (GcogenSourceOwner *owner)
 }
 
 /* The thread that iterates the context looks at the queue again before it sleeps; one that has only
- * borrowed it may not. The bell rings after the unlock, or the woken thread would run into the lock. */
+ * borrowed or locked it may not. The bell rings after the unlock, or the woken thread would run into the lock. */
 static void
 wake (GcogenMainSource *self)
 {
@@ -97,7 +97,7 @@ wake (GcogenMainSource *self)
       else
         g_main_context_wakeup (self->context);
     }
-  else if (self->context == gcogen_thread_get ()->borrowed_context)
+  else if (self->context != gcogen_context_get_own ())
     gcogen_context_source_notify (self->context);
   self->has_rung = TRUE;
   is_asleep = self->is_asleep;

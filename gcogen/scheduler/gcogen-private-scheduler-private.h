@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gcogen/scheduler/gcogen-main-scheduler.h>
+#include <gcogen/scheduler/gcogen-run-lock-private.h>
 
 /* A private scheduler serves blocking calls. Its context has no source of the application's, and no
  * thread runs it by itself: whoever waits for something on it does. */
@@ -44,6 +45,3 @@ GcogenScheduler *gcogen_scheduler_new_for_thread (void);
 
 /* GLib ends the process if it cannot make the descriptor of a context, so this tries one. */
 gboolean gcogen_check_descriptors (GError **error);
-
-/* How often two threads that need one private scheduler at once take turns. */
-#define GCOGEN_POLLING_INTERVAL G_TIME_SPAN_MILLISECOND

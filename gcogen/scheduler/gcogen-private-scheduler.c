@@ -228,7 +228,7 @@ gcogen_private_scheduler_contend (GcogenScheduler *scheduler)
   if (gcogen_scheduler_is_private (scheduler)
       && g_atomic_int_compare_and_exchange (&((GcogenPrivateScheduler *) scheduler)->is_contended,
                                             FALSE, TRUE))
-    g_main_context_wakeup (gcogen_scheduler_get_context (scheduler));
+    g_main_context_wakeup (gcogen_scheduler_open (scheduler));
 }
 
 static gboolean
@@ -261,7 +261,8 @@ iterate_context (GMainContext *context, const gboolean *is_woken, gint64 deadlin
   return has_run;
 }
 
-/* A thread that sleeps in a context owns it. Two that need the same one take turns instead. */
+/* A thread that sleeps owns the context, or with none the run lock. Two that need the same scheduler open it,
+ * and do not sleep in it. */
 gboolean
 gcogen_scheduler_iterate (GcogenScheduler *scheduler, const gboolean *is_woken, gint64 deadline)
 {
@@ -271,13 +272,16 @@ gcogen_scheduler_iterate (GcogenScheduler *scheduler, const gboolean *is_woken, 
                          && g_atomic_int_get (&((GcogenPrivateScheduler *) kept)->is_contended);
   gboolean has_run = FALSE;
   GcogenBorrow borrow;
+  GcogenRunLock run_lock;
 
-  if (context == NULL)
-    return gcogen_main_source_iterate (((GcogenSourceOwner *) kept)->source,
-                                       is_woken != NULL && g_atomic_int_get (is_woken) ? 0
-                                                                                       : deadline);
-
-  if (gcogen_context_borrow (context, &borrow))
+  if (context == NULL && gcogen_run_lock_try (&run_lock, gcogen_shutdown_guard_get (kept)))
+    {
+      has_run =
+        gcogen_main_source_iterate (((GcogenSourceOwner *) kept)->source,
+                                    is_woken != NULL && g_atomic_int_get (is_woken) ? 0 : deadline);
+      gcogen_run_lock_release (&run_lock);
+    }
+  else if (context != NULL && gcogen_context_borrow (context, &borrow))
     {
       has_run = iterate_context (context, is_woken, takes_turns ? 0 : deadline);
       gcogen_context_return (&borrow);

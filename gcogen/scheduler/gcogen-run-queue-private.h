@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gcogen/scheduler/gcogen-inbox-private.h>
+#include <gcogen/scheduler/gcogen-run-lock-private.h>
 #include <gcogen/scheduler/gcogen-scheduler-private.h>
 
 /* The work and the timers of a serial scheduler. Any thread may add to it or shut it down, and one
@@ -18,6 +19,7 @@ typedef struct
   GMutex lock;
   GcogenThread *runner;
   GcogenScheduler *scheduler; /* not owned; NULL once it is being disposed of */
+  GcogenShutdownGuard *guard; /* the scheduler's, once it has run */
   GcogenTimerQueue timers;
 } GcogenRunQueue;
 
@@ -43,7 +45,8 @@ gboolean gcogen_run_queue_remove_timer (GcogenRunQueue *self, GcogenTimer *timer
  * thread that runs the queue. */
 gint64 gcogen_run_queue_get_next_due (GcogenRunQueue *self);
 
-/* Runs one time slice. Returns a reference to the scheduler, or NULL if that has been disposed of. */
+/* Runs one time slice, unless another thread has the run lock. Returns a reference to the scheduler, or NULL
+ * if that has been disposed of. */
 GcogenScheduler *gcogen_run_queue_run (GcogenRunQueue *self, GTimeSpan length);
 
 /* Takes back posted work, and tells whether it was there. If another thread is the runner, it only

@@ -3,7 +3,6 @@
 #include "config.h"
 
 #include <gcogen/scheduler/gcogen-run-queue-private.h>
-#include <gcogen/scheduler/gcogen-shutdown-guard-private.h>
 
 typedef struct
 {
@@ -104,21 +103,32 @@ gcogen_run_queue_run (GcogenRunQueue *self, GTimeSpan length)
   GcogenThread *outer;
   gboolean has_timers;
   gboolean is_closed;
+  GcogenRunLock run_lock;
 
   g_mutex_lock (&self->lock);
   scheduler = self->scheduler != NULL ? g_object_ref (self->scheduler) : NULL;
+  if (scheduler != NULL && self->guard == NULL)
+    self->guard = gcogen_shutdown_guard_get (scheduler);
+  if (scheduler == NULL || !gcogen_run_lock_try (&run_lock, self->guard))
+    {
+      g_mutex_unlock (&self->lock);
+      /* The caller finds the work still there, and must not spin. */
+      if (scheduler != NULL)
+        g_usleep (GCOGEN_POLLING_INTERVAL);
+      return scheduler;
+    }
   has_timers = self->timers.length > 0;
   outer = __atomic_exchange_n (&self->runner, gcogen_thread_get (), __ATOMIC_RELAXED);
   g_mutex_unlock (&self->lock);
 
-  if (scheduler != NULL)
-    gcogen_scheduler_run_slice (
-      scheduler, length, run_slice,
-      &(Run) { self, has_timers ? gcogen_scheduler_get_time (scheduler) : G_MININT64 });
+  gcogen_scheduler_run_slice (
+    scheduler, length, run_slice,
+    &(Run) { self, has_timers ? gcogen_scheduler_get_time (scheduler) : G_MININT64 });
 
   g_mutex_lock (&self->lock);
   __atomic_store_n (&self->runner, outer, __ATOMIC_RELAXED);
   is_closed = gcogen_inbox_is_closed (&self->inbox);
+  gcogen_run_lock_release (&run_lock);
   g_mutex_unlock (&self->lock);
 
   /* A shutdown during the slice has left the runner's queues alone. */
@@ -163,8 +173,8 @@ gcogen_run_queue_shutdown (GcogenRunQueue *self)
     }
   gcogen_inbox_take (&self->inbox, &dropped, TRUE);
   /* The runner's own queues are dropped only after its slice, which must be able to tell. */
-  if (self->runner != NULL && self->scheduler != NULL)
-    gcogen_shutdown_guard_end (gcogen_shutdown_guard_get (self->scheduler));
+  if (self->runner != NULL)
+    gcogen_shutdown_guard_end (self->guard);
   gcogen_timer_queue_clear (&self->timers, &dropped);
   g_mutex_unlock (&self->lock);
 

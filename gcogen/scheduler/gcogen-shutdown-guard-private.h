@@ -19,7 +19,8 @@ void gcogen_shutdown_guard_set_owner (GcogenShutdownGuard *self, GcogenThread *t
 GcogenThread *gcogen_shutdown_guard_get_owner (GcogenShutdownGuard *self);
 gboolean gcogen_shutdown_guard_has_lost_owner (GcogenShutdownGuard *self);
 
-/* Returns FALSE after a shutdown. Otherwise leave again. These calls nest. */
+/* Returns FALSE after a shutdown. Otherwise leave again. These calls nest. A thread that enters from
+ * outside the scheduler makes the guard a section, so that a blocking call can tell whom it keeps out. */
 gboolean gcogen_shutdown_guard_enter (GcogenShutdownGuard *self);
 void gcogen_shutdown_guard_leave (GcogenShutdownGuard *self);
 
@@ -33,7 +34,5 @@ gboolean gcogen_shutdown_guard_is_vacant (GcogenShutdownGuard *self);
 /* Ends it too. Returns FALSE if somebody is inside; @retry is then called, as dropped, once nobody is. */
 gboolean gcogen_shutdown_guard_take_over (GcogenShutdownGuard *self, GcogenWork *retry);
 
-/* For a thread that has entered from outside the scheduler, so that a blocking call can tell that it is
- * keeping the cleanup thread out. The second leaves the guard. */
-void gcogen_shutdown_guard_begin_section (GcogenShutdownGuard *self, GSList *section);
-void gcogen_shutdown_guard_end_section (GSList *section);
+/* Where a GcogenRunLock notes its thread. */
+GcogenThread **gcogen_shutdown_guard_get_lock_holder (GcogenShutdownGuard *self);

@@ -15,6 +15,7 @@ struct _GcogenShutdownGuard
   GcogenInbox retries;
   GcogenThread *owner;
   guint owner_serial;
+  GcogenThread *lock_holder;
 };
 
 static GQuark guard_quark (void);
@@ -95,20 +96,10 @@ gcogen_shutdown_guard_leave (GcogenShutdownGuard *self)
     call_retries (self);
 }
 
-void
-gcogen_shutdown_guard_begin_section (GcogenShutdownGuard *self, GSList *section)
+GcogenThread **
+gcogen_shutdown_guard_get_lock_holder (GcogenShutdownGuard *self)
 {
-  GcogenThread *thread = gcogen_thread_get ();
-
-  *section = (GSList) { self, thread->sections };
-  thread->sections = section;
-}
-
-void
-gcogen_shutdown_guard_end_section (GSList *section)
-{
-  gcogen_thread_get ()->sections = section->next;
-  gcogen_shutdown_guard_leave (section->data);
+  return &self->lock_holder;
 }
 
 void

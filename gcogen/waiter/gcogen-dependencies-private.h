@@ -31,6 +31,9 @@ void gcogen_waiter_may_wait_for_context (GcogenWaiter *self, GMainContext *conte
 /* The wake needs a call that the application may never make, so a blocking call gives up in time. */
 void gcogen_waiter_may_wait_for_ever (GcogenWaiter *self);
 
+/* Keeps @data for as long as a dependency. */
+void gcogen_waiter_keep (GcogenWaiter *self, gpointer data, GDestroyNotify destroy);
+
 /* Has the waiter's own context run that of @scheduler, if that is unattended; and tells whether it is.
  * This lasts through one more wake than other dependencies. */
 gboolean gcogen_waiter_run_too (GcogenWaiter *self, GcogenScheduler *scheduler);

@@ -14,6 +14,7 @@ typedef enum
   ON_SCHEDULER,
   ON_THREAD,
   ON_SECTION,
+  KEEPS,
   MAYBE_ON_NOTHING,
   MAYBE_ON_CONTEXT,
   MAYBE_ON_CONTEXT_TO_RUN,
@@ -27,6 +28,7 @@ struct _GcogenDependency
   GcogenDependency **link; /* what points to it */
   Kind kind;
   gpointer target;
+  GDestroyNotify destroy; /* for the target */
   GcogenWaiter *waiter;
 
   /* References. */
@@ -100,7 +102,10 @@ holds_up_cleanup (Search *search, GcogenShutdownGuard *guard)
 {
   return search->thread == gcogen_thread_get ()
          && (gcogen_cleanup_is_this_thread ()
-             || g_slist_find (search->thread->sections, guard) != NULL);
+             || g_slist_find (search->thread->sections, guard) != NULL
+             || g_slist_find (search->thread->sections,
+                              gcogen_shutdown_guard_get_lock_holder (guard))
+                  != NULL);
 }
 
 static gboolean
@@ -225,6 +230,8 @@ free_all (GcogenDependency *dependency)
     {
       GcogenDependency *next = dependency->next;
 
+      if (dependency->destroy != NULL)
+        dependency->destroy (dependency->target);
       g_clear_pointer (&dependency->source, gcogen_context_source_detach);
       g_clear_pointer (&dependency->other, gcogen_waiter_release);
       g_clear_object (&dependency->scheduler);
@@ -419,6 +426,12 @@ gcogen_waiter_may_wait_for_ever (GcogenWaiter *self)
 {
   if (!renew (self, MAYBE_ON_NOTHING, NULL))
     add (self, &(GcogenDependency) { .kind = MAYBE_ON_NOTHING });
+}
+
+void
+gcogen_waiter_keep (GcogenWaiter *self, gpointer data, GDestroyNotify destroy)
+{
+  add (self, &(GcogenDependency) { .kind = KEEPS, .target = data, .destroy = destroy });
 }
 
 static void

@@ -147,13 +147,14 @@ GcogenWaiter *
 gcogen_wait_member_get_waiter (GcogenWaitMember *member)
 {
   GcogenWaiter *consumer = member->set->consumer;
+  GcogenScheduler *scheduler = gcogen_waiter_use_scheduler (consumer);
   GcogenWaiter *waiter;
 
   note_dependencies (member->set);
   member->set->last = member;
   if (member->proxy == NULL)
     {
-      member->proxy = gcogen_waiter_alloc (sizeof (Proxy), consumer->scheduler, on_wake);
+      member->proxy = gcogen_waiter_alloc (sizeof (Proxy), scheduler, on_wake);
       member->proxy->member = member;
       member->proxy->waiter.is_orphaned = consumer->is_orphaned;
     }

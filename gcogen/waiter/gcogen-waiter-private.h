@@ -15,10 +15,11 @@ typedef struct _GcogenDependency GcogenDependency;
 /* What a pull or a close carries down a chain of generators. */
 typedef struct
 {
-  gpointer state;       /* the GcogenState whose virtual is being called, or NULL */
-  guint16 depth;        /* how many are inside one another */
-  guint8 is_in_unref;   /* GJS may be collecting, so a script's cleanup has to wait */
-  guint8 skips_cleanup; /* an end is reported at once */
+  gpointer state;        /* the GcogenState whose virtual is being called, or NULL */
+  guint16 depth;         /* how many are inside one another */
+  guint8 is_in_unref;    /* GJS may be collecting, so a script's cleanup has to wait */
+  guint8 skips_cleanup;  /* an end is reported at once */
+  guint8 uses_scheduler; /* that virtual may have left callbacks on the waiter's */
 } GcogenPassage;
 
 /* It lies in a pooled block, which its last reference frees. */
@@ -69,6 +70,14 @@ gcogen_waiter_bind (GcogenWaiter *self)
   if (G_UNLIKELY (self->scheduler == NULL))
     self->scheduler = gcogen_private_scheduler_acquire ();
   return self->scheduler;
+}
+
+/* The same, for a virtual that is to leave callbacks there. */
+static inline GcogenScheduler *
+gcogen_waiter_use_scheduler (GcogenWaiter *self)
+{
+  self->passage.uses_scheduler = TRUE;
+  return gcogen_waiter_bind (self);
 }
 
 /* The same, for something that is about to wait on it. */

@@ -46,12 +46,22 @@ static void
 run_orphan (GcogenWork *work, gboolean dropped)
 {
   GcogenWaiter *self = (GcogenWaiter *) work;
+  g_autoptr (GcogenScheduler) scheduler = g_object_ref (self->scheduler);
+  GcogenRunLock run_lock;
+
+  if (!gcogen_run_lock_try (&run_lock, gcogen_shutdown_guard_get (scheduler)))
+    {
+      g_usleep (GCOGEN_POLLING_INTERVAL);
+      gcogen_scheduler_post (gcogen_cleanup_get_scheduler (), work, NULL);
+      return;
+    }
 
   self->is_orphaned = TRUE;
   work->func = gcogen_waiter_run;
   /* What it was running for others lasts through one wake, but is attached to the old context. */
   gcogen_waiter_forget_dependencies (self);
   run_queued (self);
+  gcogen_run_lock_release (&run_lock);
 }
 
 /* A shutdown does not wait for the last slice, which may be running this very waiter. */
@@ -271,7 +281,8 @@ gcogen_waiter_dispatch (GcogenWaiter *self)
  * @self: a waiter
  *
  * Gets the scheduler to start timers and I/O on for this waiter. For a blocking pull this makes a
- * private one, so ask only when there is something to wait for.
+ * private one, so ask only when there is something to wait for. Callbacks on it never run at the same
+ * time as the generator's `pull` or `close` on another thread.
  *
  * Returns: (transfer none): a serial scheduler
  *
@@ -280,7 +291,7 @@ gcogen_waiter_dispatch (GcogenWaiter *self)
 GcogenScheduler *
 gcogen_waiter_get_scheduler (GcogenWaiter *self)
 {
-  if (gcogen_scheduler_is_private (gcogen_waiter_bind (self)))
+  if (gcogen_scheduler_is_private (gcogen_waiter_use_scheduler (self)))
     {
       gcogen_scheduler_try_open (self->scheduler);
       gcogen_private_scheduler_reserve (self->scheduler);

@@ -1,6 +1,7 @@
 gcogen_sources += files(
   'gcogen-alarm.c',
   'gcogen-call-scope.c',
+  'gcogen-callback-lock.c',
   'gcogen-dependencies.c',
   'gcogen-latch.c',
   'gcogen-wait-set.c',

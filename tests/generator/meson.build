@@ -1,6 +1,7 @@
 test_deps += [dependency('dl'), dependency('gio-unix-2.0')]
 tests += [
   'affinity',
+  'callbacks',
   'chains',
   'close',
   'close-waits',
@@ -52,6 +53,7 @@ test_deps += declare_dependency(
     'chains/expected.c',
     'chains/ledger.c',
     'chains/operators.c',
+    'chains/own-operator.c',
     'chains/plan.c',
     'chains/producers.c',
     dependencies: [gcogen_headers_dep, test_support_dep],

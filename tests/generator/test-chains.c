@@ -248,6 +248,8 @@ test_rare_cases (void)
     6455373, /* a frame awaits again after its thread has ended, and freed its context */
     6828671, /* the thread of a merge ends while it is running an input's private context */
     6847598, /* a close was last driven on the private scheduler of a chain that is gone */
+    6587476, /* a merge is closed while another thread runs the wake of one of its inputs */
+    6674420, /* the cleanup thread runs a frame's wake while another thread is inside that frame */
     5080039, /* two contexts of one thread run each other during a slow close */
   };
 

@@ -198,6 +198,7 @@ get_source_waiter (GcogenTeeBranch *self, GcogenWaiter *waiter)
 {
   if (self->is_blocking)
     return waiter;
+  gcogen_waiter_use_scheduler (waiter);
   if (self->proxy == NULL)
     self->proxy = gcogen_waiter_new (self->scheduler, on_source_woken, self->tee);
   self->proxy->passage = waiter->passage;

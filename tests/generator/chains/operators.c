@@ -4,6 +4,7 @@
 
 #include "ledger.h"
 #include "numbers.h"
+#include "own-operator.h"
 #include "producers.h"
 
 #define N_WORKERS 2
@@ -177,7 +178,8 @@ make_node (Node *node, GMainContext *home)
     case NODE_TAKE_WHILE:
       return gcogen_generator_take_while (input, CALLING (test));
     case NODE_SKIP:
-      return gcogen_generator_skip (input, node->number);
+      return node->is_variant ? own_operator_new (input, node->number)
+                              : gcogen_generator_skip (input, node->number);
     case NODE_CHUNK:
       between = gcogen_generator_chunk (input, node->number);
       return gcogen_generator_flat_map (between, node->type, CALLING (unpack));

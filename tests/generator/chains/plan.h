@@ -78,7 +78,7 @@ struct Node
   Node *other;         /* the second input, or the pattern of the sources that the function makes */
   int number;          /* of a source's elements, or the operator's argument */
   int first;           /* a source's first element */
-  gboolean is_variant; /* raw functions; strings given away; a relay that closes in its cleanup */
+  gboolean is_variant; /* raw functions; strings given away; a user's skip; a relay that closes */
   guint capacity;      /* of a ring, or 0 for none */
   Venue venue;
   ProducerKind producer;
