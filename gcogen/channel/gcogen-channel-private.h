@@ -13,7 +13,7 @@
 typedef struct _GcogenChannel GcogenChannel;
 
 /* What a channel knows of its writer. The writer stores at the cursor, advances it with a release
- * store, and calls gcogen_channel_turn() at the limit, or when the slice is raised. One that copies no
+ * store, and calls gcogen_channel_next_window() at the limit, or when the slice is raised. One that copies no
  * text and never fills the buffer needs only the first three fields. */
 typedef struct
 {
@@ -26,10 +26,10 @@ typedef struct
 
 typedef enum
 {
-  GCOGEN_TURN_ROOM,
-  GCOGEN_TURN_FULL,
-  GCOGEN_TURN_CLOSED,
-} GcogenTurn;
+  GCOGEN_WINDOW_OPEN,
+  GCOGEN_WINDOW_FULL,
+  GCOGEN_WINDOW_CLOSED,
+} GcogenWindowStatus;
 
 /* With no @buffer it makes a ring of @default_capacity. If the buffer cannot be used, the channel is
  * born closed to producers, and its first pull fails. */
@@ -63,7 +63,7 @@ gboolean gcogen_channel_attach (GcogenChannel *self, const GcogenWriter *writer)
 
 /* Notes what has been written, and gives the writer its next window. If @flush, a consumer that is
  * waiting does not wait for more. */
-GcogenTurn gcogen_channel_turn (GcogenChannel *self, gboolean flush);
+GcogenWindowStatus gcogen_channel_next_window (GcogenChannel *self, gboolean flush);
 
 /* Says that the producer has cleaned up. Takes @error (nullable). Only the first call counts. */
 void gcogen_channel_finish (GcogenChannel *self, GError *error);

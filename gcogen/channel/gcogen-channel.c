@@ -339,19 +339,21 @@ take_written (GcogenChannel *self)
   return (self->settled - start) / self->type->size;
 }
 
-GcogenTurn
-gcogen_channel_turn (GcogenChannel *self, gboolean flush)
+GcogenWindowStatus
+gcogen_channel_next_window (GcogenChannel *self, gboolean flush)
 {
   GcogenWaiter *consumer = NULL;
   gpointer slots = NULL;
-  GcogenTurn turn;
+  GcogenWindowStatus status;
   gsize room;
 
   g_mutex_lock (&self->lock);
   room = lend_write (self, take_written (self), &slots);
   take_text (self, self->writer.text);
   room = is_open (self) ? MIN (room, self->batch) : 0;
-  turn = !is_open (self) ? GCOGEN_TURN_CLOSED : room == 0 ? GCOGEN_TURN_FULL : GCOGEN_TURN_ROOM;
+  status = !is_open (self) ? GCOGEN_WINDOW_CLOSED
+           : room == 0     ? GCOGEN_WINDOW_FULL
+                           : GCOGEN_WINDOW_OPEN;
 
   if (self->consumer != NULL && !self->is_closed
       && get_size (self) >= (flush || self->is_hungry || room == 0 ? 1 : self->batch))
@@ -359,12 +361,12 @@ gcogen_channel_turn (GcogenChannel *self, gboolean flush)
   else if (self->consumer != NULL && self->is_hungry)
     room = MIN (room, 1);
 
-  self->wants_room = turn == GCOGEN_TURN_FULL;
+  self->wants_room = status == GCOGEN_WINDOW_FULL;
   self->settled = *self->writer.cursor = *self->writer.limit = slots;
   if (room > 0)
     *self->writer.limit += room * self->type->size;
   unlock_and_wake (self, consumer);
-  return turn;
+  return status;
 }
 
 /* For the side that is the second to leave. It comes with the lock. */

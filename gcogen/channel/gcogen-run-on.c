@@ -45,20 +45,20 @@ G_DEFINE_FINAL_TYPE (GcogenRunOn, gcogen_run_on, GCOGEN_TYPE_PREFETCHER)
 
 /* Returns whether there is room. */
 static gboolean
-turn (Feeder *self, gboolean flush)
+next_window (Feeder *self, gboolean flush)
 {
-  GcogenTurn outcome;
+  GcogenWindowStatus outcome;
 
   __atomic_store_n (&self->flush_request.over, 0, __ATOMIC_RELAXED);
-  outcome = gcogen_channel_turn (self->channel, flush);
-  self->is_over |= outcome == GCOGEN_TURN_CLOSED;
-  return outcome == GCOGEN_TURN_ROOM;
+  outcome = gcogen_channel_next_window (self->channel, flush);
+  self->is_over |= outcome == GCOGEN_WINDOW_CLOSED;
+  return outcome == GCOGEN_WINDOW_OPEN;
 }
 
 static void
 fetch (Feeder *self)
 {
-  gboolean has_room = turn (self, FALSE);
+  gboolean has_room = next_window (self, FALSE);
 
   while (has_room)
     {
@@ -69,14 +69,14 @@ fetch (Feeder *self)
       if (status != GCOGEN_STATUS_READY)
         {
           self->is_over = status != GCOGEN_STATUS_PENDING;
-          turn (self, TRUE);
+          next_window (self, TRUE);
           return;
         }
 
       gcogen_prefetch (&self->iter, &self->cursor, self->limit, self->text);
       if (self->cursor == self->limit || is_flushed
           || gcogen_slice_is_raised (&self->flush_request))
-        has_room = turn (self, is_flushed);
+        has_room = next_window (self, is_flushed);
       if (has_room && gcogen_waiter_need_preempt (&self->waiter))
         {
           gcogen_waiter_wake (&self->waiter);

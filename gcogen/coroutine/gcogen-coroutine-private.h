@@ -36,12 +36,12 @@ typedef enum
 const char *gcogen_awaited_describe (GcogenAwaited awaited);
 
 typedef struct _GcogenCoro GcogenCoro;
-typedef struct _GcogenChild GcogenChild;
+typedef struct _GcogenChildLink GcogenChildLink;
 
-struct _GcogenChild
+struct _GcogenChildLink
 {
-  GcogenChild *previous;
-  GcogenChild *next;
+  GcogenChildLink *previous;
+  GcogenChildLink *next;
   GcogenCoro *coro;
   GcogenCoro *parent;
 };
@@ -79,7 +79,7 @@ typedef struct
   /* For another thread, this also guards the cancellable and the shields. */
   GMutex children_lock;
   gboolean cancellable_is_spent; /* another thread is about to cancel it */
-  GcogenChild *children;
+  GcogenChildLink *children;
   gboolean awaits_children;
 } GcogenCoroExtra;
 
@@ -238,7 +238,17 @@ gcogen_coro_new (gsize size, const GcogenBody *body, GcogenWaiterFunc on_wake)
   return self;
 }
 
-GcogenCoroExtra *gcogen_coro_get_extra (GcogenCoro *self);
+static inline GcogenCoroExtra *
+gcogen_coro_get_extra (GcogenCoro *self)
+{
+  if (G_UNLIKELY (self->extra == NULL))
+    {
+      self->extra = gcogen_pool_alloc (sizeof *self->extra);
+      *self->extra = (GcogenCoroExtra) { .deadline_time = G_MAXINT64 };
+      g_mutex_init (&self->extra->children_lock);
+    }
+  return self->extra;
+}
 
 /* Runs the coroutine until it stops. The yield at which a fiber is suspended returns @go_on. The
  * result is the address of an element, if an inline yield has lent one. */
@@ -333,5 +343,5 @@ gcogen_coro_wait_for (GcogenCoro *self, GcogenCoro *other)
     gcogen_waiter_wait_for (&self->waiter, &other->waiter);
 }
 
-void gcogen_child_attach (GcogenChild *child, GcogenCoro *coro, GcogenCoro *parent);
-void gcogen_child_detach (GcogenChild *child);
+void gcogen_child_link_attach (GcogenChildLink *child, GcogenCoro *coro, GcogenCoro *parent);
+void gcogen_child_link_detach (GcogenChildLink *child);

@@ -21,7 +21,7 @@
 struct _GcogenTask
 {
   GcogenCoro coro;
-  GcogenChild child;
+  GcogenChildLink child;
   gpointer value;
   GDestroyNotify destroy_value;
 
@@ -47,7 +47,7 @@ complete (GcogenTask *self)
   g_mutex_unlock (&self->lock);
 
   if (self->child.parent != NULL)
-    gcogen_child_detach (&self->child);
+    gcogen_child_link_detach (&self->child);
   gcogen_task_unref (self);
   gcogen_waiters_wake (&joiners, TRUE);
 }
@@ -101,7 +101,7 @@ spawn (GcogenCoro *parent, GcogenScheduler *scheduler, const GcogenBody *body)
   self->coro.waiter.is_queued = TRUE;
   self->coro.waiter.ref_count++;
   if (parent != NULL)
-    gcogen_child_attach (&self->child, &self->coro, parent);
+    gcogen_child_link_attach (&self->child, &self->coro, parent);
   gcogen_scheduler_post (self->coro.waiter.scheduler, &self->coro.waiter.work, NULL);
   return self;
 }
@@ -149,7 +149,7 @@ gcogen_task_spawn_child (GcogenCoroutine *parent, GcogenScheduler *scheduler, Gc
   g_return_val_if_fail (parent != NULL, NULL);
 
   /* The child may wake its parent from another thread, so the parent needs a scheduler in any case. */
-  own = gcogen_waiter_get_scheduler (&((GcogenCoro *) parent)->waiter);
+  own = gcogen_coroutine_get_scheduler (parent);
   return spawn ((GcogenCoro *) parent, scheduler != NULL ? gcogen_scheduler_pin (scheduler) : own,
                 &body);
 }

@@ -2,6 +2,8 @@ gcogen_sources += files(
   'gcogen-async-result.c',
   'gcogen-await-thread.c',
   'gcogen-await.c',
+  'gcogen-coroutine-cancel.c',
+  'gcogen-coroutine-end.c',
   'gcogen-coroutine.c',
   'gcogen-deadline.c',
   'gcogen-frame.c',

@@ -85,7 +85,7 @@ gcogen_map_jobs_new (const GcogenMapPlan *plan, GError **error)
   gcogen_channel_set_latency (self->channel, LATENCY);
   gcogen_channel_attach (self->channel,
                          &(GcogenWriter) { &self->cursor, &self->limit, &self->slice });
-  gcogen_channel_turn (self->channel, FALSE);
+  gcogen_channel_next_window (self->channel, FALSE);
   return self;
 }
 
@@ -133,7 +133,7 @@ send_results (GcogenMapJobs *self)
           || gcogen_slice_is_raised (&self->slice))
         {
           __atomic_store_n (&self->slice.over, 0, __ATOMIC_RELAXED);
-          gcogen_channel_turn (self->channel, TRUE);
+          gcogen_channel_next_window (self->channel, TRUE);
         }
     }
 }

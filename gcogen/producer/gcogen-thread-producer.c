@@ -57,19 +57,19 @@ make_room (Driver *self, gboolean flush)
 
   while (!producer->is_stopping)
     {
-      GcogenTurn turn;
+      GcogenWindowStatus status;
 
-      /* This comes first: a request that raises the flag after the turn must not be lost. */
+      /* This comes first: a request that raises the flag after that call must not be lost. */
       if (gcogen_slice_is_raised (slice))
         {
           g_main_context_iteration (gcogen_waiter_get_context (&producer->coro.waiter), FALSE);
           gcogen_slice_renew (slice, GCOGEN_DEFAULT_TIME_SLICE);
         }
 
-      turn = gcogen_channel_turn (self->channel, flush);
-      if (turn == GCOGEN_TURN_CLOSED)
+      status = gcogen_channel_next_window (self->channel, flush);
+      if (status == GCOGEN_WINDOW_CLOSED)
         gcogen_producer_stop (producer, NULL);
-      else if (turn == GCOGEN_TURN_FULL)
+      else if (status == GCOGEN_WINDOW_FULL)
         iterate (self);
       else
         {
@@ -101,7 +101,7 @@ park (Driver *self)
   GcogenCoro *coro = &self->producer.coro;
 
   set_parked (self, TRUE);
-  gcogen_channel_turn (self->channel, TRUE);
+  gcogen_channel_next_window (self->channel, TRUE);
   while (!coro->is_woken)
     iterate (self);
   set_parked (self, FALSE);
@@ -233,7 +233,7 @@ run (gpointer data)
     run_body (self);
   coro->status = GCOGEN_CORO_RETURNED;
 
-  gcogen_channel_turn (self->channel, TRUE);
+  gcogen_channel_next_window (self->channel, TRUE);
   finish (self);
   thread->producer = NULL;
   thread->is_producing = FALSE;

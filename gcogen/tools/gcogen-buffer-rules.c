@@ -353,7 +353,7 @@ check_reuse (const GcogenSubject *subject, GError **error)
   return run_at_each_capacity (subject, G_TYPE_UINT, change_type, error);
 }
 
-const GcogenRule gcogen_buffer_rules[] = {
+const GcogenConformanceRule gcogen_buffer_rules[] = {
   { "empty-takes-one", check_default_capacity },
   { "keeps-to-capacity", check_capacity },
   { "keeps-order", check_order },

@@ -21,11 +21,11 @@ typedef struct
 {
   const char *name;
   gboolean (*check) (const GcogenSubject *subject, GError **error);
-} GcogenRule;
+} GcogenConformanceRule;
 
 /* Each ends with a rule that has no name. */
-extern const GcogenRule gcogen_buffer_rules[];
-extern const GcogenRule gcogen_scheduler_rules[];
+extern const GcogenConformanceRule gcogen_buffer_rules[];
+extern const GcogenConformanceRule gcogen_scheduler_rules[];
 
 /* These take the name of a plugin as their data. */
 gpointer gcogen_subject_make_buffer (gconstpointer name, guint capacity, GError **error);

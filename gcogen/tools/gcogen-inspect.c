@@ -97,7 +97,7 @@ check_plugin (GcogenPlugin *plugin, guint32 seed)
       return FALSE;
     }
 
-  for (const GcogenRule *rule = is_buffer ? gcogen_buffer_rules : gcogen_scheduler_rules;
+  for (const GcogenConformanceRule *rule = is_buffer ? gcogen_buffer_rules : gcogen_scheduler_rules;
        rule->name != NULL; rule++)
     {
       g_print ("%s: %s: ", name, rule->name);

@@ -386,7 +386,7 @@ try_last_unref (GcogenTrial *trial, GError **error)
 }
 DEFINE_CHECK (last_unref, 4)
 
-const GcogenRule gcogen_scheduler_rules[] = {
+const GcogenConformanceRule gcogen_scheduler_rules[] = {
   { "queues-work", check_queueing },
   { "keeps-order", check_order },
   { "bounds-dispatch", check_dispatch },

@@ -6,7 +6,7 @@
 
 typedef struct
 {
-  const GcogenRule *rule;
+  const GcogenConformanceRule *rule;
   GcogenSubject subject;
 } RuleTest;
 
@@ -26,10 +26,10 @@ test_rule (gconstpointer data)
 
 /* Adds the test /conformance/@group/@name/RULE for each of @rules. @make is given @name. */
 static inline void
-test_add_rules (const GcogenRule *rules, const char *group, const char *name,
+test_add_rules (const GcogenConformanceRule *rules, const char *group, const char *name,
                 GcogenSubjectFunc make)
 {
-  for (const GcogenRule *rule = rules; rule->name != NULL; rule++)
+  for (const GcogenConformanceRule *rule = rules; rule->name != NULL; rule++)
     {
       g_autofree char *path = g_strdup_printf ("/conformance/%s/%s/%s", group, name, rule->name);
       RuleTest test = { rule, { make, g_intern_string (name) } };

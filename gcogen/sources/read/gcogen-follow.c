@@ -178,7 +178,7 @@ wait_for_change (Follower *self)
 }
 
 static void
-follower_read (GcogenBlockingInput *input, GcogenCaller caller, GcogenReadBatch *batch)
+follower_read (GcogenBlockingInput *input, GcogenReadCaller caller, GcogenReadBatch *batch)
 {
   Follower *self = (Follower *) input;
 
@@ -202,7 +202,7 @@ follower_read (GcogenBlockingInput *input, GcogenCaller caller, GcogenReadBatch 
 }
 
 static gboolean
-follower_close (GcogenBlockingInput *input, GcogenCaller caller)
+follower_close (GcogenBlockingInput *input, GcogenReadCaller caller)
 {
   Follower *self = (Follower *) input;
 
@@ -212,7 +212,7 @@ follower_close (GcogenBlockingInput *input, GcogenCaller caller)
     gcogen_file_monitor_drop (g_steal_pointer (&self->monitor), self->context);
   g_clear_pointer (&self->context, g_main_context_unref);
   self->descriptor.size = MAX (self->descriptor.size, self->offset);
-  return gcogen_descriptor_close (&self->descriptor, caller != GCOGEN_CALLER_CANNOT_WAIT);
+  return gcogen_descriptor_close (&self->descriptor, caller != GCOGEN_READ_CALLER_CANNOT_WAIT);
 }
 
 static void

@@ -25,20 +25,20 @@ typedef enum
 
 typedef enum
 {
-  GCOGEN_CALLER_CANNOT_WAIT, /* as on a main loop */
-  GCOGEN_CALLER_BLOCKING_PULL,
-  GCOGEN_CALLER_THREAD,
-} GcogenCaller;
+  GCOGEN_READ_CALLER_CANNOT_WAIT, /* as on a main loop */
+  GCOGEN_READ_CALLER_BLOCKING_PULL,
+  GCOGEN_READ_CALLER_THREAD,
+} GcogenReadCaller;
 
 /* They run on any thread, one at a time. */
 typedef struct
 {
   /* Fills an empty batch, perhaps with nothing. In place of a wait of another kind than `wait`, or one
    * that @caller cannot make, it sets `wait` and returns. */
-  void (*read) (GcogenBlockingInput *self, GcogenCaller caller, GcogenReadBatch *batch);
+  void (*read) (GcogenBlockingInput *self, GcogenReadCaller caller, GcogenReadBatch *batch);
 
   /* Closes what is open. Returns FALSE in place of a wait that @caller cannot make. */
-  gboolean (*close) (GcogenBlockingInput *self, GcogenCaller caller);
+  gboolean (*close) (GcogenBlockingInput *self, GcogenReadCaller caller);
 
   /* Follows the close. */
   void (*free) (GcogenBlockingInput *self);

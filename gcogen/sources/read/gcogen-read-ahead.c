@@ -47,7 +47,7 @@ recycle (GcogenReadAhead *self, GcogenReadBatch *batch)
 
 /* Returns NULL if there is nothing to tell. */
 static GcogenReadBatch *
-read_batch (GcogenReadAhead *self, GcogenCaller caller)
+read_batch (GcogenReadAhead *self, GcogenReadCaller caller)
 {
   GcogenReadBatch *batch =
     exchange_spare (self, NULL) ?: gcogen_read_batch_new (self->element_type);
@@ -73,7 +73,7 @@ run_job (gpointer data, gpointer unused)
 
   while (may_go_on && input->wait == wait && !g_cancellable_is_cancelled (input->cancellable))
     {
-      GcogenReadBatch *batch = read_batch (self, GCOGEN_CALLER_THREAD);
+      GcogenReadBatch *batch = read_batch (self, GCOGEN_READ_CALLER_THREAD);
 
       if (batch == NULL)
         continue;
@@ -85,7 +85,7 @@ run_job (gpointer data, gpointer unused)
     }
 
   if (is_over || g_cancellable_is_cancelled (input->cancellable))
-    input->funcs->close (input, GCOGEN_CALLER_THREAD);
+    input->funcs->close (input, GCOGEN_READ_CALLER_THREAD);
   gcogen_channel_finish (channel, NULL);
   gcogen_channel_unref (channel);
 }
@@ -146,7 +146,8 @@ read_ahead_pull (GcogenGenerator *generator, GcogenWaiter *waiter, GcogenRun *ru
   GcogenReadAhead *self = (GcogenReadAhead *) generator;
   GcogenBlockingInput *input = self->input;
   gboolean may_wait = waiter->is_blocking && !waiter->is_polled;
-  GcogenCaller caller = may_wait ? GCOGEN_CALLER_BLOCKING_PULL : GCOGEN_CALLER_CANNOT_WAIT;
+  GcogenReadCaller caller =
+    may_wait ? GCOGEN_READ_CALLER_BLOCKING_PULL : GCOGEN_READ_CALLER_CANNOT_WAIT;
   GcogenStatus status = GCOGEN_STATUS_READY;
 
   if (self->lent != NULL && gcogen_read_batch_is_last (self->lent))
@@ -178,9 +179,9 @@ read_ahead_close (GcogenGenerator *generator, GcogenWaiter *waiter)
 
   if (self->channel != NULL)
     g_cancellable_cancel (input->cancellable);
-  while (end_job (self, waiter) && !input->funcs->close (input, GCOGEN_CALLER_CANNOT_WAIT))
+  while (end_job (self, waiter) && !input->funcs->close (input, GCOGEN_READ_CALLER_CANNOT_WAIT))
     if (!start_job (self, TRUE, NULL))
-      input->funcs->close (input, GCOGEN_CALLER_BLOCKING_PULL);
+      input->funcs->close (input, GCOGEN_READ_CALLER_BLOCKING_PULL);
   if (self->channel != NULL)
     return FALSE;
 

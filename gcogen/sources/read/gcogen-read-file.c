@@ -25,7 +25,7 @@ typedef struct
 } FileInput;
 
 static gboolean
-open_file (FileInput *self, GcogenCaller caller, GError **error)
+open_file (FileInput *self, GcogenReadCaller caller, GError **error)
 {
   if (self->descriptor.fd >= 0 || self->stream != NULL)
     return TRUE;
@@ -39,7 +39,7 @@ open_file (FileInput *self, GcogenCaller caller, GError **error)
     }
 
   self->input.wait = GCOGEN_WAIT_FOR_DISK;
-  if (caller != GCOGEN_CALLER_CANNOT_WAIT)
+  if (caller != GCOGEN_READ_CALLER_CANNOT_WAIT)
     return gcogen_descriptor_open (&self->descriptor, g_file_peek_path (self->file), error);
   return gcogen_descriptor_open_cached (&self->descriptor, g_file_peek_path (self->file));
 }
@@ -103,7 +103,8 @@ read_waiting (FileInput *self, char *room, gsize size, GcogenReadBatch *batch)
 }
 
 static gsize
-read_native (FileInput *self, GcogenCaller caller, char *room, gsize size, GcogenReadBatch *batch)
+read_native (FileInput *self, GcogenReadCaller caller, char *room, gsize size,
+             GcogenReadBatch *batch)
 {
   GPollFD fds[2] = { { self->descriptor.fd, G_IO_IN } };
   gsize length = 0;
@@ -112,16 +113,16 @@ read_native (FileInput *self, GcogenCaller caller, char *room, gsize size, Gcoge
     return gcogen_blocking_input_poll (&self->input, fds, 2, -1, &batch->error) && fds[0].revents
              ? read_waiting (self, room, size, batch)
              : 0;
-  if (caller == GCOGEN_CALLER_CANNOT_WAIT)
+  if (caller == GCOGEN_READ_CALLER_CANNOT_WAIT)
     return read_cached (self, room, size, batch);
 
-  if (caller == GCOGEN_CALLER_THREAD && size >= LEAST_CACHED_READ)
+  if (caller == GCOGEN_READ_CALLER_THREAD && size >= LEAST_CACHED_READ)
     length = read_cached (self, room, size, batch);
   if (length == 0 && !batch->is_last)
     length = read_waiting (self, room, size, batch);
 
   /* That spares a later close, or the next file, a trip to a thread. */
-  if (caller == GCOGEN_CALLER_THREAD || !batch->is_last)
+  if (caller == GCOGEN_READ_CALLER_THREAD || !batch->is_last)
     gcogen_descriptor_examine (&self->descriptor);
   return length;
 }
@@ -137,7 +138,7 @@ read_stream (FileInput *self, char *room, gsize size, GcogenReadBatch *batch)
 }
 
 static void
-file_read (GcogenBlockingInput *input, GcogenCaller caller, GcogenReadBatch *batch)
+file_read (GcogenBlockingInput *input, GcogenReadCaller caller, GcogenReadBatch *batch)
 {
   FileInput *self = (FileInput *) input;
 
@@ -155,10 +156,10 @@ file_read (GcogenBlockingInput *input, GcogenCaller caller, GcogenReadBatch *bat
 }
 
 static gboolean
-file_close (GcogenBlockingInput *input, GcogenCaller caller)
+file_close (GcogenBlockingInput *input, GcogenReadCaller caller)
 {
   FileInput *self = (FileInput *) input;
-  gboolean may_wait = caller != GCOGEN_CALLER_CANNOT_WAIT;
+  gboolean may_wait = caller != GCOGEN_READ_CALLER_CANNOT_WAIT;
 
   if (self->stream != NULL && may_wait)
     {

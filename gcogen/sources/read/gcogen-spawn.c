@@ -197,7 +197,7 @@ has_given_all (const Command *self)
 }
 
 static void
-command_read (GcogenBlockingInput *input, GcogenCaller caller, GcogenReadBatch *batch)
+command_read (GcogenBlockingInput *input, GcogenReadCaller caller, GcogenReadBatch *batch)
 {
   Command *self = (Command *) input;
   GcogenChild *child = &self->child;
@@ -235,9 +235,9 @@ command_read (GcogenBlockingInput *input, GcogenCaller caller, GcogenReadBatch *
 }
 
 static gboolean
-command_close (GcogenBlockingInput *input, GcogenCaller caller)
+command_close (GcogenBlockingInput *input, GcogenReadCaller caller)
 {
-  return gcogen_child_end (&((Command *) input)->child, caller != GCOGEN_CALLER_CANNOT_WAIT);
+  return gcogen_child_end (&((Command *) input)->child, caller != GCOGEN_READ_CALLER_CANNOT_WAIT);
 }
 
 static void
