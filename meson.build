@@ -110,6 +110,8 @@ endif
 library_c_args = ['-DG_LOG_DOMAIN="Gcogen"'] + cc.get_supported_arguments(
   '-fno-semantic-interposition',
   '-fno-plt',
+  # A short loop that crosses a cache line takes a cycle more.
+  '-falign-loops=64',
   # Pairs of pointers would go through vector registers, which slows the loads that follow.
   '-fno-tree-slp-vectorize',
 )

@@ -22,6 +22,8 @@ G_ALWAYS_INLINE static inline void
 visit_elements (Foreach *self, const GcogenElementType *type, gboolean is_raw)
 {
   GcogenIter *iter = &self->iter;
+  GcogenRawForeachFunc raw_func = self->raw_func;
+  gpointer data = self->data;
   gboolean goes_on;
 
   do
@@ -32,7 +34,7 @@ visit_elements (Foreach *self, const GcogenElementType *type, gboolean is_raw)
       if (!is_raw)
         gcogen_element_peek_value (type, element, &value);
       iter->cursor = element + type->size;
-      goes_on = is_raw ? self->raw_func (element, self->data) : self->func (&value, self->data);
+      goes_on = is_raw ? raw_func (element, data) : self->func (&value, data);
     }
   while (goes_on && gcogen_iter_step (iter));
   self->is_stopped = !goes_on;

@@ -381,22 +381,12 @@ gcogen_state_start_close (GcogenState *self, GcogenCloseFlags flags)
   gcogen_state_unref (self);
 }
 
-static gboolean
-poll_latches (GcogenState *self, GcogenWaiter *waiter)
-{
-  GcogenStateExtra *extra = gcogen_state_peek_extra (self);
-  guint n_latches = extra != NULL && extra->latches != NULL ? extra->latches->len : 0;
-
-  while (n_latches > 0 && gcogen_latch_poll (extra->latches->pdata[n_latches - 1], waiter))
-    n_latches--;
-  return n_latches == 0;
-}
-
 GcogenCloseResult
 gcogen_consumer_poll_close (GcogenConsumer *consumer, GcogenWaiter *waiter, GcogenCloseFlags flags)
 {
   GcogenState *self = consumer->state;
   GcogenCloseResult result = poll_close (self, consumer, waiter, flags);
+  GcogenLatch *threads;
 
   if (result != GCOGEN_CLOSE_DONE)
     {
@@ -405,7 +395,7 @@ gcogen_consumer_poll_close (GcogenConsumer *consumer, GcogenWaiter *waiter, Gcog
     }
 
   g_clear_pointer (&consumer->close_waiter, gcogen_waiter_unref);
-  if ((flags & GCOGEN_CLOSE_SKIP_THREADS) != 0 || poll_latches (self, waiter))
-    return GCOGEN_CLOSE_DONE;
-  return GCOGEN_CLOSE_PENDING;
+  threads = (flags & GCOGEN_CLOSE_SKIP_THREADS) == 0 ? gcogen_state_get_threads (self) : NULL;
+  return threads == NULL || gcogen_latch_poll (threads, waiter) ? GCOGEN_CLOSE_DONE
+                                                                : GCOGEN_CLOSE_PENDING;
 }

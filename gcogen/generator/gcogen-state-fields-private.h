@@ -31,14 +31,14 @@ typedef struct
   gpointer kept;
   GDestroyNotify free_kept;
 
-  /* This belongs to whoever is calling a virtual. */
+  /* These belong to whoever is calling a virtual. */
   GcogenScheduler *used_scheduler; /* where one has left callbacks last */
+  GcogenLatch *threads;            /* that a waited close waits for too */
 
   /* These are under the lock. */
   GcogenWaiters close_waiters;
   GcogenWaiter *close_driver; /* the one of them that the virtual has been given last */
   GcogenCloser *closer;
-  GPtrArray *latches;
 } GcogenStateExtra;
 
 struct _GcogenState

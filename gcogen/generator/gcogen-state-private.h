@@ -124,13 +124,13 @@ void gcogen_state_set_owner (GcogenState *self, GcogenScheduler *scheduler);
 
 /* For a pull virtual, with its @waiter. The first lets the consumer go on by inline steps of @handle,
  * whose runs have the flags of this one. The second says that a fiber has started on this thread. The
- * third has a waited close, but not the end, also wait for @latch. */
+ * third has a waited close, but not the end, also wait for @latch (nullable). */
 void gcogen_state_offer_steps (GcogenWaiter *waiter, GcogenCoroutine *handle);
 void gcogen_state_pin_to_thread (GcogenWaiter *waiter);
 void gcogen_state_close_after (GcogenWaiter *waiter, GcogenLatch *latch);
 
-/* Moves those latches from @from to the generator whose virtual has @waiter. */
-void gcogen_state_pass_latches (GcogenState *from, GcogenWaiter *waiter);
+/* Once it is closed, gives a latch that stands for all of those, if there are any. */
+GcogenLatch *gcogen_state_get_threads (GcogenState *self);
 
 /* What a blocking call has lent last. The state frees it, unless it is taken back. */
 void gcogen_state_keep (GcogenState *self, gpointer data, GDestroyNotify destroy);

@@ -39,7 +39,7 @@ free_extra (GcogenStateExtra *extra)
   g_assert (extra->closer == NULL && extra->close_waiters.first == NULL);
   gcogen_element_array_clear (&extra->returned);
   g_clear_pointer (&extra->cross_thread_pull, gcogen_cross_thread_pull_free);
-  g_clear_pointer (&extra->latches, g_ptr_array_unref);
+  g_clear_pointer (&extra->threads, gcogen_latch_unref);
   g_clear_object (&extra->used_scheduler);
   if (extra->kept != NULL)
     extra->free_kept (extra->kept);
@@ -308,35 +308,23 @@ void
 gcogen_state_close_after (GcogenWaiter *waiter, GcogenLatch *latch)
 {
   GcogenState *self = waiter->passage.state;
-  g_autoptr (GMutexLocker) locker = NULL;
   GcogenStateExtra *extra;
 
-  if (self == NULL || gcogen_latch_poll (latch, NULL))
+  if (self == NULL || latch == NULL || gcogen_latch_poll (latch, NULL))
     return;
 
   extra = gcogen_state_get_extra (self);
-  locker = g_mutex_locker_new (&self->lock);
-  if (extra->latches == NULL)
-    extra->latches = g_ptr_array_new_with_free_func ((GDestroyNotify) gcogen_latch_unref);
-
-  /* Dropping the open ones each time that the length is a power of two keeps this linear. */
-  for (guint i = extra->latches->len & (extra->latches->len - 1) ? 0 : extra->latches->len;
-       i-- > 0;)
-    if (gcogen_latch_poll (extra->latches->pdata[i], NULL))
-      g_ptr_array_remove_index_fast (extra->latches, i);
-  g_ptr_array_add (extra->latches, gcogen_latch_ref (latch));
+  if (extra->threads == NULL)
+    extra->threads = gcogen_latch_new (NULL);
+  gcogen_latch_add (extra->threads, latch);
 }
 
-/* Once a generator is closed, its list no longer changes. */
-void
-gcogen_state_pass_latches (GcogenState *from, GcogenWaiter *waiter)
+GcogenLatch *
+gcogen_state_get_threads (GcogenState *self)
 {
-  GcogenStateExtra *extra = gcogen_state_peek_extra (from);
+  GcogenStateExtra *extra = gcogen_state_is_closed (self) ? gcogen_state_peek_extra (self) : NULL;
 
-  g_assert (gcogen_state_get_phase (from) == GCOGEN_PHASE_CLOSED);
-  for (guint i = 0; extra != NULL && extra->latches != NULL && i < extra->latches->len; i++)
-    if (waiter->passage.state != from)
-      gcogen_state_close_after (waiter, extra->latches->pdata[i]);
+  return extra != NULL ? extra->threads : NULL;
 }
 
 void

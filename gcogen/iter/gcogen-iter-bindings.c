@@ -160,8 +160,8 @@ gcogen_waiter_inherit_threads (GcogenWaiter *self, GcogenGenerator *source)
 {
   GcogenState *state = gcogen_generator_get_state (source);
 
-  if (state != NULL && gcogen_state_is_closed (state))
-    gcogen_state_pass_latches (state, self);
+  if (state != NULL)
+    gcogen_state_close_after (self, gcogen_state_get_threads (state));
 }
 
 /**

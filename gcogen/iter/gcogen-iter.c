@@ -177,8 +177,8 @@ gcogen_iter_close (GcogenIter *iter, GcogenWaiter *waiter)
       return FALSE;
     }
 
-  if (caller != NULL && self->state != NULL && gcogen_state_is_closed (self->state))
-    gcogen_state_pass_latches (self->state, waiter);
+  if (caller != NULL && self->state != NULL)
+    gcogen_state_close_after (waiter, gcogen_state_get_threads (self->state));
   self->owns_generator = FALSE;
   gcogen_iter_clear (iter);
   return TRUE;

@@ -222,26 +222,29 @@ choose_new_rows (GcogenListModel *self)
 static GcogenStatus
 gather (GcogenListModel *self, GcogenTurn *turn, guint n_rows)
 {
+  GcogenConsumer *consumer = gcogen_iter_get_consumer (&self->iter);
   GError *error = NULL;
 
   if (self->state == GCOGEN_LOAD_RESTING)
     gcogen_iter_init (&self->iter, self->source);
   self->state = GCOGEN_LOAD_PULLING;
+  consumer->passes_runs_on = TRUE;
 
   do
     {
-      GcogenRun run;
-      GcogenStatus status = gcogen_iter_pull (&self->iter, self->loader, &run, &error);
+      GcogenStatus status = gcogen_consumer_poll (consumer, self->loader);
       gsize count;
 
       if (G_UNLIKELY (status != GCOGEN_STATUS_READY))
         {
+          if (status == GCOGEN_STATUS_ERROR)
+            gcogen_consumer_take_error (consumer, &error);
           keep_failure (self, error);
           if (status != GCOGEN_STATUS_PENDING)
             drop_source (self, GCOGEN_LOAD_ENDING, FALSE);
           return status;
         }
-      if (run.n_elements == 0 || self->requests != 0)
+      if (consumer->cursor == consumer->limit || self->requests != 0)
         continue;
 
       if (G_UNLIKELY (self->new_rows == NULL))
@@ -249,9 +252,7 @@ gather (GcogenListModel *self, GcogenTurn *turn, guint n_rows)
           self->new_rows = choose_new_rows (self);
           self->new_rows->max_items = get_limit (self);
         }
-      count = self->new_rows->funcs->add (self->new_rows, &run, MIN (run.n_elements, n_rows),
-                                          self->loader, &error);
-      gcogen_iter_advance (&self->iter, count);
+      count = self->new_rows->funcs->add (self->new_rows, consumer, n_rows, self->loader, &error);
       self->n_taken += count;
       n_rows -= count;
       turn->n_rows += count;
@@ -416,7 +417,12 @@ void
 gcogen_load_update (GcogenListModel *self)
 {
   if (self->is_busy)
-    return;
+    {
+      /* The rows may be stepping the very producer that is asking. */
+      if (self->requests != 0)
+        gcogen_consumer_disarm (gcogen_iter_get_consumer (&self->iter));
+      return;
+    }
   self->is_busy = TRUE;
   settle (self);
 }
@@ -477,6 +483,7 @@ gcogen_load_dispose (GcogenListModel *self)
   if (self->is_busy)
     {
       self->requests = GCOGEN_REQUEST_STOP;
+      gcogen_load_update (self);
       return;
     }
 

@@ -119,7 +119,11 @@ gcogen_engine_pull (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run, GE
       if (status == GCOGEN_STATUS_DELEGATING)
         push (self, delegation != NULL ? &delegation->engine->producer : &self->producer, waiter);
       else if (delegation != NULL && (status == GCOGEN_STATUS_END || status == GCOGEN_STATUS_ERROR))
-        pop (self, failure);
+        {
+          gcogen_state_close_after (
+            waiter, gcogen_state_get_threads (gcogen_iter_get_consumer (&delegation->iter)->state));
+          pop (self, failure);
+        }
       else
         {
           if (status == GCOGEN_STATUS_ERROR)

@@ -139,6 +139,8 @@ delegate (Driver *self)
 
   if (!gcogen_channel_is_open (self->channel))
     gcogen_iter_wait_for_close (&iter, NULL);
+  gcogen_latch_add (self->cleaned_up,
+                    gcogen_state_get_threads (gcogen_generator_get_state (generator)));
   return error;
 }
 
@@ -326,10 +328,8 @@ thread_close (GcogenGenerator *generator, GcogenWaiter *waiter)
       gcogen_channel_finish (channel, NULL);
     }
   if (!gcogen_channel_close (channel, NULL))
-    {
-      interrupt (self->driver);
-      gcogen_state_close_after (waiter, self->cleaned_up);
-    }
+    interrupt (self->driver);
+  gcogen_state_close_after (waiter, self->cleaned_up);
   return TRUE;
 }
 

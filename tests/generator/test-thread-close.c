@@ -350,6 +350,46 @@ test_frees_elements (void)
     }
 }
 
+static gboolean
+delegate_to_data (GcogenCoroutine *co, gpointer generator, GError **error)
+{
+  return gcogen_yield_from (co, generator, error);
+}
+
+static void
+clean_up_when_told (gpointer own)
+{
+  gate_wait (&((Plan *) own)->go, 1);
+  clean_up (own);
+}
+
+static void
+test_thread_of_a_finished_delegate (gconstpointer is_thread)
+{
+  static Plan plans[2];
+  Plan *own = &plans[is_thread != NULL];
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GcogenGenerator) source =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_THREAD (count_up, own, clean_up_when_told));
+  g_autoptr (GcogenGenerator) few = gcogen_generator_take (source, 3);
+  g_autoptr (GcogenGenerator) outer =
+    gcogen_generator_new (G_TYPE_INT, NULL,
+                          is_thread != NULL ? GCOGEN_THREAD (delegate_to_data, few, NULL)
+                                            : GCOGEN_FIBER (delegate_to_data, few, NULL));
+  GError *error = NULL;
+
+  own->end = G_MAXINT;
+  expect_all (outer, 0, 3);
+
+  g_cancellable_cancel (cancellable);
+  g_assert_false (gcogen_generator_close (outer, cancellable, &error));
+  expect_error (&error, G_IO_ERROR_CANCELLED);
+
+  gate_raise (&own->go);
+  close_blocking (outer);
+  g_assert_cmpint (gate_get (&own->cleaned), ==, 1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -370,5 +410,9 @@ main (int argc, char **argv)
   g_test_add_func ("/thread/close/pulls-and-closes-itself", test_uses_itself);
   g_test_add_func ("/thread/close/abandons-who-ignores-it", test_abandoned);
   g_test_add_func ("/thread/close/frees-each-element", test_frees_elements);
+  g_test_add_data_func ("/thread/close/is-waited-for-after-a-yield-from/in-a-fiber", NULL,
+                        test_thread_of_a_finished_delegate);
+  g_test_add_data_func ("/thread/close/is-waited-for-after-a-yield-from/in-a-thread", "",
+                        test_thread_of_a_finished_delegate);
   return g_test_run ();
 }

@@ -103,6 +103,15 @@ lend_word (State *s)
     g_assert_cmpint (n_live_bytes, ==, 0);                                                         \
   }
 
+static gpointer
+make_floating (int i)
+{
+  GObject *object = g_object_new (i % 2 == 0 ? G_TYPE_INITIALLY_UNOWNED : G_TYPE_OBJECT, NULL);
+
+  g_object_force_floating (object);
+  return object;
+}
+
 /* clang-format off */
 DEFINE_TEST (uint, G_TYPE_UINT,
              gcogen_yield_uint (co, G_MAXUINT - s->i), GCOGEN_YIELD_UINT (co, G_MAXUINT - s->i),
@@ -125,6 +134,10 @@ DEFINE_TEST (variant, G_TYPE_VARIANT,
              gcogen_yield_variant (co, make_variant (s->i)), GCOGEN_YIELD_VARIANT (co, make_variant (s->i)),
              GVariant *, gcogen_iter_next_variant (&iter, &value, &error),
              (int) g_variant_get_size (value) == i && !g_variant_is_floating (value))
+DEFINE_TEST (floating_object, G_TYPE_OBJECT,
+             gcogen_yield_object (co, make_floating (s->i)), GCOGEN_YIELD_OBJECT (co, make_floating (s->i)),
+             gpointer, gcogen_iter_next_object (&iter, &value, &error),
+             !g_object_is_floating (value) && G_OBJECT (value)->ref_count == 1)
 DEFINE_TEST (take_variant, G_TYPE_VARIANT,
              gcogen_yield_take_variant (co, g_variant_ref_sink (make_variant (s->i))),
              GCOGEN_YIELD_TAKE_VARIANT (co, g_variant_ref_sink (make_variant (s->i))),
@@ -168,6 +181,7 @@ main (int argc, char **argv)
   play_add_test ("/types/enum", check_enum);
   play_add_test ("/types/flags", check_flags);
   play_add_test ("/types/floating-variant", check_variant);
+  play_add_test ("/types/floating-object", check_floating_object);
   play_add_test ("/types/given-variant", check_take_variant);
   play_add_test ("/types/lent-boxed", check_boxed);
   play_add_test ("/types/given-boxed", check_take_boxed);

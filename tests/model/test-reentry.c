@@ -148,6 +148,33 @@ test_restart_while_emptying (void)
   g_assert_cmpint (unused.n_cleanups, ==, 1);
 }
 
+static gboolean
+lend_objects_and_stop (GcogenCoroutine *co, gpointer data, GError **error)
+{
+  g_autoptr (GObject) object = g_object_new (G_TYPE_OBJECT, NULL);
+  Fixture *fixture = data;
+
+  for (; gcogen_yield_object (co, object); fixture->first.n_yielded++)
+    if (fixture->first.n_yielded == fixture->first.count)
+      gcogen_list_model_stop (fixture->model);
+  return TRUE;
+}
+
+static void
+test_stop_from_a_producer_of_objects (void)
+{
+  for (int count = 0; count < 100; count++)
+    {
+      Fixture fixture = { .first.count = count };
+      g_autoptr (GcogenGenerator) generator = gcogen_generator_new (
+        G_TYPE_OBJECT, NULL, GCOGEN_FIBER (lend_objects_and_stop, &fixture, NULL));
+      g_autoptr (GcogenListModel) model = fixture.model = gcogen_list_model_new (generator);
+
+      run_until_done (model);
+      g_assert_cmpint (fixture.first.n_yielded, ==, count + 1);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -168,5 +195,7 @@ main (int argc, char **argv)
   for (gsize i = 0; i < G_N_ELEMENTS (deeds); i++)
     g_test_add_data_func (deeds[i].path, &deeds[i].deed, test_deed);
   g_test_add_func ("/reentry/restart-while-emptying", test_restart_while_emptying);
+  g_test_add_func ("/reentry/stop-from-a-producer-of-objects",
+                   test_stop_from_a_producer_of_objects);
   return g_test_run ();
 }

@@ -20,12 +20,12 @@ const NOT_IN_C_STRINGS = /[\0\p{Surrogate}]/u; // eslint-disable-line no-control
 const LF = 10;
 
 const PACKED = new Map([
-    ['gint', Int32Array],
-    ['guint', Uint32Array],
-    ['gint64', BigInt64Array],
-    ['guint64', BigUint64Array],
-    ['gfloat', Float32Array],
-    ['gdouble', Float64Array],
+    ['gint', buffer => readNumbers(new Int32Array(buffer))],
+    ['guint', buffer => readNumbers(new Uint32Array(buffer))],
+    ['gint64', buffer => readHalves(new Int32Array(buffer))],
+    ['guint64', buffer => readHalves(new Uint32Array(buffer))],
+    ['gfloat', buffer => readNumbers(new Float32Array(buffer))],
+    ['gdouble', buffer => readNumbers(new Float64Array(buffer))],
 ]);
 
 const SHOWN_AS_ARRAYS = [Gcogen.Chunk, Gcogen.Emission, Gcogen.View].map(type => type.$gtype);
@@ -146,11 +146,21 @@ export function decodeAll(values, type) {
     return values.map(decoderFor(type));
 }
 
-function readNumbers(bytes, TypedArray) {
-    const numbers = new TypedArray(bytes.buffer);
+function readNumbers(numbers) {
     const batch = new Array(numbers.length);
     for (let i = 0; i < numbers.length; i++)
-        batch[i] = Number(numbers[i]);
+        batch[i] = numbers[i];
+    return batch;
+}
+
+// Where the upper half of a 64-bit number lies.
+const HIGH = new Uint32Array(BigUint64Array.of(1n).buffer)[0];
+
+// A BigInt64Array would allocate for each element.
+function readHalves(halves) {
+    const batch = new Array(halves.length / 2);
+    for (let i = 0; i < batch.length; i++)
+        batch[i] = halves[2 * i + HIGH] * 2 ** 32 + (halves[2 * i + 1 - HIGH] >>> 0);
     return batch;
 }
 
@@ -174,7 +184,7 @@ function splitText(bytes) {
 // Numbers, strings and views cross in one block where they can.
 export function readBatch(reader, type) {
     if (PACKED.has(type.name))
-        return readNumbers(reader.get_packed(), PACKED.get(type.name));
+        return PACKED.get(type.name)(reader.get_packed().buffer);
 
     let lines = [];
     if (type === GObject.TYPE_STRING)

@@ -369,14 +369,20 @@ make_wait (MergedRows *self, GcogenRow *row)
 }
 
 static gsize
-add (GcogenRows *rows, const GcogenRun *run, gsize count, GcogenWaiter *waiter, GError **error)
+add (GcogenRows *rows, GcogenConsumer *source, gsize max_count, GcogenWaiter *waiter,
+     GError **error)
 {
   MergedRows *self = (MergedRows *) rows;
   GcogenRow *made[GCOGEN_ROW_MAKER_MAX];
+  GcogenRun run;
+  gsize count;
 
+  gcogen_consumer_get_run (source, &run);
   if (rows->n_waiting == 0)
     rows->sorts_batches = self->is_sorted && rows->max_items == G_MAXUINT;
-  count = gcogen_row_maker_make (&self->maker, rows, run, count, made, waiter, error);
+  count = gcogen_row_maker_make (&self->maker, rows, &run, MIN (run.n_elements, max_count), made,
+                                 waiter, error);
+  source->cursor += count * rows->type->size;
   for (gsize i = 0; i < count; i++)
     make_wait (self, made[i]);
   return count;

@@ -141,24 +141,60 @@ copy_texts (PlainRows *self, const guint8 *elements, gsize count)
     }
 }
 
+/* A reference is an atomic write, which waits for all stores before it. So this loop makes few, and steps
+ * an unbuffered producer itself. It leaves an object that the list may refuse. */
 static gsize
-add (GcogenRows *rows, const GcogenRun *run, gsize count, GcogenWaiter *waiter, GError **error)
+take_lent_objects (PlainRows *self, GcogenConsumer *source, gsize max_count)
+{
+  GType item_type = self->base.item_type;
+  gpointer *slots = (gpointer) self->tail;
+  gsize count = 0;
+
+  do
+    {
+      GObject *object = *(gpointer *) source->cursor;
+
+      if (object == NULL
+          || (item_type != G_TYPE_OBJECT && !G_TYPE_CHECK_INSTANCE_TYPE (object, item_type)))
+        break;
+      source->cursor += sizeof (gpointer);
+      slots[count++] = g_object_ref (object);
+    }
+  while (count < max_count && gcogen_consumer_step (source, FALSE));
+  return count;
+}
+
+static gsize
+take_run (PlainRows *self, GcogenConsumer *source, gsize max_count, GError **error)
+{
+  gsize count = gcogen_rows_count_acceptable (
+    &self->base, source->cursor, MIN (gcogen_consumer_count (source), max_count), error);
+
+  if (self->holds_text)
+    copy_texts (self, source->cursor, count);
+  else
+    gcogen_element_type_keep (self->base.type, self->tail, source->cursor, count,
+                              (source->run_flags & GCOGEN_RUN_OWNED) != 0);
+  source->cursor += count * self->base.type->size;
+  return count;
+}
+
+static gsize
+add (GcogenRows *rows, GcogenConsumer *source, gsize max_count, GcogenWaiter *waiter,
+     GError **error)
 {
   PlainRows *self = (PlainRows *) rows;
-  gboolean is_owned = (run->flags & GCOGEN_RUN_OWNED) != 0;
+  gsize count = 0;
 
   if (G_UNLIKELY (self->room == 0))
     add_block (self);
-  count = gcogen_rows_count_acceptable (rows, run->elements, MIN (count, self->room), error);
+  max_count = MIN (max_count, self->room);
 
-  /* What an unbuffered producer of objects lends needs none of the general copy's dispatch. */
-  if (count == 1 && !is_owned && rows->type->fundamental == G_TYPE_OBJECT
-      && *(gpointer *) run->elements != NULL)
-    *(gpointer *) self->tail = g_object_ref (*(gpointer *) run->elements);
-  else if (self->holds_text)
-    copy_texts (self, run->elements, count);
-  else
-    gcogen_element_type_keep (rows->type, self->tail, run->elements, count, is_owned);
+  if (rows->type->fundamental == G_TYPE_OBJECT && (source->run_flags & GCOGEN_RUN_OWNED) == 0
+      && rows->n_shown + rows->n_waiting < G_MAXINT - GCOGEN_ROWS_PER_LOOK)
+    count = take_lent_objects (self, source, MIN (max_count, GCOGEN_ROWS_PER_LOOK));
+  if (count == 0)
+    count = take_run (self, source, max_count, error);
 
   self->tail += count * rows->type->size;
   self->room -= count;

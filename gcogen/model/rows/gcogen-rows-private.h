@@ -2,13 +2,16 @@
 
 #pragma once
 
-#include <gcogen/generator/gcogen-generator.h>
+#include <gcogen/generator/gcogen-state-private.h>
 #include <gcogen/model/rows/gcogen-changes-private.h>
 #include <gcogen/model/rows/gcogen-rules-private.h>
 
 /* The elements of a list, and the objects that show them. An element first waits, unseen, until the
  * model has a batch to show. No step takes longer in a long list. Use it on the thread's own stack. */
 typedef struct _GcogenRows GcogenRows;
+
+/* How many rows are handled between two looks at the clock. */
+#define GCOGEN_ROWS_PER_LOOK 64
 
 /* One turn of a model in the main loop. */
 typedef struct
@@ -25,7 +28,7 @@ gboolean gcogen_time_is_up (void);
 static inline gboolean
 gcogen_turn_is_over (GcogenTurn *self)
 {
-  if (G_LIKELY (++self->n_rows < 64))
+  if (G_LIKELY (++self->n_rows < GCOGEN_ROWS_PER_LOOK))
     return gcogen_waiter_need_preempt (self->waiter);
   self->n_rows = 0;
   return gcogen_time_is_up ();
@@ -33,9 +36,10 @@ gcogen_turn_is_over (GcogenTurn *self)
 
 typedef struct
 {
-  /* Keeps some of the first @count elements of @run, to wait, and returns how many: at least
-   * one, unless it sets an error, which is about the element after those. It may run the caller's functions, and changes nothing that is shown. */
-  gsize (*add) (GcogenRows *self, const GcogenRun *run, gsize count, GcogenWaiter *waiter,
+  /* Takes up to @max_count elements of @source, which has one, to wait. Returns how many: at least one,
+   * unless it sets an error, which is about the element after those. It may run the caller's functions
+   * and step the producer, and changes nothing that is shown. */
+  gsize (*add) (GcogenRows *self, GcogenConsumer *source, gsize max_count, GcogenWaiter *waiter,
                 GError **error);
 
   /* Puts the waiting elements in the list, applies the limit, and announces all that. Returns FALSE

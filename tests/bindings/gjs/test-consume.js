@@ -17,6 +17,20 @@ test('for await gives each element once, in order', async () => {
     assertEqual(await drain(Gcogen.range(-2, 2)), [-2, -1, 0, 1]);
 });
 
+test('64-bit numbers cross whole, or as the nearest number', async () => {
+    for (const start of [2 ** 31, 2 ** 32, -(2 ** 31), -(2 ** 32), 2 ** 53 - 3, 4 - 2 ** 53]) {
+        const expected = [start - 1, start, start + 1];
+        assertEqual(await drain(Gcogen.range(start - 1, start + 2)), expected);
+    }
+
+    const large = [2n ** 62n + 511n, 2n ** 62n + 513n, 2n ** 63n - 1n, -(2n ** 63n)];
+    const handle = Gcogen.PushHandle.new(GObject.TYPE_INT64);
+
+    large.forEach(number => handle.push(number));
+    handle.end();
+    assertEqual(await drain(handle.create_generator()), large.map(Number));
+});
+
 test('elements outlive their batch', async () => {
     const all = type => drain(Fixture.count(FIBER, type, 2000, null));
     const digits = upTo(2000).map(String);
