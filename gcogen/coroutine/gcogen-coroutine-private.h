@@ -81,6 +81,7 @@ typedef struct
   gboolean cancellable_is_spent; /* another thread is about to cancel it */
   GcogenChildLink *children;
   gboolean awaits_children;
+  gboolean has_run_fiber; /* a task below it has, on its own private scheduler */
 } GcogenCoroExtra;
 
 struct _GcogenCoro

@@ -86,6 +86,16 @@ run (GcogenWaiter *waiter)
     complete ((GcogenTask *) coro);
 }
 
+/* A private scheduler is run by whoever pulls the producer, so that must be one thread from now on. */
+static void
+note_fiber (GcogenCoro *parent, GcogenScheduler *scheduler)
+{
+  while (parent != NULL && parent->waiter.scheduler == scheduler && !parent->is_producer)
+    parent = ((GcogenTask *) parent)->child.parent;
+  if (parent != NULL && parent->waiter.scheduler == scheduler)
+    parent->extra->has_run_fiber = TRUE;
+}
+
 /* @scheduler is serial. */
 static GcogenTask *
 spawn (GcogenCoro *parent, GcogenScheduler *scheduler, const GcogenBody *body)
@@ -102,6 +112,8 @@ spawn (GcogenCoro *parent, GcogenScheduler *scheduler, const GcogenBody *body)
   self->coro.waiter.ref_count++;
   if (parent != NULL)
     gcogen_child_link_attach (&self->child, &self->coro, parent);
+  if (parent != NULL && body->kind == GCOGEN_KIND_FIBER_ && gcogen_scheduler_is_private (scheduler))
+    note_fiber (parent, scheduler);
   gcogen_scheduler_post (self->coro.waiter.scheduler, &self->coro.waiter.work, NULL);
   return self;
 }

@@ -430,7 +430,8 @@ gcogen_engine_produce (GcogenEngine *self, GcogenWaiter *waiter, GcogenRun *run,
     return GCOGEN_STATUS_PENDING;
 
   status = produce (self, gcogen_coro_get_slice (coro), run);
-  if (coro->kind == GCOGEN_KIND_FIBER_ && coro->handle.state != NULL)
+  if (coro->kind == GCOGEN_KIND_FIBER_ ? coro->handle.state != NULL
+                                       : coro->extra != NULL && coro->extra->has_run_fiber)
     gcogen_state_pin_to_thread (waiter);
 
   /* An inline step cannot afford to set the thread default, so one that awaits does without them. */

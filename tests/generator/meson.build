@@ -56,6 +56,7 @@ test_deps += declare_dependency(
     'chains/own-operator.c',
     'chains/plan.c',
     'chains/producers.c',
+    'chains/wrappers.c',
     dependencies: [gcogen_headers_dep, test_support_dep],
   ),
 )

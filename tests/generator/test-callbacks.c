@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What a source leaves on the private scheduler of a blocking pull never runs beside its virtuals. */
+/* What a source leaves on the private scheduler of a blocking pull never runs beside its virtuals,
+ * and a fiber there stays on its thread. */
 
 #include "threads.h"
 
@@ -83,11 +84,52 @@ test_close_waits (gconstpointer uses_a_source)
   g_thread_join (thread);
 }
 
+static gboolean
+wait_to_be_cancelled (GcogenCoroutine *co, gpointer data, GError **error)
+{
+  return gcogen_sleep (co, G_TIME_SPAN_DAY, error);
+}
+
+static GcogenStep
+spawn_a_fiber (GcogenCoroutine *co, gpointer state)
+{
+  GCOGEN_BEGIN (co);
+  gcogen_task_unref (
+    gcogen_task_spawn_child (co, NULL, GCOGEN_FIBER (wait_to_be_cancelled, NULL, NULL)));
+  GCOGEN_AWAIT (co, gcogen_sleep (co, 0, NULL));
+  GCOGEN_YIELD_INT (co, 0);
+  GCOGEN_YIELD_INT (co, 1);
+  GCOGEN_END (co);
+}
+
+static gpointer
+pull_and_be_refused (gpointer generator)
+{
+  GError *error = NULL;
+
+  g_assert_cmpint (next_blocking (generator, &error), ==, -1);
+  expect_error (&error, G_IO_ERROR_WOULD_BLOCK);
+  return NULL;
+}
+
+static void
+test_fiber_of_a_frame (void)
+{
+  int state = 0;
+  g_autoptr (GcogenGenerator) generator =
+    gcogen_generator_new (G_TYPE_INT, NULL, GCOGEN_FRAME (spawn_a_fiber, &state, NULL));
+
+  g_assert_cmpint (next_blocking (generator, NULL), ==, 0);
+  g_thread_join (g_thread_new ("pull", pull_and_be_refused, generator));
+  expect_all (generator, 1, 2);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_data_func ("/callbacks/hold-off-a-close/work", NULL, test_close_waits);
   g_test_add_data_func ("/callbacks/hold-off-a-close/a-source", "", test_close_waits);
+  g_test_add_func ("/callbacks/fiber-of-a-frame-stays-on-its-thread", test_fiber_of_a_frame);
   return g_test_run ();
 }

@@ -18,6 +18,7 @@
 typedef struct
 {
   Dice *dice;
+  Dice *for_wrappers;
   Plan plan;
   Record record;
   GcogenGenerator *chain;
@@ -156,7 +157,7 @@ begin (Sequence *self)
   g_autofree Expected *expected = NULL;
 
   ledger_begin ();
-  plan_init (&self->plan, self->dice, home != ACTOR_NO_LOOP);
+  plan_init (&self->plan, self->dice, self->for_wrappers, home != ACTOR_NO_LOOP);
   record_init (&self->record, &self->plan);
   expected = expected_new (self->plan.last, FALSE);
   self->may_stall = self->plan.fate == FATE_SILENCE && !expected->may_end;
@@ -190,9 +191,9 @@ end (Sequence *self)
 }
 
 static void
-run_sequence (Dice *dice)
+run (Dice *dice, Dice *for_wrappers)
 {
-  Sequence self = { dice };
+  Sequence self = { dice, for_wrappers };
   int finale = dice_roll (dice, 8);
 
   begin (&self);
@@ -208,6 +209,19 @@ run_sequence (Dice *dice)
   if (dice_roll (dice, 2))
     post (&self, CALL_CLOSE, NULL);
   end (&self);
+}
+
+static void
+run_without_wrappers (Dice *dice)
+{
+  run (dice, NULL);
+}
+
+/* The dice for the wrappers are the last, which nothing else comes to. */
+static void
+run_sequence (Dice *dice)
+{
+  run (dice, &(Dice) { dice->bytes + dice->n_left - 2 * PLAN_MAX_NODES, 2 * PLAN_MAX_NODES });
 }
 
 /* Whatever the library opens once for all blocking calls is not left over. */
@@ -235,26 +249,27 @@ static void
 test_rare_cases (void)
 {
   static const guint seeds[] = {
-    128450,  /* a new thread has the record of one that has ended, and pulls its frame */
-    164577,  /* a producer's first pull has to wait for its context */
-    214460,  /* a close begins on the cleanup thread, and its owner thread has ended */
-    271321,  /* a later driver of a close blocks on a thread that waits for that close */
-    331078,  /* a demand is unanswered on a thread that has ended */
-    407316,  /* an operator's source has a fiber whose thread has ended */
-    5225907, /* a close inside a cleanup finds another thread driving, which cannot get on */
-    5513637, /* a blocking pull leaves work on a private scheduler that a pool is running too */
-    6078812, /* a waiter that was running a private context loses its own */
-    6316363, /* a closer on a private scheduler runs after a task has begun to wait */
-    6455373, /* a frame awaits again after its thread has ended, and freed its context */
-    6828671, /* the thread of a merge ends while it is running an input's private context */
-    6847598, /* a close was last driven on the private scheduler of a chain that is gone */
-    6587476, /* a merge is closed while another thread runs the wake of one of its inputs */
-    6674420, /* the cleanup thread runs a frame's wake while another thread is inside that frame */
-    5080039, /* two contexts of one thread run each other during a slow close */
+    128450,   /* a new thread has the record of one that has ended, and pulls its frame */
+    164577,   /* a producer's first pull has to wait for its context */
+    214460,   /* a close begins on the cleanup thread, and its owner thread has ended */
+    271321,   /* a later driver of a close blocks on a thread that waits for that close */
+    331078,   /* a demand is unanswered on a thread that has ended */
+    407316,   /* an operator's source has a fiber whose thread has ended */
+    5225907,  /* a close inside a cleanup finds another thread driving, which cannot get on */
+    5513637,  /* a blocking pull leaves work on a private scheduler that a pool is running too */
+    6078812,  /* a waiter that was running a private context loses its own */
+    6316363,  /* a closer on a private scheduler runs after a task has begun to wait */
+    6455373,  /* a frame awaits again after its thread has ended, and freed its context */
+    6828671,  /* the thread of a merge ends while it is running an input's private context */
+    6847598,  /* a close was last driven on the private scheduler of a chain that is gone */
+    6587476,  /* a merge is closed while another thread runs the wake of one of its inputs */
+    6674420,  /* the cleanup thread runs a frame's wake while another thread is inside that frame */
+    20316712, /* a thread outlasts the yield_from that has ended over it */
+    5080039,  /* two contexts of one thread run each other during a slow close */
   };
 
   for (gsize i = 0; i < 4 * G_N_ELEMENTS (seeds); i++)
-    seeded_run_one (run_sequence, seeds[i % G_N_ELEMENTS (seeds)]);
+    seeded_run_one (run_without_wrappers, seeds[i % G_N_ELEMENTS (seeds)]);
 }
 
 int

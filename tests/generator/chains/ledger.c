@@ -142,8 +142,7 @@ ledger_note_destroy (gpointer data)
 }
 
 /* What the test's own code holds and merely drops is not part of the close of @last. That is the
- * input of a relay, what a nested map makes, what a yield_from or a flat_map never came to, and a
- * thread that outlasts a finished yield_from. */
+ * input of a relay, what a nested map makes, and what a yield_from or a flat_map never came to. */
 static gboolean
 is_due (const Entry *entry, const Node *last, gboolean with_threads)
 {
@@ -157,7 +156,6 @@ is_due (const Entry *entry, const Node *last, gboolean with_threads)
       if (node == last)
         return with_threads || !is_on_thread;
       if (consumer == NULL || consumer->kind == NODE_RELAY
-          || (is_on_thread && ledger.has_let_go[consumer->id])
           || (consumer->kind == NODE_NESTED_MAP && consumer->other == node))
         return FALSE;
       if (!entry->is_started

@@ -18,8 +18,6 @@ typedef struct
 {
   GPtrArray *entries;
   int n_owed; /* cleanups and destroy functions */
-  gboolean
-    has_let_go[PLAN_MAX_NODES]; /* of its input: a yield_from has seen the end or the error */
   gboolean has_silent_source;
   gboolean has_lost_loop; /* a thread has ended after an asynchronous call on its own context */
 } Ledger;
@@ -60,3 +58,6 @@ void ledger_note_destroy (gpointer data);
 
 /* Checks that the cleanups at and above @node are done, as they must be before @event. */
 void ledger_check_cleanups (const Node *node, gboolean with_threads, const char *event);
+
+/* A function, with data whose destroy function the ledger waits for. */
+#define LEDGER_CALLING(func, data) func, ledger_lend (data), ledger_note_destroy

@@ -6,6 +6,7 @@
 #include "numbers.h"
 #include "own-operator.h"
 #include "producers.h"
+#include "wrappers.h"
 
 #define N_WORKERS 2
 
@@ -73,15 +74,9 @@ record_order (const GValue *value, GcogenReply *reply, gpointer node)
 static void
 unpack (const GValue *value, GcogenReply *reply, gpointer data)
 {
-  const Node *node = data;
-  gsize length;
-  gconstpointer elements =
-    gcogen_chunk_get_elements (g_value_get_object (value), node->type, &length);
-  g_autoptr (GcogenGenerator) inner = gcogen_from_array (node->type, elements, length);
-
-  g_assert_cmpuint (length, >, 0);
-  g_assert_cmpuint (length, <=, node->number);
-  gcogen_reply_set_object (reply, inner);
+  g_assert_cmpuint (gcogen_chunk_get_length (g_value_get_object (value)), <=,
+                    ((Node *) data)->number);
+  wrappers_unpack (value, reply, data);
 }
 
 static GcogenGenerator *
@@ -131,8 +126,7 @@ make_scheduler (const Node *node, GMainContext *home)
   return g_object_ref (node->venue == VENUE_POOL ? pool : gcogen_scheduler_get_for_context (home));
 }
 
-/* A function, with data whose destroy function the ledger waits for. */
-#define CALLING(func) func, ledger_lend (node), ledger_note_destroy
+#define CALLING(func) LEDGER_CALLING (func, node)
 
 static GcogenGenerator *
 make_parallel_stage (Node *node, GcogenGenerator *input, GMainContext *home)
@@ -155,13 +149,14 @@ static GcogenGenerator *
 make_node (Node *node, GMainContext *home)
 {
   gboolean is_raw = node->is_variant && node->type == G_TYPE_INT;
-  g_autoptr (GcogenGenerator) input = node->input != NULL ? make_node (node->input, home) : NULL;
+  g_autoptr (GcogenGenerator) input =
+    node->input != NULL ? wrappers_apply (node->input, make_node (node->input, home)) : NULL;
   g_autoptr (GcogenGenerator) other = NULL;
   g_autoptr (GcogenGenerator) between = NULL;
   g_autoptr (GcogenGenerator) other_between = NULL;
 
   if (node->kind >= NODE_CONCAT && node->kind <= NODE_ZIP)
-    other = make_node (node->other, home);
+    other = wrappers_apply (node->other, make_node (node->other, home));
 
   switch (node->kind)
     {
@@ -212,7 +207,7 @@ operators_make_chain (Plan *plan, GMainContext *home)
   pool = gcogen_scheduler_new ("thread-pool", &error);
   g_assert_no_error (error);
   g_object_set (pool, "workers", N_WORKERS, NULL);
-  return make_node (plan->last, home);
+  return wrappers_apply (plan->last, make_node (plan->last, home));
 }
 
 GcogenScheduler *

@@ -44,7 +44,8 @@ roll_producer (Plan *self, Dice *dice, Node *node)
   node->await = roll_await (self, dice);
   node->await_period = node->await == AWAIT_TIMER ? 16 : 1 + dice_roll (dice, 6);
   node->cleanup_await = roll_await (self, dice);
-  self->has_fiber |= node->producer == PRODUCER_FIBER;
+  self->has_fiber |= node->producer == PRODUCER_FIBER
+                     || (node->producer == PRODUCER_FRAME && node->await == AWAIT_CHILD);
 }
 
 static Node *
@@ -130,6 +131,18 @@ add_chain (Plan *self, Dice *dice, int n_left)
   return last;
 }
 
+/* The pattern of the sources that a function makes has none. */
+static void
+roll_wrapper (Plan *self, Dice *dice, Node *node)
+{
+  const Node *consumer = node->consumer;
+
+  if (dice_roll (dice, 5) == 0
+      && (consumer == NULL || consumer->input == node || consumer->kind <= NODE_ZIP))
+    node->wrapper = dice_roll (dice, N_WRAPPERS);
+  self->has_fiber |= node->wrapper == WRAPPER_CONCURRENT_MAP && node->type == G_TYPE_INT;
+}
+
 static void
 describe (const Node *node, int depth)
 {
@@ -157,6 +170,10 @@ describe (const Node *node, int depth)
                                         "a timer", "a child", "rest" };
   static const char *const fates[] = { "ends", "fails", "falls silent" };
   static const char *const venues[] = { "the pool", "a strand", "its own pool", "actor 0's loop" };
+  static const char *const wrappers[] = {
+    "",        "timeout of ",       "buffer of ", "catch of ", "timed chunks of ",
+    "tee of ", "concurrent map of "
+  };
   char details[160] = "";
 
   if (node->kind == NODE_SOURCE || node->kind == NODE_YIELD_FROM || node->kind == NODE_RELAY)
@@ -165,8 +182,8 @@ describe (const Node *node, int depth)
                 awaits[node->cleanup_await], fates[node->fate]);
   else if (node->kind >= NODE_RUN_ON)
     g_snprintf (details, sizeof details, ": on %s, room %u", venues[node->venue], node->capacity);
-  seeded_trace ("%*s#%d %s (%d)%s%s", 2 * depth, "", node->id, kinds[node->kind], node->number,
-                node->is_variant ? " variant" : "", details);
+  seeded_trace ("%*s%s#%d %s (%d)%s%s", 2 * depth, "", wrappers[node->wrapper], node->id,
+                kinds[node->kind], node->number, node->is_variant ? " variant" : "", details);
 
   if (node->input != NULL)
     describe (node->input, depth + 1);
@@ -175,7 +192,7 @@ describe (const Node *node, int depth)
 }
 
 void
-plan_init (Plan *self, Dice *dice, gboolean may_use_home)
+plan_init (Plan *self, Dice *dice, Dice *for_wrappers, gboolean may_use_home)
 {
   static const Fate fates[] = { FATE_END, FATE_END, FATE_FAIL, FATE_SILENCE };
 
@@ -184,6 +201,8 @@ plan_init (Plan *self, Dice *dice, gboolean may_use_home)
   self->fate = DICE_PICK (dice, fates);
   self->may_use_threads = dice_roll (dice, 2);
   self->last = add_chain (self, dice, 3 + dice_roll (dice, 6));
+  for (int i = 0; for_wrappers != NULL && i < self->n_nodes; i++)
+    roll_wrapper (self, for_wrappers, &self->nodes[i]);
 
   seeded_trace ("a chain of %s, with each input under its consumer:", g_type_name (self->type));
   describe (self->last, 1);

@@ -66,6 +66,18 @@ typedef enum
   VENUE_HOME,     /* the loop of the first actor */
 } Venue;
 
+typedef enum
+{
+  WRAPPER_NONE,
+  WRAPPER_TIMEOUT,
+  WRAPPER_BUFFER,
+  WRAPPER_CATCH,
+  WRAPPER_TIMED_CHUNK, /* and a flat_map that unpacks the chunks */
+  WRAPPER_TEE,         /* and a zip of its branches */
+  WRAPPER_CONCURRENT_MAP,
+  N_WRAPPERS,
+} Wrapper;
+
 typedef struct Node Node;
 
 struct Node
@@ -86,6 +98,7 @@ struct Node
   int await_period;
   AwaitKind cleanup_await;
   Fate fate;
+  Wrapper wrapper;
   GArray *order; /* what a merge gave, under the ledger's lock */
 };
 
@@ -103,7 +116,8 @@ typedef struct
   int n_flat_maps;
 } Plan;
 
-void plan_init (Plan *self, Dice *dice, gboolean may_use_home);
+/* The wrappers have dice of their own, or NULL for none. */
+void plan_init (Plan *self, Dice *dice, Dice *for_wrappers, gboolean may_use_home);
 void plan_clear (Plan *self);
 
 /* The operators' functions. */

@@ -97,17 +97,6 @@ finish_await (GcogenCoroutine *co, Producer *self, AwaitKind kind, GError **erro
   return result != NULL && g_task_propagate_boolean (G_TASK (result), error);
 }
 
-/* Returns FALSE with an error, or to suspend a frame. */
-static gboolean
-delegate (GcogenCoroutine *co, Producer *self, GError **error)
-{
-  gboolean ok = gcogen_yield_from (co, self->input, error);
-
-  if (ok || (*error != NULL && (*error)->code != G_IO_ERROR_CANCELLED))
-    ledger_raise (&ledger.has_let_go[self->node->id]);
-  return ok;
-}
-
 static AwaitKind
 get_await (Producer *self)
 {
@@ -145,7 +134,7 @@ run_frame (GcogenCoroutine *co, gpointer state)
     }
 
   if (self->input != NULL)
-    GCOGEN_AWAIT (co, delegate (co, self, &error));
+    GCOGEN_AWAIT (co, gcogen_yield_from (co, self->input, &error));
   else if (node->fate == FATE_FAIL)
     error = make_failure ();
   else if (node->fate == FATE_SILENCE)
@@ -200,7 +189,7 @@ static gboolean
 produce (GcogenCoroutine *co, Producer *self, GError **error)
 {
   if (self->node->kind == NODE_YIELD_FROM)
-    return delegate (co, self, error);
+    return gcogen_yield_from (co, self->input, error);
   if (self->node->kind == NODE_RELAY)
     return relay (co, self, error);
 
