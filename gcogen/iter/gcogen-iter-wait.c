@@ -210,6 +210,25 @@ suspend (GcogenConsumer *self, GcogenCoro *coro, GError **error)
   return FALSE;
 }
 
+/* Most whole pulls of a blocking loop have nothing to wait for, and are spared the set-up of a wait. */
+static gboolean
+pull_or_block (GcogenConsumer *self, GError **error)
+{
+  GcogenThread *thread = gcogen_thread_get ();
+
+  if (self->waiter != NULL && !gcogen_waiter_has_dependencies (self->waiter)
+      && thread->producer == NULL && !gcogen_slice_is_raised (&thread->blocking)
+      && !is_cancelled (self, NULL))
+    {
+      GcogenStatus status = gcogen_consumer_poll (self, self->waiter);
+
+      if (status != GCOGEN_STATUS_PENDING
+          && (status != GCOGEN_STATUS_READY || self->cursor < self->limit))
+        return end_wait (self, status, error);
+    }
+  return block (self, poll_pull, error);
+}
+
 gboolean
 gcogen_iter_wait (GcogenIter *iter, GError **error)
 {
@@ -217,7 +236,7 @@ gcogen_iter_wait (GcogenIter *iter, GError **error)
   GcogenCoro *coro = self->frame != NULL ? (GcogenCoro *) self->frame
                                          : gcogen_coro_get_current (gcogen_thread_get ());
 
-  if (coro != NULL ? suspend (self, coro, error) : block (self, poll_pull, error))
+  if (coro != NULL ? suspend (self, coro, error) : pull_or_block (self, error))
     return TRUE;
   self->direct = NULL;
   return FALSE;
