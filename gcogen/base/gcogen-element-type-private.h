@@ -45,22 +45,15 @@ gcogen_element_may_float (const GcogenElementType *type)
   return type->fundamental == G_TYPE_OBJECT || type->fundamental == G_TYPE_VARIANT;
 }
 
-/* GObject marks a floating object by a flag of its data list. Few objects have any, and looking for one
- * takes a tenth of the time of g_object_is_floating(). */
-static inline gboolean
-gcogen_object_is_floating (GObject *object)
-{
-  gsize data_list = (gsize) __atomic_load_n (&object->qdata, __ATOMIC_RELAXED);
-
-  return G_UNLIKELY (data_list & G_DATALIST_FLAGS_MASK) && g_object_is_floating (object);
-}
+/* The flag of its data list by which gobject.c marks a floating object. */
+#define GCOGEN_OBJECT_FLOATING_FLAG 0x2
 
 /* For such a type. */
 static inline gboolean
 gcogen_element_is_floating (const GcogenElementType *type, gpointer pointer)
 {
   return pointer != NULL
-         && (type->fundamental == G_TYPE_OBJECT ? gcogen_object_is_floating (pointer)
+         && (type->fundamental == G_TYPE_OBJECT ? g_object_is_floating (pointer)
                                                 : g_variant_is_floating (pointer));
 }
 

@@ -63,8 +63,8 @@ struct _GcogenCoroutine
   guint16 element_size;
   guint8 is_plain;
   guint8 awaiting;
-  gpointer text; /* where lent strings and views are copied to, once one has been */
-  guint8 may_float;
+  gpointer text;        /* where lent strings and views are copied to, once one has been */
+  guint8 floating_mask; /* 0 unless the elements can be floating */
   guint8 gives; /* the last element was given away unbuffered, and is in the first two words */
   guint8 is_struct;
 };

@@ -56,7 +56,7 @@ gcogen_producer_set_buffered (GcogenProducer *self, gboolean is_buffered)
   if (G_LIKELY (!is_checked && !self->is_stopping))
     co->inline_key = type->gtype | (is_buffered ? store : GCOGEN_KEY_LEND_);
   co->element_size = type->size <= G_MAXUINT16 ? type->size : 0;
-  co->may_float = gcogen_element_may_float (type);
+  co->floating_mask = gcogen_element_may_float (type) ? GCOGEN_OBJECT_FLOATING_FLAG : 0;
   co->is_struct = type->fundamental == GCOGEN_FUNDAMENTAL_STRUCT;
   co->is_plain = type->is_plain;
   co->run_length = type->size;

@@ -41,8 +41,9 @@ GCOGEN_DEFINE_OFFER_ (lent_string, const char *, G_TYPE_STRING, GCOGEN_OFFER_TEX
 GCOGEN_DEFINE_OFFER_ (take_string, char *, G_TYPE_STRING, GCOGEN_OFFER_TAKE_ | GCOGEN_OFFER_TEXT_)
 GCOGEN_DEFINE_OFFER_ (variant, GVariant *, G_TYPE_VARIANT, GCOGEN_OFFER_BORROW_)
 GCOGEN_DEFINE_OFFER_ (take_variant, GVariant *, G_TYPE_VARIANT, GCOGEN_OFFER_TAKE_)
-GCOGEN_DEFINE_OFFER_ (object, gpointer, GCOGEN_TYPE_OF_OBJECT_ (value), GCOGEN_OFFER_BORROW_)
-GCOGEN_DEFINE_OFFER_ (take_object, gpointer, GCOGEN_TYPE_OF_OBJECT_ (value), GCOGEN_OFFER_TAKE_)
+GCOGEN_DEFINE_OFFER_ (object, gpointer, GCOGEN_TYPE_OF_OBJECT_ (value), GCOGEN_OFFER_OBJECT_)
+GCOGEN_DEFINE_OFFER_ (take_object, gpointer, GCOGEN_TYPE_OF_OBJECT_ (value),
+                      GCOGEN_OFFER_OBJECT_ | GCOGEN_OFFER_TAKE_)
 
 GCOGEN_INLINE_ GcogenOffer_
 gcogen_offer_string_ (GcogenOutlet_ out, const char *value)

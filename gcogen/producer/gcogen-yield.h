@@ -34,6 +34,7 @@ typedef struct
 #define GCOGEN_OFFER_PLAIN_ 4
 #define GCOGEN_OFFER_SIZED_ 8 /* the type fixes the size */
 #define GCOGEN_OFFER_TEXT_ 16
+#define GCOGEN_OFFER_OBJECT_ 32
 
 GCOGEN_API
 int gcogen_offer_elements_ (GcogenCoroutine *co, GType type, gconstpointer elements, gsize size,
@@ -113,14 +114,24 @@ gcogen_offer_stored_ (GcogenOutlet_ out)
   return gcogen_offer_made_ (GCOGEN_OFFER_SUSPEND_);
 }
 
-/* A floating reference takes the slow path, which sinks it. */
+/* A floating reference takes the slow path, which sinks it. A call would make the producer save its
+ * registers for each element, so an object is tested here, with the library's mask. */
 GCOGEN_INLINE_ gboolean
 gcogen_offer_floats_ (GcogenCoroutine *co, GType type, gconstpointer element, gsize size, guint how)
 {
   gpointer pointer;
 
+  if ((how & GCOGEN_OFFER_OBJECT_) != 0)
+    {
+      GObject *object = *(GObject *const *) element;
+
+      return object != NULL
+             && ((guintptr) __atomic_load_n (&object->qdata, __ATOMIC_RELAXED) & co->floating_mask)
+                  != 0;
+    }
+
   if (size != sizeof pointer || (how & (GCOGEN_OFFER_PLAIN_ | GCOGEN_OFFER_TEXT_)) != 0
-      || !co->may_float || (co->inline_key | 3) != (type | 3))
+      || co->floating_mask == 0 || (co->inline_key | 3) != (type | 3))
     return FALSE;
   __builtin_memcpy (&pointer, element, MIN (size, sizeof pointer));
   return gcogen_offer_is_floating_ (co, pointer);
@@ -191,7 +202,7 @@ gcogen_offer_span_ (GcogenCoroutine *co, GType type, gconstpointer elements, gsi
 {
   if (how != GCOGEN_OFFER_BORROW_
       || (co->inline_key | GCOGEN_KEY_LEND_) != (type | GCOGEN_KEY_LEND_)
-      || co->element_size != size || n_elements == 0 || co->may_float)
+      || co->element_size != size || n_elements == 0 || co->floating_mask != 0)
     return gcogen_offer_made_ (gcogen_offer_elements_ (co, type, elements, size, n_elements, how));
   /* The next single element then takes the slow path, which puts the length back. */
   co->inline_key = type | GCOGEN_KEY_LEND_SPAN_;
