@@ -11,5 +11,5 @@
 /* Takes @generator. */
 GcogenGenerator *wrappers_apply (Node *node, GcogenGenerator *generator);
 
-/* For a flat_map over chunks of the node's elements. */
-void wrappers_unpack (const GValue *value, GcogenReply *reply, gpointer node);
+/* For a flat_map over chunks. @data is the node whose elements they hold. */
+void wrappers_unpack (const GValue *value, GcogenReply *reply, gpointer data);
