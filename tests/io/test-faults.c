@@ -6,6 +6,7 @@
 #include "config.h"
 
 #include "io-fixture.h"
+#include "support/leftovers.h"
 #include "support/shortage.h"
 
 #include <dlfcn.h>
@@ -387,6 +388,8 @@ test_fork (void)
 
   use_sockets ();
   use_file ();
+  /* The child goes on with the scheduler, so the worker must have finished waking it. */
+  leftovers_wait_for_rest ("a file's job");
   g_assert_no_errno (pipe (turn));
   child = fork ();
   g_assert_no_errno (child);
