@@ -13,8 +13,8 @@
 typedef struct _GcogenChannel GcogenChannel;
 
 /* What a channel knows of its writer. The writer stores at the cursor, advances it with a release
- * store, and calls gcogen_channel_next_window() at the limit, or when the slice is raised. One that copies no
- * text and never fills the buffer needs only the first three fields. */
+ * store, and calls gcogen_channel_next_window() at the limit, or when the slice is raised. One that
+ * copies no text and never fills the buffer needs only the first three fields. */
 typedef struct
 {
   guint8 **cursor;

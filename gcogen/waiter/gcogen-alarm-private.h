@@ -5,7 +5,7 @@
 #include <gcogen/waiter/gcogen-waiter-private.h>
 
 /* Wakes a waiter after a delay, on the clock of its scheduler. It comes from a pool. If the scheduler
- * shuts down, it wakes the waiter without ringing. */
+ * shuts down, it wakes the waiter at once, and rings on the cleanup thread, where the waiter goes on. */
 typedef struct _GcogenAlarm GcogenAlarm;
 
 GcogenAlarm *gcogen_alarm_new (GcogenWaiter *waiter, GTimeSpan delay);

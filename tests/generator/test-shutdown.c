@@ -2,6 +2,7 @@
 
 /* What happens to work that is pending when its scheduler, or its context, goes away. */
 
+#include "support/leftovers.h"
 #include "threads.h"
 
 #define N_RACES 300
@@ -269,6 +270,76 @@ test_unused_wake (void)
   g_assert_null (scheduler);
 }
 
+/* Once a waiter of its scheduler has gone to the cleanup thread, so do the pulls of @generator. */
+static gpointer
+leave_waiting (gpointer generator)
+{
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  GAsyncResult *result = NULL;
+  GError *error = NULL;
+  GcogenWaiter *waiter;
+  Plan plan = { 0 };
+
+  g_main_context_push_thread_default (context);
+  waiter = gcogen_waiter_new (NULL, note_thread, &plan);
+  gcogen_generator_next_async (generator, cancellable, keep_result, &result);
+  run_what_is_ready ();
+  g_cancellable_cancel (cancellable);
+  finish_next (generator, &result, &error);
+  expect_error (&error, G_IO_ERROR_CANCELLED);
+  gcogen_scheduler_shutdown (gcogen_scheduler_get_for_context (context));
+  gcogen_waiter_wake (waiter);
+  gate_wait (&plan.started, 1);
+  gcogen_waiter_retire (waiter);
+  g_main_context_pop_thread_default (context);
+  return NULL;
+}
+
+static void
+test_clock_goes_on (void)
+{
+  g_autoptr (GcogenPushHandle) handle = gcogen_push_handle_new (G_TYPE_INT, NULL);
+  g_autoptr (GcogenGenerator) silent = gcogen_push_handle_create_generator (handle);
+  g_autoptr (GcogenGenerator) calm =
+    gcogen_generator_debounce (silent, 10 * G_TIME_SPAN_MILLISECOND);
+  g_autoptr (GcogenGenerator) generator = gcogen_generator_timeout (calm, G_TIME_SPAN_HOUR);
+
+  g_thread_join (g_thread_new ("home", leave_waiting, generator));
+  g_assert_true (gcogen_push_handle_push (handle, G_TYPE_INT, &(int) { 7 }, 1, NULL));
+  g_assert_cmpint (next_blocking (generator, NULL), ==, 7);
+  close_blocking (generator);
+}
+
+static void
+keep_first (const GValue *first, const GValue *second, GcogenReply *reply, gpointer data)
+{
+  gcogen_reply_set_value (reply, first);
+}
+
+/* Each branch sets the alarm of the channel anew. */
+static void
+test_wait_is_quiet (void)
+{
+  g_autoptr (GcogenPushHandle) handle = gcogen_push_handle_new (G_TYPE_INT, NULL);
+  g_autoptr (GcogenGenerator) silent = gcogen_push_handle_create_generator (handle);
+  g_autoptr (GcogenScheduler) pool = new_scheduler ("thread-pool");
+  g_autoptr (GcogenGenerator) moved = gcogen_generator_run_on (silent, pool, NULL);
+  g_autoptr (GPtrArray) branches = gcogen_generator_tee (moved, 2, 0);
+  g_autoptr (GcogenGenerator) generator = gcogen_generator_zip (
+    branches->pdata[0], branches->pdata[1], G_TYPE_INT, keep_first, NULL, NULL);
+  GAsyncResult *result = NULL;
+
+  g_thread_join (g_thread_new ("home", leave_waiting, generator));
+  gcogen_generator_next_async (generator, NULL, keep_result, &result);
+  run_what_is_ready ();
+  leftovers_wait_for_rest ("a pull that is carried to the cleanup thread");
+
+  g_assert_true (gcogen_push_handle_push (handle, G_TYPE_INT, &(int) { 7 }, 1, NULL));
+  g_assert_cmpint (finish_next (generator, &result, NULL), ==, 7);
+  close_blocking (generator);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -283,5 +354,7 @@ main (int argc, char **argv)
   g_test_add_func ("/shutdown/late-slice-runs-no-waiter", test_late_slice);
   g_test_add_func ("/shutdown/wake-on-a-strand-drops-nothing", test_wake_on_strand);
   g_test_add_func ("/shutdown/unused-wake-keeps-no-scheduler", test_unused_wake);
+  g_test_add_func ("/shutdown/clock-of-an-operator-goes-on", test_clock_goes_on);
+  g_test_add_func ("/shutdown/wait-does-not-spin", test_wait_is_quiet);
   return g_test_run ();
 }
