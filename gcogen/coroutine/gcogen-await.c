@@ -135,7 +135,9 @@ gcogen_sleep (GcogenCoroutine *co, GTimeSpan delay, GError **error)
       extra->sleep = gcogen_alarm_new (&self->waiter, delay);
     }
 
-  while (!(ok = gcogen_alarm_has_rung (extra->sleep)) && gcogen_coroutine_check (co, error))
+  /* An alarm rings after a shutdown too, but the coroutine is to stop. */
+  while (!(ok = gcogen_alarm_has_rung (extra->sleep) && !self->waiter.is_orphaned)
+         && gcogen_coroutine_check (co, error))
     if (!gcogen_coro_park (co, GCOGEN_AWAITED_TIME))
       return FALSE;
 
